@@ -1,0 +1,1 @@
+"""Timings beside the alternatives; ``python -m benchmarks`` writes docs/performance.md."""

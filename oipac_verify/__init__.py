@@ -1,0 +1,28 @@
+"""Certificates for "An Optimal Agnostic PAC Algorithm", and an independent verifier.
+
+Each name is imported on first use, so that verifying never loads the learner.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "OipacError": "errors",
+    "InputError": "errors",
+    "LimitError": "errors",
+    "certify": "learner.certify",
+    "verify": "verifier.dispatch",
+    "Report": "verifier.outcome",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,5 @@
+"""``oipac certify``"""
+
+
+def command() -> None:
+    """Check certificates."""

@@ -1,0 +1,5 @@
+"""``oipac verify``"""
+
+
+def command() -> None:
+    """Check certificates."""

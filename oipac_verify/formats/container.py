@@ -1,0 +1,208 @@
+"""The envelope that every certificate shares, as JSON text or as a NumPy archive.
+
+An archive holds the JSON as the bytes of the member ``document``. There each array is replaced by
+``{"$array": NAME}``, and NAME is the member that holds it.
+"""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from oipac_verify.errors import InputError, LimitError
+from oipac_verify.formats.arrays import decode_array
+from oipac_verify.formats.files import PathLike, atomic_write, read_bytes
+from oipac_verify.formats.numbers import MAX_DIGITS, long_integers
+
+__all__ = ["Certificate", "Document", "Section", "check_suffix", "kind_of", "read_document"]
+
+FORMAT = "oipac-certificate"
+VERSION = 1
+MAX_JSON_BYTES = 2**28
+MAX_ARCHIVE_BYTES = 2**30
+"""The size of an archive, both packed and unpacked."""
+
+Document = dict[str, Any]
+"""A certificate as read, before its kind's schema is applied."""
+
+
+class Section(
+    msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, eq=False
+):
+    """A part of a certificate. `__post_init__` may raise ValueError for an impossible shape."""
+
+
+class Certificate(Section, frozen=True):
+    """The base of every kind; the fields of a subclass follow the envelope's three."""
+
+    kind: ClassVar[str]
+
+    @classmethod
+    def from_document(cls, document: Document) -> Self:
+        """Apply the schema, or raise InputError with the place that breaks it."""
+        if kind_of(document) != cls.kind:
+            raise InputError(f"this is a {document['kind']!r} certificate, not a {cls.kind!r}")
+        body = {k: v for k, v in document.items() if k not in ("format", "version", "kind")}
+        try:
+            with long_integers():
+                return msgspec.convert(body, cls, strict=True, dec_hook=decode_array)
+        except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
+            raise InputError(str(error)) from error
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Read a .json or .npz file. This checks its form only; `verify` checks its claims."""
+        return cls.from_document(read_document(path))
+
+    def to_document(self) -> Document:
+        """The same content as plain dictionaries and lists, with arrays left as arrays."""
+        body = _plain(self)
+        return {"format": FORMAT, "version": VERSION, "kind": self.kind, **body}
+
+    def save(self, path: PathLike) -> None:
+        """Write a .json or .npz file atomically."""
+        as_archive = check_suffix(path) == ".npz"
+        members: dict[str, Any] = {}
+
+        def encode(array: NDArray[Any]) -> object:
+            if not as_archive or array.dtype == object:
+                return array.tolist()
+            name = f"array{len(members)}"
+            members[name] = array
+            return {"$array": name}
+
+        with long_integers():
+            text = _lay_out(self.to_document(), json.JSONEncoder(default=encode)).encode()
+        if len(text) > MAX_JSON_BYTES:
+            raise LimitError(f"{path} would pass the limit of {MAX_JSON_BYTES:,} bytes of JSON")
+        with atomic_write(path) as file:
+            if as_archive:
+                np.savez(file, document=np.frombuffer(text, dtype=np.uint8), **members)
+            else:
+                file.write(text)
+
+
+def check_suffix(path: PathLike) -> str:
+    """The suffix of a certificate to be written, which chooses its form."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".json", ".npz"):
+        raise InputError(f"cannot write {path}: a certificate's name ends in .json or .npz")
+    return suffix
+
+
+def kind_of(document: object) -> str:
+    """Check the envelope and return the kind."""
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f'not a certificate: it lacks "format": "{FORMAT}"')
+    version, kind = document.get("version"), document.get("kind")
+    if type(version) is not int or version != VERSION:
+        raise InputError(f"format version {version!r:.40} is unknown; this release reads {VERSION}")
+    if not isinstance(kind, str):
+        raise InputError('the certificate has no "kind"')
+    return kind
+
+
+def read_document(path: PathLike) -> Document:
+    """Read a certificate of any kind, and check its envelope."""
+    if Path(path).suffix.lower() == ".npz":
+        members = _unpack(read_bytes(path, limit=MAX_ARCHIVE_BYTES))
+        if "document" not in members:
+            raise InputError('not a certificate: the archive has no member "document"')
+        text = members.pop("document").tobytes()
+        if len(text) > MAX_JSON_BYTES:
+            raise LimitError(f"the document passes the limit of {MAX_JSON_BYTES:,} bytes of JSON")
+    else:
+        members, text = {}, read_bytes(path, limit=MAX_JSON_BYTES)
+    with long_integers():
+        document: Document = _parse(text, members)
+        if members:
+            raise InputError(f"the archive's member {min(members)!r} is not part of the document")
+        kind_of(document)
+    return document
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, msgspec.Struct):
+        config = value.__struct_config__
+        tag = {} if config.tag_field is None else {config.tag_field: config.tag}
+        fields = ((f.encode_name, getattr(value, f.name), f) for f in msgspec.structs.fields(value))
+        return tag | {key: _plain(v) for key, v, f in fields if v is not None or f.required}
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value
+
+
+def _lay_out(document: Document, encoder: json.JSONEncoder) -> str:
+    """One top-level field a line: readable, yet no line for each number."""
+    lines = (f'"{key}": {encoder.encode(value)}' for key, value in document.items())
+    return "{" + ",\n ".join(lines) + "}\n"
+
+
+def _parse(text: bytes, members: dict[str, NDArray[Any]]) -> Any:
+    def build(pairs: list[tuple[str, Any]]) -> object:
+        found: Document = {}
+        for key, value in pairs:
+            if key in found:
+                raise InputError(f"the key {key!r} appears twice in one object")
+            found[key] = value
+        if list(found) != ["$array"]:
+            return found
+        name = found["$array"]
+        if not isinstance(name, str) or name not in members:
+            raise InputError(f"the array {name!r:.40} is missing, or is used twice")
+        return members.pop(name)
+
+    digits = text.translate(bytes(49 if 48 <= byte <= 57 else 32 for byte in range(256)))
+    if b"1" * (MAX_DIGITS + 1) in digits:
+        raise LimitError(f"a number is longer than the limit of {MAX_DIGITS:,} digits")
+    try:
+        return json.loads(text.decode("utf-8-sig"), object_pairs_hook=build)
+    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"not valid JSON: {error}") from error
+    except RecursionError as error:
+        raise LimitError("the JSON is nested past the limit") from error
+
+
+def _unpack(packed: bytes) -> dict[str, NDArray[Any]]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+            entries = archive.infolist()
+            # zipfile stops at the declared sizes, so an entry cannot outgrow this sum.
+            if sum(entry.file_size for entry in entries) > MAX_ARCHIVE_BYTES:
+                raise LimitError(
+                    f"the archive unpacks past the limit of {MAX_ARCHIVE_BYTES:,} bytes"
+                )
+            members = {e.filename.removesuffix(".npy"): _member(archive, e) for e in entries}
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError, OSError) as error:
+        raise InputError(f"not a readable .npz archive: {error}") from error
+    if len(members) < len(entries):
+        raise InputError("the archive has two members of one name")
+    return members
+
+
+def _member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> NDArray[Any]:
+    # Other codecs are decompressed with no bound on the output.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise InputError(f"the member {entry.filename!r} is neither stored nor deflated")
+    with archive.open(entry) as file:
+        if np.lib.format.read_magic(file) != (1, 0):
+            raise InputError(f"the member {entry.filename!r} is not in NPY format 1.0")
+        shape, fortran, dtype = np.lib.format.read_array_header_1_0(file)
+        size = math.prod(shape) * dtype.itemsize
+        if dtype.kind not in "iuf" or min(shape, default=0) < 0 or max(shape, default=0) > 2**31:
+            raise InputError(f"the member {entry.filename!r} is not an array of numbers")
+        if size != entry.file_size - file.tell():
+            raise InputError(f"the member {entry.filename!r} is not of the size it declares")
+        flat = np.frombuffer(file.read(size), dtype=dtype)
+    return flat.reshape(shape, order="F" if fortran else "C")

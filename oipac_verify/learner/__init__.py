@@ -1,0 +1,1 @@
+"""The untrusted side: makes orientations, models and their certificates."""

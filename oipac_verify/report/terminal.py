@@ -1,0 +1,50 @@
+"""A verifier's report as plain text."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from oipac_verify.verifier.outcome import Report
+
+__all__ = ["printable", "report_text"]
+
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Text whose control characters, line feeds apart, are spelled out and cannot act."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def report_text(report: "Report") -> str:
+    """The instance, a line for each check, the assumptions, and last the verdict."""
+    # A line feed in a certificate's own text must not start a line that looks like a verdict.
+    return "\n".join(printable(line).replace("\n", r"\n") for line in _lines(report))
+
+
+def _lines(report: "Report") -> Iterator[str]:
+    name = report.path or "certificate"
+    yield f"{name}: {report.kind} certificate" if report.kind else name
+    for key, value in report.facts.items():
+        yield f"  {key.replace('_', ' ')}: {_value(value)}"
+    for check in report.checks:
+        status = check.status if check.status in ("holds", "note") else check.status.upper()
+        vacuous = " VACUOUS" if check.vacuous else ""
+        engine = f" [{check.engine}]" if check.engine else ""
+        yield f"  {status:<9} {check.name}:{vacuous} {check.detail}{engine}"
+        if check.witness:
+            yield f"{'':12}witness: {_value(check.witness)}"
+        for line in check.values.get("lines", ()):
+            yield f"{'':12}{line}"
+    for assumption in report.assumptions:
+        yield f"  assumed   {assumption}"
+    yield f"{report.verdict.upper()}: {name}"
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "; ".join(f"{key} = {_value(item)}" for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_value, value)) or "none"
+    return str(value)

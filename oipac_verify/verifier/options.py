@@ -1,0 +1,48 @@
+"""What the auditor brings to a verification."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from oipac_verify.errors import InputError
+from oipac_verify.formats.files import PathLike
+from oipac_verify.formats.numbers import Rational
+
+__all__ = ["PIN_NAMES", "Options"]
+
+PIN_NAMES = ("data", "hypotheses", "label", "features", "ignore", "rows", "positive", "cuts")
+"""Options that ask for a check. If a kind has no such check, the certificate is undecided."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keyword arguments of `verify`. None means that the auditor did not say."""
+
+    data: Any = None
+    """The auditor's table: a path, a data frame or an array."""
+    header: bool | None = None
+    """Whether that table has a header row, where this cannot be told from the file."""
+    hypotheses: Any = None
+    """The class that the certificate must be about: a name or a HypothesisClass."""
+    label: str | int | None = None
+    features: Sequence[str | int] | None = None
+    ignore: Sequence[str | int] | None = None
+    rows: str | Sequence[int] | None = None
+    positive: Sequence[Any] | None = None
+    cuts: Sequence[Sequence[int]] | None = None
+    """Further vertex sets of a cube, on which to check (7) and Theorem 2's chain."""
+    seed: int | None = None
+    """The shuffle seed that the auditor chose; only 0 is accepted without it."""
+    delta: Rational | None = None
+    """The confidence of the bounds that the verifier derives."""
+    engine: str = "sweep"
+    smt2: PathLike | None = None
+    """A folder for the z3 obligations."""
+    timeout: float = 600
+    """Seconds for each search or solver call, after which its check is undecided."""
+
+    def __post_init__(self) -> None:
+        if self.engine not in ("sweep", "z3"):
+            raise InputError(f"engine is {self.engine!r}; choose 'sweep' or 'z3'")
+        if not 0 < self.timeout <= 10**6:
+            raise InputError(f"timeout is {self.timeout}; give seconds above 0, at most 1,000,000")

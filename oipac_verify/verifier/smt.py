@@ -1,0 +1,46 @@
+"""Deciding and exporting obligations, written as SMT-LIB scripts that assert a counterexample."""
+
+import re
+from pathlib import Path
+
+import z3
+
+from oipac_verify.errors import InputError
+from oipac_verify.formats.files import PathLike, write_text
+from oipac_verify.verifier.options import Options
+from oipac_verify.verifier.outcome import Status
+
+__all__ = ["decide", "export"]
+
+
+def decide(name: str, script: str, options: Options) -> tuple[Status, dict[str, int]]:
+    """Ask z3 about declarations and assertions, and export them if the auditor asked.
+
+    Only unsat holds. Sat refutes, and comes with the model's integers and bit vectors by name.
+    """
+    if options.smt2 is not None:
+        export(options.smt2, name, f"(set-logic ALL)\n{script}\n(check-sat)\n")
+    solver = z3.SimpleSolver()
+    solver.set(timeout=max(1, round(1000 * options.timeout)), ctrl_c=False)
+    solver.from_string(script)
+    answer = solver.check()
+    if answer == z3.unsat:
+        return Status.HOLDS, {}
+    if answer != z3.sat:
+        return Status.UNDECIDED, {}
+    model = solver.model()
+    values = {symbol.name(): model[symbol] for symbol in model.decls()}
+    return Status.REFUTED, {
+        symbol: value.as_long()
+        for symbol, value in values.items()
+        if z3.is_int_value(value) or z3.is_bv_value(value)
+    }
+
+
+def export(folder: PathLike, name: str, script: str) -> None:
+    """Write a whole script as NAME.smt2; whatever `name` holds, the file stays in the folder."""
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from error
+    write_text(Path(folder) / f"{re.sub(r'[^A-Za-z0-9_.-]', '_', name)}.smt2", script)

@@ -1,0 +1,1 @@
+"""The ledgers of constants, as claim files."""
