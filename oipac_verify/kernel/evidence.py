@@ -1,0 +1,202 @@
+"""The format of evidence: proof trees and points, as JSON. docs/proof-rules.md describes it."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, TypeAlias
+
+import msgspec
+
+from oipac_verify.errors import InputError
+from oipac_verify.kernel.sequent import FaultyEvidenceError
+from oipac_verify.kernel.smtlib import DEFAULT_BITS
+from oipac_verify.kernel.syntax import parse_comparisons, parse_term
+from oipac_verify.kernel.terms import ONE, Comparison, Statement, Term
+
+__all__ = [
+    "Algebra",
+    "Cases",
+    "Contradictory",
+    "Enclose",
+    "Evidence",
+    "Have",
+    "Instance",
+    "Minimum",
+    "Monotone",
+    "Point",
+    "Proof",
+    "Proved",
+    "Refuted",
+    "Replace",
+    "Rewrite",
+    "Rule",
+    "Undefined",
+    "Unknown",
+    "decode",
+    "encode",
+]
+
+Point: TypeAlias = dict[str, Term]
+
+
+class _Strict(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Rule(_Strict, frozen=True, kw_only=True, tag_field="rule", tag=str.lower):
+    """A node of a proof: a rule, its parameters, and a proof of each premise that it leaves."""
+
+    premises: tuple[Proof, ...] = ()
+
+
+class Algebra(Rule, frozen=True):
+    """z3 finds no violation, without the hypotheses at the positions in `ignore`."""
+
+    integers: bool = False
+    facts: bool = False
+    bits: Annotated[int, msgspec.Meta(ge=16, le=4096)] = DEFAULT_BITS
+    ignore: tuple[int, ...] = ()
+
+
+class Enclose(Rule, frozen=True):
+    """The variables lie in `box`, and there enclosures show the goal."""
+
+    box: dict[str, tuple[Term, Term]]
+
+
+class Have(Rule, frozen=True):
+    """Show `claim` first, then use it."""
+
+    claim: Comparison
+
+
+class Cases(Rule, frozen=True):
+    """Show the goal where `case` holds, and where it does not."""
+
+    case: Comparison
+
+
+class Instance(Rule, frozen=True):
+    """Show the lemma from `assume` to `show`, then use it with `values` for its variables."""
+
+    assume: tuple[Comparison, ...]
+    show: Comparison
+    values: Point = {}
+
+
+class Replace(Rule, frozen=True):
+    """Show `old` == `new`, then write the one for the other."""
+
+    old: Term
+    new: Term
+
+
+class Rewrite(Rule, frozen=True):
+    """The goal is `factor` times `to`, by the normal form under `signs`."""
+
+    to: Comparison
+    factor: Term = ONE
+    signs: tuple[Comparison, ...] = ()
+
+
+class Monotone(Rule, frozen=True):
+    """The goal holds where `variable` is `anchor`, and only gains on the way to its value."""
+
+    variable: str
+    fresh: str
+    anchor: Term
+    rising: bool
+    strict: bool = False
+    vanishing: tuple[Term, ...] = ()
+
+
+class Minimum(Rule, frozen=True):
+    """The goal holds where `variable` is `low`, is `high`, or is at a minimum between them."""
+
+    variable: str
+    fresh: str
+    low: Term
+    high: Term
+
+
+#: None stands for a routine step, which the kernel does unaided.
+Proof: TypeAlias = (
+    Algebra | Enclose | Have | Cases | Instance | Replace | Rewrite | Monotone | Minimum | None
+)
+
+
+class _Claimed(_Strict, frozen=True, tag_field="verdict", tag=str.lower):
+    pass
+
+
+class Proved(_Claimed, frozen=True):
+    """Proofs that the terms are defined, with assumptions taken in `order`, and of the goals.
+
+    `example` meets the assumptions; without one, z3 must find them satisfiable.
+    """
+
+    order: tuple[int, ...]
+    example: Point | None
+    premises: tuple[Proof, ...]
+
+
+class Refuted(_Claimed, frozen=True):
+    """A point at which the assumptions hold and a goal fails."""
+
+    witness: Point
+
+
+class Undefined(_Claimed, frozen=True):
+    """A point at which no assumption is false, and some term is undefined."""
+
+    witness: Point
+
+
+class Contradictory(_Claimed, frozen=True):
+    """A proof that the assumptions have no solution."""
+
+    proof: Proof
+
+
+class Unknown(_Claimed, frozen=True):
+    """Nothing was found."""
+
+
+Evidence: TypeAlias = Proved | Refuted | Undefined | Contradictory | Unknown
+
+
+class _Scope:
+    """Proofs may bring in variables of their own, so only undeclared constants are not names."""
+
+    def __init__(self, statement: Statement) -> None:
+        self._constants = {"e", "pi", "π"}.difference(statement.names)
+
+    def __contains__(self, name: object) -> bool:
+        return name not in self._constants
+
+
+def encode(evidence: Evidence) -> dict[str, Any]:
+    """Evidence as plain JSON data, with terms as text."""
+    data: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(evidence, enc_hook=str))
+    return data
+
+
+def decode(data: object, statement: Statement) -> Evidence:
+    """Read untrusted JSON data strictly; raises `FaultyEvidenceError` at any fault."""
+    scope = _Scope(statement)
+    read: dict[tuple[type, str], Term | Comparison] = {}
+
+    def from_text(kind: type, text: object) -> Term | Comparison:
+        if not isinstance(text, str):
+            raise TypeError("expected a formula as text")
+        if (kind, text) not in read:
+            items = (parse_term(text, scope),) if kind is Term else parse_comparisons(text, scope)
+            if len(items) != 1:
+                raise InputError("expected one comparison, not a chain")
+            read[kind, text] = items[0]
+        return read[kind, text]
+
+    try:
+        evidence: Evidence = msgspec.convert(data, Evidence, dec_hook=from_text)
+    except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
+        raise FaultyEvidenceError(f"the evidence is malformed: {str(error)[:300]!r}") from None
+    return evidence

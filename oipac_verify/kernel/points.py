@@ -1,0 +1,136 @@
+"""Exact decisions about closed terms: whether they are defined, and how they compare."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Literal, TypeAlias
+
+from oipac_verify.errors import OipacError
+from oipac_verify.kernel.sequent import Deadline, Sequent, UndecidedError, domain_conditions
+from oipac_verify.kernel.terms import RELATIONS, ZERO, Comparison, Term, apply, number, subterms
+
+__all__ = ["MAX_BITS", "Truth", "truth", "is_undefined"]
+
+#: The highest precision at which a closed term is enclosed.
+MAX_BITS = 16_384
+_PRECISIONS = (64, 256, 1024, 4096, MAX_BITS)
+_IDENTITY_SECONDS = 0.5
+
+Truth: TypeAlias = Literal["true", "false", "undefined", "unknown"]
+
+
+class _UndefinedError(OipacError):
+    def __init__(self, term: Term) -> None:
+        self.term = term
+
+
+def _is_zero(term: Term) -> bool:
+    """Whether the laws of the normal form, or else z3, show a defined term to be zero."""
+    from oipac_verify.kernel.normal import Normaliser
+
+    radicands = [part.args[0] for part in subterms([term]) if part.op == "sqrt"]
+    with suppress(UndecidedError):
+        signs = [Comparison(radicand, ">=", ZERO) for radicand in radicands]
+        if Normaliser(signs).forms([term])[0].constant == 0:
+            return True
+    if not any(part.op in ("sqrt", "^") and part.rational is None for part in subterms([term])):
+        return False
+    from oipac_verify.kernel.smtlib import Encoding
+    from oipac_verify.kernel.solver import solve
+
+    script = Encoding(Sequent((), Comparison(term, "==", ZERO))).script
+    return solve(script, Deadline(_IDENTITY_SECONDS), rounds=1).status == "unsat"
+
+
+def _sign(term: Term) -> int:
+    """The sign of a closed term that is known to be defined."""
+    if term.rational is not None:
+        return (term.rational > 0) - (term.rational < 0)
+    from flint import ctx
+
+    from oipac_verify.kernel.balls import Program
+
+    for bits in _PRECISIONS:
+        with ctx.workprec(bits):
+            (ball,) = Program([term])({})
+        if ball > 0 or ball < 0:
+            return 1 if ball > 0 else -1
+        if ball.is_zero() or (bits == _PRECISIONS[2] and _is_zero(term)):
+            return 0
+    raise UndecidedError(f"{MAX_BITS} bits do not give the sign of a term")
+
+
+def _floor(term: Term) -> Term:
+    """The floor of a defined closed term: the nearest integer, or the one below it."""
+    from flint import ctx
+
+    from oipac_verify.kernel.balls import Program, to_fraction
+
+    for bits in _PRECISIONS:
+        with ctx.workprec(bits):
+            (ball,) = Program([term])({})
+            if ball.rad() * 4 < 1 and abs(ball) < 2**bits:
+                nearest = int(to_fraction((ball.mid() + 0.5).mid().floor()))
+                below = nearest - (_sign(term - nearest) < 0)
+                if _sign(term - below) >= 0 > _sign(term - (below + 1)):
+                    return number(below)
+    raise UndecidedError(f"{MAX_BITS} bits do not give the floor of a term")
+
+
+def _holds(item: Comparison) -> bool:
+    return bool(RELATIONS[item.sign](_sign(_settled(item.gap)), 0))
+
+
+def _settled(term: Term) -> Term:
+    """An equal term without the jumps and edges at which enclosures never become narrow."""
+    done: dict[Term, Term] = {}
+    for part in subterms([term]):
+        if part.rational is not None:
+            done[part] = part
+            continue
+        args = [done[arg] for arg in part.args]
+        node = apply(part.op, *args)
+        for case, condition in domain_conditions(node):
+            if all(map(_holds, case)) and not _holds(condition):
+                raise _UndefinedError(part)
+        if node.rational is None and part.op in ("floor", "ceil"):
+            node = _floor(args[0]) if part.op == "floor" else -_floor(-args[0])
+        elif part.op in ("sqrt", "^") and _sign(args[0]) == 0:
+            node = number(int(part.op == "^" and _sign(args[1]) == 0))
+        elif part.op == "abs":
+            node = -args[0] if _sign(args[0]) < 0 else args[0]
+        elif part.op in ("min", "max"):
+            node = args[(_sign(args[0] - args[1]) < 0) == (part.op == "max")]
+        done[part] = node
+    return done[term]
+
+
+def truth(item: Comparison) -> Truth:
+    """Decide a comparison of closed terms, exactly.
+
+    Rational arithmetic is tried first, then Arb at rising precision up to `MAX_BITS`, with
+    exact algebra for equality. A comparison that has variables is ``unknown``.
+
+    >>> from oipac_verify.kernel.syntax import parse_comparisons
+    >>> [truth(*parse_comparisons(t)) for t in ("log(8)/log(2) == 3", "e > pi", "0*log(0) == 0")]
+    ['true', 'false', 'undefined']
+    """
+    if item.variables:
+        return "unknown"
+    try:
+        return "true" if _holds(item) else "false"
+    except _UndefinedError:
+        return "undefined"
+    except UndecidedError:
+        return "unknown"
+
+
+def is_undefined(term: Term) -> bool:
+    """Whether the arguments of a closed term are defined, and the term itself surely is not."""
+    try:
+        _settled(term)
+    except _UndefinedError as error:
+        return error.term is term
+    except UndecidedError:
+        pass
+    return False

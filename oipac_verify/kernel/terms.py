@@ -1,0 +1,324 @@
+"""Terms, comparisons and statements, kept exactly as they were typed.
+
+Nothing here simplifies: ``x/x`` stays a division, because whether it is defined matters.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+from weakref import WeakValueDictionary
+
+__all__ = [
+    "MAX_EXACT_BITS",
+    "ONE",
+    "RELATIONS",
+    "ZERO",
+    "Comparison",
+    "Relation",
+    "Sort",
+    "Statement",
+    "Term",
+    "apply",
+    "decimal",
+    "number",
+    "subterms",
+    "variable",
+]
+
+#: A power whose exact value needs more bits than this is left to ball arithmetic.
+MAX_EXACT_BITS = 100_000
+
+Relation: TypeAlias = Literal["<", "<=", "==", "!=", ">=", ">"]
+Sort: TypeAlias = Literal["real", "integer"]
+
+RELATIONS: Mapping[Relation, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+_NEGATION: Mapping[Relation, Relation] = {
+    "<": ">=",
+    "<=": ">",
+    "==": "!=",
+    "!=": "==",
+    ">=": "<",
+    ">": "<=",
+}
+
+
+def _exact_power(base: Fraction, exponent: Fraction) -> Fraction | None:
+    if exponent.denominator != 1 or (base == 0 and exponent < 0):
+        return None
+    bits = max(abs(base.numerator), base.denominator).bit_length()
+    return base**exponent.numerator if bits * abs(exponent) <= MAX_EXACT_BITS else None
+
+
+_EXACT: Mapping[str, Callable[..., Fraction | None]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda a, b: a / b if b else None,
+    "^": _exact_power,
+    "neg": operator.neg,
+    "abs": abs,
+    "min": min,
+    "max": max,
+    "floor": lambda a: Fraction(a // 1),
+    "ceil": lambda a: Fraction(-(-a // 1)),
+}
+
+
+class _Frozen:
+    """Immutable, yet no dataclass: msgspec then leaves it to our hooks, which write text."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed")
+
+
+class Term(_Frozen):
+    """A real-valued term. Build one with `number`, `variable`, `apply` or ``+ - * / **``.
+
+    Equal terms are one object, so comparing and hashing cost nothing. `op` is ``number``
+    (a non-negative decimal), ``variable``, ``pi``, ``e``, ``neg``, one of ``+ - * / ^``, or
+    one of ``sqrt log exp abs min max floor ceil``.
+
+    >>> x = variable("x")
+    >>> (x / x + 1).variables
+    frozenset({'x'})
+    >>> (number(1) / 3 + 1).rational
+    Fraction(4, 3)
+    """
+
+    op: str
+    args: tuple[Term, ...]
+    leaf: Fraction | str | None
+    variables: frozenset[str]
+    depth: int
+    size: int
+
+    def __init__(self, op: str, args: tuple[Term, ...], leaf: Fraction | str | None) -> None:
+        names = frozenset([leaf] if isinstance(leaf, str) else [])
+        vars(self).update(
+            op=op,
+            args=args,
+            leaf=leaf,
+            variables=names.union(*(arg.variables for arg in args)),
+            depth=1 + max((arg.depth for arg in args), default=0),
+            size=1 + sum(arg.size for arg in args),
+        )
+
+    @property
+    def name(self) -> str:
+        """The name of a variable."""
+        return str(self.leaf)
+
+    @cached_property
+    def rational(self) -> Fraction | None:
+        """The value, if exact arithmetic gives one; then every subterm is defined."""
+        if isinstance(self.leaf, Fraction):
+            return self.leaf
+        if self.variables or self.op not in _EXACT:
+            return None
+        values = [arg.rational for arg in self.args]
+        value = None if None in values else _EXACT[self.op](*values)
+        if value is None or (abs(value.numerator) | value.denominator) >> 2 * MAX_EXACT_BITS:
+            return None
+        return value
+
+    def substitute(self, values: Mapping[str, Term]) -> Term:
+        """Replace variables by terms, all at once."""
+        return self.replace({variable(name): value for name, value in values.items()})
+
+    def replace(self, replacements: Mapping[Term, Term]) -> Term:
+        """Replace subterms, outermost first and all at once."""
+        done = dict(replacements)
+
+        def visit(term: Term) -> Term:
+            if term not in done:
+                done[term] = apply(term.op, *map(visit, term.args)) if term.args else term
+            return done[term]
+
+        return visit(self)
+
+    def __add__(self, other: Term | Fraction | int) -> Term:
+        return apply("+", self, _lift(other))
+
+    def __sub__(self, other: Term | Fraction | int) -> Term:
+        return apply("-", self, _lift(other))
+
+    def __mul__(self, other: Term | Fraction | int) -> Term:
+        return apply("*", self, _lift(other))
+
+    def __truediv__(self, other: Term | Fraction | int) -> Term:
+        return apply("/", self, _lift(other))
+
+    def __pow__(self, other: Term | Fraction | int) -> Term:
+        return apply("^", self, _lift(other))
+
+    def __neg__(self) -> Term:
+        return apply("neg", self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _intern, (self.op, self.args, self.leaf)
+
+    def __str__(self) -> str:
+        from oipac_verify.kernel.printing import to_text
+
+        return to_text(self)
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+_TERMS: WeakValueDictionary[object, Term] = WeakValueDictionary()
+
+
+def _intern(op: str, args: tuple[Term, ...], leaf: Fraction | str | None) -> Term:
+    key = (op, args, leaf)
+    return _TERMS.get(key) or _TERMS.setdefault(key, Term(*key))
+
+
+def apply(op: str, *args: Term) -> Term:
+    """Apply an operator or function to terms; with none, make ``pi`` or ``e``."""
+    return _intern(op, args, None)
+
+
+def variable(name: str) -> Term:
+    """The variable of this name."""
+    return _intern("variable", (), name)
+
+
+def decimal(value: Fraction) -> Term:
+    """The literal for `value`, which must be a non-negative finite decimal."""
+    return _intern("number", (), value)
+
+
+def number(value: Fraction | int) -> Term:
+    """A rational number, as ``n``, ``-n``, ``p/q`` or ``-p/q``."""
+    top = decimal(Fraction(abs(value.numerator)))
+    top = -top if value < 0 else top
+    return top if value.denominator == 1 else top / value.denominator
+
+
+def _lift(value: Term | Fraction | int) -> Term:
+    return value if isinstance(value, Term) else number(value)
+
+
+ZERO = number(0)
+ONE = number(1)
+
+
+def subterms(terms: Iterable[Term]) -> Iterator[Term]:
+    """Each distinct subterm once, arguments before the term that holds them."""
+    seen: set[Term] = set()
+
+    def visit(term: Term) -> Iterator[Term]:
+        if term not in seen:
+            seen.add(term)
+            for arg in term.args:
+                yield from visit(arg)
+            yield term
+
+    for term in terms:
+        yield from visit(term)
+
+
+class Comparison(_Frozen):
+    """Two terms and the relation claimed between them."""
+
+    left: Term
+    relation: Relation
+    right: Term
+
+    def __init__(self, left: Term, relation: Relation, right: Term) -> None:
+        vars(self).update(left=left, relation=relation, right=right)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Comparison) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((self.left, self.relation, self.right))
+
+    @property
+    def gap(self) -> Term:
+        """The side claimed to be larger minus the other; for ``==`` and ``!=``, left - right."""
+        large, small = self.sides[::-1] if self.relation[0] == "<" else self.sides
+        return large if small is ZERO else large - small
+
+    @property
+    def sign(self) -> Relation:
+        """The relation claimed between `gap` and zero: ``>``, ``>=``, ``==`` or ``!=``."""
+        return ">" if self.relation == "<" else ">=" if self.relation == "<=" else self.relation
+
+    @property
+    def sides(self) -> tuple[Term, Term]:
+        """The left and the right term."""
+        return self.left, self.right
+
+    @property
+    def variables(self) -> frozenset[str]:
+        """The names of the variables that occur."""
+        return self.left.variables | self.right.variables
+
+    def negated(self) -> Comparison:
+        """The comparison that holds exactly where this one is defined and false."""
+        return Comparison(self.left, _NEGATION[self.relation], self.right)
+
+    def substitute(self, values: Mapping[str, Term]) -> Comparison:
+        """Replace variables by terms, all at once."""
+        left, right = (side.substitute(values) for side in self.sides)
+        return Comparison(left, self.relation, right)
+
+    def replace(self, replacements: Mapping[Term, Term]) -> Comparison:
+        """Replace subterms, outermost first and all at once."""
+        left, right = (side.replace(replacements) for side in self.sides)
+        return Comparison(left, self.relation, right)
+
+    def __str__(self) -> str:
+        return f"{self.left} {self.relation} {self.right}"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+@dataclass(frozen=True)
+class Statement:
+    """For all values of `variables` that meet every assumption, every goal holds.
+
+    There are several goals only where a chain such as ``0 < x <= 1`` is to be shown.
+    """
+
+    variables: tuple[tuple[str, Sort], ...]
+    assumptions: tuple[Comparison, ...]
+    goals: tuple[Comparison, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The names of the variables, in the order declared."""
+        return tuple(name for name, _ in self.variables)
+
+    @property
+    def integers(self) -> frozenset[str]:
+        """The names of the integer variables."""
+        return frozenset(name for name, sort in self.variables if sort == "integer")
+
+    def substitute(self, values: Mapping[str, Term]) -> Statement:
+        """Replace variables by terms, and drop their declarations."""
+        return Statement(
+            tuple(item for item in self.variables if item[0] not in values),
+            tuple(item.substitute(values) for item in self.assumptions),
+            tuple(item.substitute(values) for item in self.goals),
+        )
+
+    def __str__(self) -> str:
+        goals = " and ".join(map(str, self.goals))
+        given = " and ".join(map(str, self.assumptions))
+        return f"if {given}, then {goals}" if given else goals
