@@ -1,0 +1,127 @@
+"""Patterns as strings such as ``++--``, as boolean matrices, and as vertices of the cube.
+
+Character p of a pattern is column p of the matrix and bit p of the vertex; + is True and 1.
+"""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from oipac_verify.errors import InputError, LimitError
+from oipac_verify.formats.files import PathLike, read_text
+
+__all__ = ["from_vertices", "read_patterns", "to_matrix", "to_strings", "to_vertices"]
+
+MAX_TRACE_BYTES = 2**28
+MAX_VERTEX_BITS = 62
+
+# Editors turn a typed hyphen into a minus sign or an en dash. An em dash stands for an unknown
+# number of hyphens, so it is left to be refused.
+_PLAIN = str.maketrans("−–", "--", "\"'[]()")
+_SEPARATORS = re.compile(r"[\s,;]+")
+_SIGNS = {"+": "+", "-": "-", "+1": "+", "-1": "-", "1": "+", "0": "-"}
+
+
+def read_patterns(path: PathLike) -> tuple[str, ...]:
+    """The distinct patterns of a trace file, in the file's order.
+
+    A line is ``++--``, ``1100``, or signs with separators such as ``1, 1, -1, -1``. Empty lines,
+    quotes and comments after ``#`` are skipped. InputError names the first line that is none of
+    these, or whose length differs from the first pattern's.
+    """
+    patterns: dict[str, None] = {}
+    first = length = 0
+    for number, line in enumerate(read_text(path, limit=MAX_TRACE_BYTES).split("\n"), 1):
+        pattern = _pattern(line) if line.strip("+-") else line
+        if pattern is None:
+            raise InputError(
+                f"{path}, line {number}: {line[:60]!r} is not a pattern; write one + or - for "
+                "each point, such as ++--, and start any other line with #"
+            )
+        if not pattern:
+            continue
+        if not patterns:
+            first, length = number, len(pattern)
+        if len(pattern) != length:
+            raise InputError(
+                f"{path}, line {number}: this pattern has {len(pattern)} points, "
+                f"but the one on line {first} has {length}"
+            )
+        patterns[pattern] = None
+    if not patterns:
+        raise InputError(f"{path} holds no patterns; write one a line, such as ++--")
+    return tuple(patterns)
+
+
+def _pattern(line: str) -> str | None:
+    words = _SEPARATORS.sub(" ", line.partition("#")[0].translate(_PLAIN)).split()
+    joined = "".join(words)
+    if not joined.strip("+-") or not joined.strip("01"):
+        return joined.replace("1", "+").replace("0", "-")
+    if set(words) <= {"+1", "1", "-1"}:
+        return "".join(_SIGNS[word] for word in words)
+    return None
+
+
+def to_matrix(patterns: Sequence[str]) -> NDArray[np.bool_]:
+    """One row for each pattern; InputError unless they are strings of + and - of one length.
+
+    >>> to_matrix(["+-", "++"]).tolist()
+    [[True, False], [True, True]]
+    """
+    if isinstance(patterns, str) or not all(isinstance(pattern, str) for pattern in patterns):
+        raise InputError("a trace is a list of patterns, such as ['--', '+-', '++']")
+    lengths = set(map(len, patterns))
+    if len(lengths) != 1 or 0 in lengths:
+        raise InputError("a trace needs at least one pattern, and all of one length above 0")
+    signs = np.frombuffer("".join(patterns).encode("ascii", "replace"), np.uint8)
+    signs = signs.reshape(len(patterns), -1)
+    matrix: NDArray[np.bool_] = signs == ord("+")
+    strays = ~matrix & (signs != ord("-"))
+    if strays.any():
+        stray = patterns[int(strays.any(axis=1).argmax())]
+        raise InputError(f"the pattern {stray[:60]!r} has a character other than + and -")
+    return matrix
+
+
+def to_strings(matrix: ArrayLike) -> tuple[str, ...]:
+    """The rows of a matrix as patterns, with + where an entry is true or above 0.
+
+    >>> to_strings([[1, -1, -1]])
+    ('+--',)
+    """
+    signs = np.where(np.asarray(matrix) > 0, np.uint8(ord("+")), np.uint8(ord("-")))
+    text, n = signs.tobytes().decode(), signs.shape[1]
+    return tuple(text[start : start + n] for start in range(0, len(text), n))
+
+
+def to_vertices(matrix: ArrayLike) -> NDArray[np.int64]:
+    """The vertex of each row; LimitError past 62 points.
+
+    >>> to_vertices(to_matrix(["+--", "-++"])).tolist()
+    [1, 6]
+    """
+    bits = np.asarray(matrix) > 0
+    _check_bits(bits.shape[1])
+    packed = np.packbits(bits, axis=1, bitorder="little")
+    words = np.zeros((len(bits), 8), np.uint8)
+    words[:, : packed.shape[1]] = packed
+    return words.view("<i8").ravel().astype(np.int64, copy=False)
+
+
+def from_vertices(vertices: ArrayLike, n: int) -> NDArray[np.bool_]:
+    """The rows of these vertices of the n-cube.
+
+    >>> to_strings(from_vertices([1, 6], 3))
+    ('+--', '-++')
+    """
+    _check_bits(n)
+    words = np.ascontiguousarray(vertices, "<i8").view(np.uint8).reshape(-1, 8)
+    return np.unpackbits(words, axis=1, count=n, bitorder="little").view(np.bool_)
+
+
+def _check_bits(n: int) -> None:
+    if n > MAX_VERTEX_BITS:
+        raise LimitError(f"{n:,} points are past the limit of {MAX_VERTEX_BITS} for one vertex")

@@ -1,0 +1,12 @@
+"""The one place that reads and writes users' tables.
+
+A source is opened as named columns of cells (`sources`, `delimited`, `layout`), a `Selection`
+picks columns and rows, and the cells become numbers (`features`) or signs (`labels`).
+"""
+
+from oipac_verify.formats.tables.reading import read_features, read_sample
+from oipac_verify.formats.tables.sample import Sample, TableRecord
+from oipac_verify.formats.tables.selection import Selection
+from oipac_verify.formats.tables.writing import write_table
+
+__all__ = ["Sample", "Selection", "TableRecord", "read_features", "read_sample", "write_table"]

@@ -1,0 +1,198 @@
+"""Telling from a file's first lines where its table starts and how it is written."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from oipac_verify.errors import InputError, LimitError
+from oipac_verify.formats.tables.labels import label_key
+from oipac_verify.formats.tables.table import MAX_COLUMNS, default_name, is_missing, looks_numeric
+
+__all__ = ["Layout", "find_layout", "lines_of"]
+
+_SEPARATORS = "\t;|, "
+"""In order of preference: a file that splits evenly at both ; and , has decimal commas."""
+
+_HEAD_ROWS = 60
+_USUAL_LABELS = frozenset(["yes", "no", "0", "1", "-1"])
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The data follow `skipped` lines. Of a row's `width` cells, all but the `kept` are empty."""
+
+    separator: str
+    skipped: int
+    width: int
+    kept: tuple[int, ...]
+    names: tuple[str, ...]
+
+
+class _Row(NamedTuple):
+    start: int
+    """The number of lines before it."""
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    def cell(self, j: int) -> str:
+        return self.cells[j] if j < len(self.cells) else ""
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Each line with its line feed, found as it is needed."""
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
+
+
+def find_layout(origin: str, text: str, header: bool | None, words: Set[str]) -> Layout:
+    """The layout of the table that starts `text`. `words` are column names that the user gave."""
+    declared = re.match(r'\s*"?sep=(.)"?[,;\t ]*\n', text, re.IGNORECASE)
+    separator = declared[1] if declared else _separator(text)
+    if not separator.isascii() or separator == '"':
+        raise InputError(f"{origin} is separated by {separator!r}; save it with commas")
+    rows = _head(text, separator)[1 if declared else 0 :]
+    if not rows:
+        raise InputError(f"{origin} is empty")
+    if max(len(row.cells) for row in rows) > MAX_COLUMNS:
+        raise LimitError(f"{origin} is past the limit of {MAX_COLUMNS:,} columns")
+    titles = _count_titles(rows)
+    first, *body = rows[titles:]
+    if header is None:
+        header = first.cell(0).startswith("# ") or _is_header(origin, first, body, words)
+    if titles and not header:
+        _check_titles(origin, rows[titles - 1], [first, *body], separator)
+    data = body if header else [first, *body]
+    if not data:
+        raise InputError(f"{origin} has a header but no rows of data")
+    width = len(first.cells) if header else _usual(len(row.cells) for row in data)
+    kept = tuple(j for j in range(width) if first.cell(j) or any(row.cell(j) for row in body))
+    names = [first.cell(j).removeprefix("# ") if header else "" for j in kept]
+    named = tuple(name or default_name(k) for k, name in enumerate(names))
+    return Layout(separator, data[0].start, width, kept, named)
+
+
+def _head(text: str, separator: str) -> list[_Row]:
+    """The first rows that are not empty. Faults are left for the full reading to name."""
+
+    def rows() -> Iterator[_Row]:
+        reader = csv.reader(lines_of(text), delimiter=separator, skipinitialspace=True)
+        start = 0
+        try:
+            for cells in reader:
+                yield _Row(start, [cell.strip() for cell in cells])
+                start = reader.line_num
+        except csv.Error:
+            yield _Row(start, ["unreadable"])
+
+    return list(islice((row for row in rows() if any(row.cells)), _HEAD_ROWS))
+
+
+def _usual(counts: Iterable[int]) -> int:
+    """The commonest count; of several, the largest."""
+    return max((times, count) for count, times in Counter(counts).items())[1]
+
+
+def _separator(text: str) -> str:
+    for separator in _SEPARATORS:
+        rows = _head(text, separator) if separator in text else []
+        # Titles come first and need not split, so the later rows decide.
+        later = rows[len(rows) // 2 :]
+        if later and 2 * sum(len(row.cells) > 1 for row in later) > len(later):
+            padding = separator in "\t " and all(len(row.filled) == 1 for row in later)
+            if not padding and not (separator == "\t" and _pads_cells(later)):
+                return separator
+    return ","
+
+
+def _pads_cells(rows: list[_Row]) -> bool:
+    """Whether the tabs only follow other separators, to line the cells up."""
+    return all(cell.endswith((",", ";")) for row in rows for cell in row.filled[:-1])
+
+
+def _count_titles(rows: list[_Row]) -> int:
+    """How many rows at the top are text that is narrower than the table."""
+    later = rows[len(rows) // 2 :]
+    width = _usual(len(row.filled) for row in later)
+    left = min(row.cells.index(row.filled[0]) for row in later)
+    for count, (row, following) in enumerate(pairwise(rows)):
+        # A comment as wide as the table may be its header, as NumPy writes one.
+        comment = row.cell(0).startswith("#") and (len(row.filled) != width or _is_text(following))
+        narrow = len(row.filled) < width and not looks_numeric(row.filled[0])
+        # A header may lack a name or two; but then no second header follows it.
+        lone = len(row.filled) == 1 and not row.cell(left + 1)
+        above_header = any(
+            _is_text(below) and len(below.filled) > len(row.filled) and _is_new(below, later)
+            for below in rows[count + 1 : count + 10]
+        )
+        if not (comment or (narrow and (lone or above_header))):
+            return count
+    return len(rows) - 1
+
+
+def _is_text(row: _Row) -> bool:
+    return not any(map(looks_numeric, row.filled))
+
+
+def _is_new(row: _Row, others: list[_Row]) -> bool:
+    """Whether most of a row's cells are text that no other row holds."""
+    seen = {cell for other in others if other is not row for cell in other.cells}
+    known = set(map(label_key, seen)) | _USUAL_LABELS
+    return 2 * sum(label_key(cell) not in known for cell in row.filled) > len(row.filled)
+
+
+def _check_titles(origin: str, title: _Row, data: list[_Row], separator: str) -> None:
+    """With no header below it, a title could be a row with gaps, or a lone column's header."""
+    split_numbers = separator in ", " and len(data[0].cells) == 2 and len(title.cells) == 1
+    adjacent = title.start + 1 == data[0].start and not title.cell(0).startswith("#")
+    left = title.cells.index(title.filled[0])
+    among_text = not all(looks_numeric(row.cell(left)) for row in data)
+    if adjacent and (split_numbers or (among_text and " " not in title.filled[0])):
+        raise InputError(
+            f"{origin}, line {title.start + 1} has fewer cells than the lines below it; if it is "
+            "a title, remove it, and if the numbers have decimal commas, save them with points"
+        )
+
+
+def _is_header(origin: str, first: _Row, body: list[_Row], words: Set[str]) -> bool:
+    """Whether the first row names the columns; InputError where it could be either."""
+    numeric = [j for j in range(len(first.cells)) if _holds_numbers(j, body)]
+    above = [first.cell(j) for j in numeric if not is_missing(first.cell(j))]
+    numbers = [cell for cell in above if looks_numeric(cell)]
+    texts = [cell for cell in first.filled if not looks_numeric(cell)]
+    below = {cell.casefold() for row in body for cell in row.cells}
+    if any(cell.casefold() in words - below - {"last"} for cell in texts):
+        return True
+    if not numbers:
+        return bool(above) or (_is_text(first) and _is_new(first, body))
+    counting = _counts_up(numbers)
+    if len(numbers) < len(above):
+        if counting:
+            return True
+    elif not counting or not (len(numbers) > 2 or all(_has_fractions(j, body) for j in numeric)):
+        return False
+    raise InputError(
+        f"{origin}, line {first.start + 1} ({', '.join(first.cells)[:60]!r}) could be column "
+        "names or data; say which with --header or --no-header"
+    )
+
+
+def _holds_numbers(j: int, rows: list[_Row]) -> bool:
+    cells = [row.cell(j) for row in rows if not is_missing(row.cell(j))]
+    return 2 * sum(map(looks_numeric, cells)) > len(cells)
+
+
+def _has_fractions(j: int, rows: list[_Row]) -> bool:
+    return all(re.search("[.,]", row.cell(j)) for row in rows)
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Whether these are consecutive integers, like years or pandas' default names."""
+    if len(cells) < 2 or not all(re.fullmatch("[0-9]{1,9}", cell) for cell in cells):
+        return False
+    return all(int(b) == int(a) + 1 for a, b in pairwise(cells))

@@ -1,0 +1,178 @@
+"""Which columns and rows of a table to use."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oipac_verify.errors import InputError
+from oipac_verify.formats.tables.table import NotInTableError, Table, default_name, listed
+
+__all__ = [
+    "Selection",
+    "find_columns",
+    "members",
+    "named_column",
+    "row_numbers",
+    "row_ranges",
+    "select_columns",
+]
+
+_POSITIONS = re.compile(r"([0-9]{1,18})(?: ?[-–] ?([0-9]{1,18}))?")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What to take from a table. Columns and rows always keep the table's order.
+
+    A column is a name, a position from 1, ``"last"`` or a range such as ``"3-5"``. Without
+    `label` no labels are read. Without `features`, every column is one except the label and those
+    in `ignore`. `rows` counts data rows from 1, as ``"1-12,20"`` or as integers. `positive` lists
+    the label values that mean +1. `header` says whether a file names its columns, in place of
+    telling from its cells.
+    """
+
+    label: str | int | None = None
+    features: Sequence[str | int] | None = None
+    ignore: Sequence[str | int] | None = None
+    rows: str | Sequence[int] | None = None
+    positive: Sequence[Any] | None = None
+    header: bool | None = None
+
+    @property
+    def words(self) -> set[str]:
+        """The columns that are asked for by text, in lower case."""
+        asked = [self.label, *members(self.features), *members(self.ignore)]
+        return {item.strip().casefold() for item in asked if isinstance(item, str)}
+
+
+def members(value: Any) -> list[Any]:
+    """The members of an argument that may also be a single member, or None."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def select_columns(table: Table, selection: Selection) -> tuple[int | None, list[int]]:
+    """The label's column and the features' columns, counted from 0."""
+    label = None
+    if selection.label is not None:
+        label, *others = find_columns(table, selection.label)
+        if others:
+            raise InputError(f"the label is {selection.label!r}; give one column")
+    ignored = {j for item in members(selection.ignore) for j in find_columns(table, item)}
+    if selection.features is None:
+        features = [j for j in range(len(table.names)) if j != label and j not in ignored]
+        _refuse_row_index(table, features)
+    else:
+        asked = Counter(
+            j for item in members(selection.features) for j in find_columns(table, item)
+        )
+        features = sorted(asked.keys() - ignored)
+        if label in features:
+            raise InputError(f"{table.place(label)} is the label, so it may not be a feature")
+        if twice := [j for j in features if asked[j] > 1]:
+            raise InputError(f"{table.place(twice[0])} is listed twice among the features")
+    if not features:
+        raise InputError(
+            f"no feature is left among {table.origin}'s columns, {listed(table.names)}"
+        )
+    for j in features if label is None else [label, *features]:
+        named_column(table, table.names[j])  # A record needs names that mean one column.
+    return label, features
+
+
+def _refuse_row_index(table: Table, features: list[int]) -> None:
+    """pandas and R save row numbers in a nameless first column, which no one means as a feature."""
+    nameless = table.names[0] in (default_name(0), "Unnamed: 0")
+    if 0 in features and nameless and table.names[1:2] not in ((), (default_name(1),)):
+        raise InputError(
+            f"{table.origin}: the first column has no name, so it may be a row index; "
+            "leave it out with --ignore 1, or list it in --features"
+        )
+
+
+def named_column(table: Table, name: str) -> int | None:
+    """The column of this name: exactly, else but for case and outer space, else as "column 3"."""
+    if name in table.positions:
+        found = table.positions[name]
+    else:
+        folded = name.strip().casefold()
+        found = [j for j, own in enumerate(table.names) if own.casefold() == folded]
+        found = found or [j for j in range(len(table.names)) if default_name(j) == folded]
+    if len(found) > 1:
+        raise InputError(f"{table.place(found[0])}: several columns have this name; rename them")
+    return found[0] if found else None
+
+
+def find_columns(table: Table, item: object) -> range:
+    """The columns, counted from 0, that one name, position or range stands for."""
+    if isinstance(item, bool) or not isinstance(item, str | Integral):
+        raise InputError(f"a column is given as {item!r:.60}; give a name or a position from 1")
+    named = named_column(table, str(item))
+    if named is not None:
+        if not isinstance(item, str) and named + 1 != int(item):
+            raise InputError(
+                f"{table.origin}: {item} is both a name and another column's position; "
+                f"write '{item}' for the name or 'column {item}' for the position"
+            )
+        return range(named, named + 1)
+    width = len(table.names)
+    span = _span(item, width)
+    if span is None:
+        hint = "" if table.has_header else "; its first row was read as data, see --header"
+        raise NotInTableError(
+            f"{table.origin} has no column {item!r:.60}; it has {listed(table.names, 12)}{hint}"
+        )
+    first, last = span
+    if not 1 <= first <= last <= width:
+        raise NotInTableError(f"{table.origin} has no column {item}; they run from 1 to {width}")
+    return range(first - 1, last)
+
+
+def row_ranges(rows: str | Iterable[int], total: int) -> str:
+    """The one way of writing these rows, of `total`; a row may be listed once.
+
+    >>> row_ranges([20, 3, 1, 2], 20), row_ranges("5-last, 4", 9)
+    ('1-3,20', '4-9')
+    """
+    merged: list[list[int]] = []
+    for first, last in sorted(_spans(rows, total)):
+        if merged and first <= merged[-1][1]:
+            raise InputError(f"row {first} is listed twice")
+        if merged and first == merged[-1][1] + 1:
+            merged[-1][1] = last
+        else:
+            merged.append([first, last])
+    if not merged:
+        raise InputError("no rows are chosen; give rows such as 1-12,20")
+    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in merged)
+
+
+def row_numbers(ranges: str, total: int) -> NDArray[np.int64]:
+    """Every row, counted from 1, of the result of `row_ranges`."""
+    return np.concatenate([np.arange(first, last + 1) for first, last in _spans(ranges, total)])
+
+
+def _spans(rows: str | Iterable[int], total: int) -> Iterable[tuple[int, int]]:
+    for item in rows.split(",") if isinstance(rows, str) else members(rows):
+        span = _span(item, total)
+        if span is None:
+            raise InputError(f"the rows include {item!r:.60}; give rows from 1, such as 1-12,20")
+        first, last = span
+        if max(first, last) > total:
+            raise NotInTableError(f"there is no row {max(first, last)}: the table has {total} rows")
+        if not 1 <= first <= last:
+            raise InputError(f"the rows include {item}; rows count from 1, and ranges run upwards")
+        yield first, last
+
+
+def _span(item: object, count: int) -> tuple[int, int] | None:
+    """The ends of a position or a range among `count`, or None if this is neither."""
+    found = _POSITIONS.fullmatch(re.sub(r"\blast\b", str(count), str(item).strip().casefold()))
+    return (int(found[1]), int(found[2] or found[1])) if found else None
