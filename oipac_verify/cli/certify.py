@@ -1,5 +1,53 @@
 """``oipac certify``"""
 
+from pathlib import Path
+from typing import Annotated
 
-def command() -> None:
-    """Check certificates."""
+import typer
+
+from oipac_verify.cli import options
+
+__all__ = ["command"]
+
+
+def command(
+    table: Annotated[Path | None, typer.Argument(help="A table with a row for each point.")] = None,
+    *,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The .json or .npz to write.")],
+    hypotheses: options.Hypotheses = None,
+    points: Annotated[int | None, typer.Option(help="So many points in general position.")] = None,
+    trace: Annotated[Path | None, typer.Option(help="A file of patterns such as ++--.")] = None,
+    label: options.Label = None,
+    features: options.Features = None,
+    ignore: options.Ignore = None,
+    rows: options.Rows = None,
+    positive: options.Positive = None,
+    header: options.Header = None,
+    a_squared: Annotated[str | None, typer.Option(metavar="NUMBER", help="Fix a².")] = None,
+    b: Annotated[str | None, typer.Option("--b", metavar="NUMBER", help="Fix b.")] = None,
+) -> None:
+    """Orient the cube of an instance, and certify its least bound.
+
+    The bound is out(v) ≤ ρ + √(a²·d·ρ) + b·d. If no orientation meets the coefficients you fix,
+    the certificate holds the cut that shows it, and the exit code is 1.
+    """
+    from oipac_verify.learner.certify import certify
+    from oipac_verify.report.terminal import cube_summary
+
+    certificate = certify(
+        table,
+        hypotheses=hypotheses,
+        points=points,
+        trace=trace,
+        label=label,
+        features=options.items(features),
+        ignore=options.items(ignore),
+        rows=rows,
+        positive=options.items(positive),
+        header=header,
+        a_squared=a_squared,
+        b=b,
+        output=output,
+    )
+    print(cube_summary(certificate, str(output)))
+    raise typer.Exit(0 if certificate.orientation else 1)

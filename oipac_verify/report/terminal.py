@@ -1,13 +1,15 @@
-"""A verifier's report as plain text."""
+"""Reports and summaries as plain text."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from oipac_verify.formats.cube import CubeCertificate
     from oipac_verify.verifier.outcome import Report
 
-__all__ = ["printable", "report_text"]
+__all__ = ["batch_text", "cube_summary", "printable", "report_text"]
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -19,8 +21,36 @@ def printable(text: str) -> str:
 
 def report_text(report: "Report") -> str:
     """The instance, a line for each check, the assumptions, and last the verdict."""
+    return _join(_lines(report))
+
+
+def batch_text(reports: Sequence["Report"]) -> str:
+    """Each report, and for several a count of the verdicts."""
+    counts = Counter(report.verdict for report in reports)
+    tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+    return "\n\n".join([*map(report_text, reports), *([tally] if len(reports) > 1 else [])])
+
+
+def cube_summary(certificate: "CubeCertificate", path: str) -> str:
+    """What a new cube certificate claims."""
+    counts = f"{certificate.n} points, {len(certificate.trace):,} patterns"
+    lines = [f"wrote {path}: {counts}, VC dimension {certificate.vc_dimension}"]
+    if certificate.source and certificate.source.table:
+        lines.append(f"  table: {certificate.source.table.describe()}")
+    if certificate.orientation:
+        lines.append(f"  out(v) ≤ ρ + √(a²·d·ρ) + b·d with {certificate.orientation.bound}")
+    for cut in certificate.cuts:
+        reason = f"{len(cut.vertices):,} vertices span {cut.edges:,} edges"
+        lines.append(f"  no orientation meets {cut.refutes}: {reason}")
+    if labeled := certificate.leave_one_out:
+        errors = f"{labeled.errors}; the best hypothesis makes {labeled.best_errors}"
+        lines.append(f"  leave-one-out errors on these labels: {errors}")
+    return _join(lines)
+
+
+def _join(lines: Iterable[str]) -> str:
     # A line feed in a certificate's own text must not start a line that looks like a verdict.
-    return "\n".join(printable(line).replace("\n", r"\n") for line in _lines(report))
+    return "\n".join(printable(line).replace("\n", r"\n") for line in lines)
 
 
 def _lines(report: "Report") -> Iterator[str]:

@@ -15,7 +15,7 @@ __all__ = ["verify"]
 
 # Each module has `check(document, options) -> Findings`, and `PINS`, the pins that it checks.
 _CHECKERS = {
-    "cube": "cube",
+    "cube": "cube.check",
     "run": "run",
     "proof": "proof",
     "selection": "selection",

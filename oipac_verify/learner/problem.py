@@ -1,0 +1,66 @@
+"""From what a user gives to the trace whose cube is studied."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oipac_verify.classes import generic_points, reads_predictions, resolve, trace_of
+from oipac_verify.errors import InputError
+from oipac_verify.formats.cube import MAX_POINTS, Source, check_points
+from oipac_verify.formats.files import PathLike
+from oipac_verify.formats.patterns import read_patterns, to_matrix, to_strings
+from oipac_verify.formats.tables import Selection, read_sample
+
+__all__ = ["Problem", "pose"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A trace, with its origin, points and labels where it has them."""
+
+    trace: tuple[str, ...]
+    source: Source | None = None
+    points: NDArray[Any] | None = None
+    labels: NDArray[np.int8] | None = None
+
+
+def pose(
+    data: Any = None,
+    *,
+    hypotheses: Any = None,
+    points: int | None = None,
+    trace: Sequence[str] | PathLike | None = None,
+    selection: Selection,
+) -> Problem:
+    """The arguments are those of `certify`."""
+    if sum(given is not None for given in (data, points, trace)) != 1:
+        raise InputError("give exactly one of a table, --points and --trace")
+    if data is None and selection != Selection():
+        raise InputError("columns and rows can be chosen only from a table")
+    if trace is not None:
+        if hypotheses is not None:
+            raise InputError("a trace needs no --class: it lists the class's patterns itself")
+        patterns = read_patterns(trace) if isinstance(trace, str | os.PathLike) else trace
+        matrix = to_matrix(list(dict.fromkeys(patterns)))
+        check_points(matrix.shape[1])
+        return Problem(to_strings(matrix))
+    if hypotheses is None:
+        raise InputError("name a hypothesis class with --class, such as --class stumps")
+    hypotheses = resolve(hypotheses)
+    if points is not None:
+        if not isinstance(points, Integral) or points < 1:
+            raise InputError(f"points is {points!r}; give a count of at least 1")
+        check_points(points)
+        x, labels = generic_points(hypotheses, points), None
+        source = Source(hypotheses.name, points=x)
+    else:
+        sample = read_sample(data, selection, predictions=reads_predictions(hypotheses))
+        check_points(len(sample.points), f"; choose up to {MAX_POINTS} rows, as in --rows 1-12")
+        x, labels = sample.points, sample.labels
+        source = Source(hypotheses.name, table=sample.record)
+    return Problem(to_strings(trace_of(hypotheses, x)), source, x, labels)

@@ -1,0 +1,135 @@
+"""Leave-one-out losses against their bounds: a fractional rule, an orientation, (11) and (12)."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import sympy
+
+from oipac_verify.formats.bound import Bound
+from oipac_verify.formats.cube import LeaveOneOut, Orientation, Rule, Weights
+from oipac_verify.formats.patterns import from_vertices, to_matrix, to_strings, to_vertices
+from oipac_verify.verifier.constants import paper_constants
+from oipac_verify.verifier.cube import statements
+from oipac_verify.verifier.cube.instance import EXACT, Cube, Place, Sweep, any_of, decided
+from oipac_verify.verifier.cube.weights import check_edges, check_fractional, sum_type
+from oipac_verify.verifier.outcome import Check, Status
+
+__all__ = ["check_orientation", "check_rule", "paper_bound"]
+
+
+def paper_bound() -> Bound:
+    """The bound of (11)."""
+    constants = paper_constants()
+    return Bound.of(constants["root"] ** 2, constants["linear"])
+
+
+def check_rule(cube: Cube, rule: Rule) -> Iterator[Check]:
+    """The range, (5), and each vertex's total weight against the bound, with no floor."""
+    if (yield from check_fractional(cube, "rule", rule)):
+        losses = _Losses(cube, rule)
+        yield losses.against("rule.bound", "Σ w(v,p)", rule.bound)
+        yield losses.summary("rule.least", "rule")
+
+
+def check_orientation(cube: Cube, orientation: Orientation) -> Iterator[Check]:
+    """One tail for each edge, the outdegrees, the claimed bound, (11) and (12)."""
+    outgoing, n = orientation.outgoing.astype(np.int64), cube.geometry.n
+    # An orientation is a rule whose weights are 0 or 1, and (5) says that each edge has one tail.
+    tails = Weights(1, from_vertices(outgoing, n).view(np.uint8))
+    yield check_edges(cube, "orientation.edges", "every edge has exactly one tail", tails)
+    counted = np.bitwise_count(outgoing)
+    v = int((counted != orientation.outdegrees).argmax())
+    sides = {"stated": int(orientation.outdegrees[v]), "counted": int(counted[v])}
+    claim = "each stated outdegree is the count of its vertex's tails"
+    yield decided(
+        "orientation.outdegrees", sides["stated"] == counted[v], claim, cube.at(v) | sides
+    )
+    losses = _Losses(cube, tails)
+    yield losses.against("orientation.bound", "out(v)", orientation.bound)
+    yield (eleven := losses.against("11", "(11): out(v)", paper_bound()))
+    claim = "(12) for every labeling: it is (11) divided by n, as the errors are the outdegree"
+    yield replace(eleven, name="12", detail=claim, values={})
+    yield losses.summary("orientation.own", "orientation")
+    if cube.certificate.leave_one_out:
+        yield from _check_labeling(cube, outgoing, cube.certificate.leave_one_out)
+
+
+def _check_labeling(cube: Cube, outgoing: Any, sample: LeaveOneOut) -> Iterator[Check]:
+    n, d = cube.geometry.n, cube.geometry.d
+    v = int(to_vertices(to_matrix([sample.labels]))[0])
+    tails, rho = int(outgoing[v]), int(cube.geometry.distances[v])
+    errors = tails.bit_count()
+    # The head of the edge in direction p differs from v at p exactly where v is the tail.
+    found = to_strings(from_vertices(np.array([v ^ tails]), n))[0], errors, rho
+    stated = sample.predictions, sample.errors, sample.best_errors
+    claim = (
+        f"on {sample.labels}, Algorithm 1 predicts {stated[0]} and errs {stated[1]} times (this"
+        f" orientation's outdegree; another may differ); the best hypothesis errs {stated[2]} times"
+    )
+    values = dict(zip(("predictions", "errors", "best_errors"), found, strict=True))
+    yield decided("leave_one_out", found == stated, claim, cube.at(v) | values)
+    allowed = paper_bound().floor(d, rho)
+    left, right = sympy.Rational(errors, n), cube.value(paper_bound(), rho) / n
+    claim, sides = (
+        f"(12) on these labels: {left} ≤ {right}",
+        {"left": str(left), "right": str(right)},
+    )
+    yield replace(
+        decided("leave_one_out.12", errors <= allowed, claim, sides), vacuous=allowed >= n
+    )
+
+
+class _Losses:
+    """Each vertex's total weight. Bounds depend on ρ alone, so the worst of each shell decides."""
+
+    def __init__(self, cube: Cube, weights: Weights) -> None:
+        self.cube, self.weights = cube, weights
+        self.totals = weights.numerators.sum(axis=1, dtype=sum_type(weights))
+        self.worst = cube.geometry.worst_by_distance(self.totals)
+        self.maxima = [Fraction(total, weights.denominator) for _, total in self.worst]
+        self.own = Bound.through(self.maxima, cube.geometry.d)
+
+    def against(self, name: str, loss: str, bound: Bound) -> Check:
+        cube, d, denominator = self.cube, self.cube.geometry.d, self.weights.denominator
+
+        def sweep() -> Sweep:
+            shells = list(enumerate(self.worst))
+            over = ({"v": v} for rho, (v, top) in shells if top > bound.floor(d, rho, denominator))
+            cases = (
+                statements.over(bound, d, str(rho), str(top), denominator)
+                for rho, (_, top) in shells
+            )
+            return Sweep(next(over, None), any_of(cases))
+
+        def witness(place: Place) -> dict[str, Any]:
+            at = cube.at(place["v"])
+            left = Fraction(int(self.totals[place["v"]]), denominator)
+            return {**at, "left": str(left), "right": str(cube.value(bound, at["rho"]))}
+
+        check = cube.settle(
+            name,
+            f"{loss} ≤ ρ + √(a²·d·ρ) + b·d at every vertex, with {bound}",
+            sweep,
+            lambda: statements.over_bound(cube.certificate, self.weights, bound, d),
+            witness,
+        )
+        if bound.floor(d, 0) < cube.geometry.n:
+            return check
+        detail = f"{check.detail}; no loss can exceed it, and this instance meets {self.own}"
+        return replace(check, detail=detail, vacuous=True, values=self.own_values())
+
+    def summary(self, name: str, subject: str) -> Check:
+        rho = max(range(len(self.maxima)), key=lambda rho: self.maxima[rho] - rho)
+        at = self.cube.at(self.worst[rho][0])
+        detail = (
+            f"the least bound that this {subject} meets is {self.own}; its worst labeling is"
+            f" {at['pattern']}, with loss {self.maxima[rho]} against the best hypothesis's {rho}"
+        )
+        values = {**self.own_values(), "worst": at, "by_distance": list(map(str, self.maxima))}
+        return Check(name, Status.NOTE, detail, EXACT, values=values)
+
+    def own_values(self) -> dict[str, Any]:
+        return {"a_squared": self.own.a_squared, "b": self.own.b}

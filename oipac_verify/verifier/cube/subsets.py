@@ -1,0 +1,121 @@
+"""(6), for all 4ⁿ pairs of a vertex and a subset, by branch and bound.
+
+A node is a vertex with its top coordinates decided, in D or out. If k more join D, they add at
+most the k largest undecided weights, and R_D is at least the least width of such a completion. A
+node closes when that settles (6) for every k. With nothing left undecided the test is (6) itself.
+On the weights of (9), nearly every vertex closes at once.
+"""
+
+import time
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oipac_verify.formats.cube import Weights
+from oipac_verify.progress import track
+from oipac_verify.verifier.cube import statements
+from oipac_verify.verifier.cube.geometry import Geometry
+from oipac_verify.verifier.cube.instance import Cube, Place, Sweep, any_of
+from oipac_verify.verifier.cube.weights import sum_type
+from oipac_verify.verifier.outcome import Check
+
+__all__ = ["check_subsets"]
+
+_BATCH = 2**13
+
+
+def check_subsets(cube: Cube, weights: Weights) -> Check:
+    """Check (6) on weights that are known to be in range."""
+    n = cube.geometry.n
+
+    def witness(place: Place) -> dict[str, Any]:
+        subset = cube.coordinates(place["D"])
+        row = [weights.at(place["v"], p) for p in subset]
+        width = Fraction(int(cube.geometry.widths[place["D"]]), 2**n)
+        at = cube.at(place["v"])
+        parts = {"subset": subset, "weights": list(map(str, row)), "width": str(width)}
+        return {**at, **parts, "left": str(sum(row)), "right": str(at["rho"] + width)}
+
+    return cube.settle(
+        "weights.6",
+        f"(6): Σ w(v,p) over D ≤ ρ(v) + R_D for all {4**n:,} pairs of a vertex and a subset",
+        lambda: _Search(cube.geometry, weights, cube.options.timeout).run(),
+        lambda: statements.heavy_subset(cube.certificate, weights),
+        witness,
+    )
+
+
+class _Search:
+    """Coordinates are renumbered so that those with the least effect on the widths come on top."""
+
+    def __init__(self, geometry: Geometry, weights: Weights, seconds: float) -> None:
+        self.geometry, self.weights, self.deadline = geometry, weights, time.monotonic() + seconds
+        n, widths = geometry.n, geometry.widths
+        self.order = np.argsort([-widths.reshape(-1, 2, 1 << p)[:, 1].sum() for p in range(n)])
+        axes = n - 1 - self.order[::-1]
+        # least[free][top, k] is the least 2ⁿ·R_D over the D that add k free coordinates to `top`.
+        self.least = [widths.reshape([2] * n).transpose(axes).reshape(-1, 1)]
+        for _ in range(n):
+            without, within = self.least[-1][0::2], self.least[-1][1::2]
+            both = np.minimum(without[:, 1:], within[:, :-1])
+            self.least.append(np.hstack([without[:, :1], both, within[:, -1:]]))
+        # The other terms are integers, so rounding denominator·R_D down loses nothing.
+        wide = np.int64 if weights.denominator * n << n < 2**63 else object
+        self.allowed = [
+            (table.astype(wide) * weights.denominator >> n).astype(sum_type(weights))
+            for table in self.least
+        ]
+        self.tightest: dict[tuple[int, int], tuple[int, int, int, int]] = {}
+
+    def run(self) -> Sweep:
+        n, denominator, failure = self.geometry.n, self.weights.denominator, None
+        with track("(6)", 2**n) as advance:
+            for start in range(0, 2**n, _BATCH):
+                vertices = np.arange(start, min(start + _BATCH, 2**n))
+                rho = self.geometry.distances[vertices].astype(sum_type(self.weights))
+                failure = self.descend(n, vertices, np.zeros_like(vertices), -rho * denominator)
+                if failure:
+                    break
+                advance(len(vertices))
+        cases = (
+            statements.exceeds(n, denominator, *map(str, case[1:]))
+            for case in self.tightest.values()
+        )
+        return Sweep(failure, any_of(cases))
+
+    def descend(
+        self, free: int, vertices: NDArray[Any], tops: NDArray[Any], spent: NDArray[Any]
+    ) -> Place | None:
+        """Search below these nodes. `spent` is denominator·(the decided weight − ρ)."""
+        if time.monotonic() > self.deadline:
+            raise TimeoutError
+        rows = self.weights.numerators[vertices][:, self.order[:free]].astype(spent.dtype)
+        totals = np.column_stack([spent, np.sort(rows)[:, ::-1]]).cumsum(axis=1)
+        excess = totals - self.allowed[free][tops]
+        is_open = (excess > 0).any(axis=1)
+        final = np.flatnonzero(~is_open) if free else np.arange(len(vertices))
+        for k, i in enumerate(final[excess[final].argmax(axis=0)] if len(final) else ()):
+            rho = int(self.geometry.distances[vertices[i]])
+            total = int(totals[i, k]) + rho * self.weights.denominator
+            case = int(excess[i, k]), total, rho, int(self.least[free][tops[i], k])
+            self.tightest[free, k] = max(case, self.tightest.get((free, k), case))
+        nodes = np.flatnonzero(is_open)
+        if len(nodes) and not free:
+            top = int(tops[nodes[0]])
+            subset = sum(1 << int(p) for bit, p in enumerate(self.order) if top >> bit & 1)
+            return {"v": int(vertices[nodes[0]]), "D": subset}
+        for start in range(0, len(nodes), _BATCH // 2):
+            out = nodes[start : start + _BATCH // 2]
+            # Widths grow with D, so a coordinate of weight 0 never helps to break (6).
+            within = out[rows[out, -1] > 0]
+            failure = self.descend(
+                free - 1,
+                np.concatenate([vertices[within], vertices[out]]),
+                np.concatenate([2 * tops[within] + 1, 2 * tops[out]]),
+                np.concatenate([spent[within] + rows[within, -1], spent[out]]),
+            )
+            if failure:
+                return failure
+        return None
