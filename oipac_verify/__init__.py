@@ -12,6 +12,8 @@ _HOMES = {
     "LimitError": "errors",
     "certify": "learner.certify",
     "verify": "verifier.dispatch",
+    "audit": "auditing.selection",
+    "samples": "auditing.samples",
     "Report": "verifier.outcome",
 }
 

@@ -18,6 +18,8 @@ __all__ = ["main"]
 _COMMANDS = (
     "certify",
     "verify",
+    "audit",
+    "samples",
 )
 
 _HELP = """Make and check certificates for "An Optimal Agnostic PAC Algorithm".

@@ -1,0 +1,50 @@
+"""``oipac samples``"""
+
+from typing import Annotated
+
+import typer
+
+from oipac_verify.cli import options
+
+__all__ = ["command"]
+
+
+def command(
+    hypotheses: Annotated[
+        str | None, typer.Option(metavar="N", help="The size of a finite class: 1000, 1e6, 2^20.")
+    ] = None,
+    vc_dimension: Annotated[
+        int | None, typer.Option(metavar="D", help="The VC dimension, in place of a size.")
+    ] = None,
+    best_risk: Annotated[
+        str | None, typer.Option(metavar="NUMBER", help="A bound on L*, for a VC class.")
+    ] = None,
+    epsilon: Annotated[
+        str | None, typer.Option(metavar="NUMBER", help="The risk allowed above the best.")
+    ] = None,
+    delta: options.Delta = None,
+    samples: Annotated[str | None, typer.Option(metavar="M", help="The sample size.")] = None,
+    output: options.Output = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Solve for the sample size, the accuracy or the confidence.
+
+    Give two of --samples, --epsilon and --delta; with only one, delta is 0.05.
+    """
+    from oipac_verify.auditing.samples import samples as solve
+    from oipac_verify.report.samples import samples_text
+
+    found = solve(
+        hypotheses=hypotheses,
+        vc_dimension=vc_dimension,
+        best_risk=best_risk,
+        epsilon=epsilon,
+        delta=delta,
+        samples=samples,
+    )
+    if output is not None:
+        found.certificate.save(output)
+    if as_json:
+        options.print_json(found.to_json())
+    else:
+        print(samples_text(found))

@@ -1,0 +1,1 @@
+"""Simulations on distributions whose risks are known exactly."""

@@ -1,0 +1,40 @@
+"""The certificate of sample sizes, or of the accuracy or confidence that a sample buys."""
+
+from typing import ClassVar, Literal
+
+from oipac_verify.formats.container import Certificate
+from oipac_verify.formats.numbers import RationalText
+
+__all__ = ["SamplesCertificate"]
+
+
+class SamplesCertificate(Certificate, frozen=True):
+    """Two of `samples`, `epsilon` and `delta` are given; `answers` has the third, law by law.
+
+    An answer for `samples` is the least that the law allows. One for `epsilon` or `delta` is an
+    upper bound, and 1 is vacuous. The class has `hypotheses` members; or it has a `vc_dimension`,
+    and a member whose risk is at most `best_risk`.
+    """
+
+    kind: ClassVar[str] = "samples"
+
+    hypotheses: int | None = None
+    vc_dimension: int | None = None
+    best_risk: RationalText | None = None
+    samples: int | None = None
+    epsilon: RationalText | None = None
+    delta: RationalText | None = None
+    answers: dict[str, RationalText] = {}  # noqa: RUF012  (msgspec copies an empty default)
+
+    def __post_init__(self) -> None:
+        if (self.hypotheses is None) == (self.vc_dimension is None):
+            raise ValueError("give the number of hypotheses or the VC dimension, and not both")
+        if (self.best_risk is None) != (self.vc_dimension is None):
+            raise ValueError("the best risk goes with a VC dimension")
+        if [self.samples, self.epsilon, self.delta].count(None) != 1:
+            raise ValueError("give two of samples, epsilon and delta; the third is solved for")
+
+    @property
+    def unknown(self) -> Literal["samples", "epsilon", "delta"]:
+        """The quantity that the answers give."""
+        return "samples" if self.samples is None else "epsilon" if self.epsilon is None else "delta"

@@ -1,0 +1,132 @@
+"""Checking sample sizes: each answer is put back into its law."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+
+from oipac_verify.bounds import sizes
+from oipac_verify.bounds.arguments import count, probability, proportion
+from oipac_verify.bounds.decimals import exact_text, shown_above
+from oipac_verify.bounds.enclosures import ball, upper
+from oipac_verify.errors import InputError
+from oipac_verify.formats.container import Document
+from oipac_verify.formats.samples import SamplesCertificate
+from oipac_verify.verifier.options import Options
+from oipac_verify.verifier.outcome import Check, Findings, Status
+
+__all__ = ["PINS", "Law", "assumptions", "check", "facts", "laws", "suffices"]
+
+PINS: frozenset[str] = frozenset()
+
+_FINITE_FORMULAS = {
+    "realizable": "m ≥ ln(|H|/δ)/ε",
+    "realizable_exact": "|H|(1−ε)^m ≤ δ",
+    "agnostic": "m ≥ 2·ln(2|H|/δ)/ε²",
+}
+
+
+@dataclass(frozen=True)
+class Law:
+    """`holds(m, epsilon, delta)` says that m samples suffice; it is monotone in each."""
+
+    formula: str
+    holds: Callable[[int, Fraction, Fraction], bool | None]
+    assumed: tuple[str, ...] = ()
+
+
+def check(document: Document, options: Options) -> Findings:
+    """Decide a samples certificate."""
+    certificate = SamplesCertificate.from_document(document)
+    known = laws(certificate)
+    if not certificate.answers:
+        raise InputError("the certificate has no answers, so it claims nothing")
+    if others := certificate.answers.keys() - known.keys():
+        raise InputError(f"the law {min(others)!r:.40} is not one of {', '.join(known)}")
+    checks = tuple(_check_answer(certificate, name, law) for name, law in known.items())
+    return Findings(checks, facts(certificate), assumptions(certificate))
+
+
+def laws(question: SamplesCertificate) -> Mapping[str, Law]:
+    """The laws that apply to the question's class, by name."""
+    if question.hypotheses is not None:
+        size = count(question.hypotheses, "hypotheses")
+        return {
+            name: Law(_FINITE_FORMULAS[name], partial(law, size))
+            for name, law in sizes.FINITE_LAWS.items()
+        }
+    d = count(question.vc_dimension or 0, "vc_dimension")
+    return dict(_vc_laws(d, proportion(question.best_risk or "1", "best_risk")))
+
+
+def suffices(question: SamplesCertificate, law: Law) -> Callable[[Fraction | int], bool | None]:
+    """The law as a test of the question's unknown."""
+    if question.samples is None:
+        epsilon = probability(question.epsilon or "", "epsilon")
+        delta = probability(question.delta or "", "delta")
+        return lambda m: law.holds(int(m), epsilon, delta)
+    m = count(question.samples, "samples")
+    if question.epsilon is None:
+        delta = probability(question.delta or "", "delta")
+        return lambda epsilon: law.holds(m, Fraction(epsilon), delta)
+    epsilon = probability(question.epsilon, "epsilon")
+    return lambda delta: law.holds(m, epsilon, Fraction(delta))
+
+
+def facts(question: SamplesCertificate) -> dict[str, str]:
+    """The quantities that the question gives."""
+    names = ("hypotheses", "vc_dimension", "best_risk", "samples", "epsilon", "delta")
+    given = {name: getattr(question, name) for name in names}
+    return {name: exact_text(Fraction(value)) for name, value in given.items() if value is not None}
+
+
+def assumptions(question: SamplesCertificate) -> tuple[str, ...]:
+    """What the answers mean and rest on, in words."""
+    drawn = "the samples are independent draws from one distribution, and the class was fixed first"
+    if question.hypotheses is not None:
+        return (
+            drawn,
+            "realizable: some hypothesis has no error; then any that fits the sample has risk ≤ ε",
+            "agnostic: the learner minimises errors on the sample; its risk is within ε of the best",
+        )
+    best = exact_text(Fraction(question.best_risk or 1))
+    cited = dict.fromkeys(sentence for law in laws(question).values() for sentence in law.assumed)
+    return (drawn, f"the class's least risk L* is at most {best}; ε bounds the risk less L*", *cited)
+
+
+def _vc_laws(d: int, best_risk: Fraction) -> Iterator[tuple[str, Law]]:
+    from oipac_verify.verifier.guarantees import GUARANTEES, Guarantee, guarantee
+
+    def holds(bound: Guarantee, n: int, epsilon: Fraction, delta: Fraction) -> bool:
+        complexity = Fraction(d)
+        if bound.name == "gibbs":
+            # By Sauer's lemma, m >= d points have at most (em/d)^d patterns; and m <= 2n/3.
+            ratio = max(Fraction(2 * n, 3 * d), Fraction(1))
+            complexity = upper(lambda: d * (1 + ball(ratio).log()))
+        return bound.excess(complexity, n, min(delta, bound.largest_delta), best_risk) <= epsilon
+
+    for bound in map(guarantee, GUARANTEES):
+        formula = bound.formula + ", K = d·(1 + ln max(1, 2n/3d))" * (bound.name == "gibbs")
+        yield bound.name, Law(formula, partial(holds, bound), bound.assumed)
+
+
+def _check_answer(certificate: SamplesCertificate, name: str, law: Law) -> Check:
+    enough = suffices(certificate, law)
+    if name not in certificate.answers:
+        return Check(name, Status.NOTE, "not claimed")
+    text, unknown = certificate.answers[name], certificate.unknown
+    if unknown == "samples":
+        m = count(text, name)
+        valid, smaller = enough(m), m > 1 and enough(m - 1)
+        detail, vacuous = f"{m:,} is the least number of samples with {law.formula}", False
+    else:
+        bound = proportion(text, name)
+        valid, smaller = bound == 1 or (bound > 0 and enough(bound)), False
+        detail, vacuous = f"{unknown} ≤ {shown_above(bound)}, by {law.formula}", bound == 1
+    if valid is False or smaller:
+        reason = "is not the least" if smaller else "is too small"
+        detail = f"the answer for {unknown} {reason} for {law.formula}"
+        return Check(name, Status.REFUTED, detail, "Arb", witness={unknown: text})
+    if valid is None or smaller is None:
+        return Check(name, Status.UNDECIDED, f"the two sides of {law.formula} are too close", "Arb")
+    return Check(name, Status.HOLDS, detail, "Arb", vacuous, values={unknown: text})
