@@ -7,7 +7,6 @@ signs back over the words gives, for each v and p, the number of T without p who
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from oipac_verify.formats.cube import MAX_POINTS, Weights
 from oipac_verify.formats.patterns import from_vertices
 from oipac_verify.learner.compiled import for_cube
 from oipac_verify.progress import track
-from oipac_verify.verifier.cube.geometry import BLOCK, spread
+from oipac_verify.verifier.cube.geometry import BLOCK, each_third, spread
 
 __all__ = ["paper_weights"]
 
@@ -53,7 +52,7 @@ def paper_weights(patterns: NDArray[Any], n: int) -> Weights:
             advance(len(block) * 3**k)
             return counts.view(np.uint8)
 
-        plus = _counts(spread(keys, step=_UNIT)[None], low_counts, threads=n > 14)[0, :, :n]
+        plus = _counts(spread(keys, step=_UNIT)[None], low_counts)[0, :, :n]
     denominator = 2 ** (n - 1)
     numerators = plus.astype(np.min_scalar_type(denominator))
     for p in range(n):
@@ -70,8 +69,6 @@ def _packed(rows: NDArray[Any]) -> NDArray[np.uint64]:
 def _counts(
     keys: NDArray[np.uint32],
     low_counts: Callable[[NDArray[np.uint32], int], NDArray[Any]],
-    *,
-    threads: bool = False,
 ) -> NDArray[Any]:
     """For each row of keys, vertex and coordinate: the + fits among the words that hide it."""
     rows, size = keys.shape
@@ -82,11 +79,8 @@ def _counts(
     parts = [minus, plus, np.minimum(minus, plus)]
     if rows * 3**k <= BLOCK:
         parts = np.split(_counts(np.concatenate(parts), low_counts), 3)
-    elif threads:
-        with ThreadPoolExecutor(3) as pool:
-            parts = list(pool.map(lambda part: _counts(part, low_counts), parts))
     else:
-        parts = [_counts(part, low_counts) for part in parts]
+        parts = each_third(lambda part: _counts(part, low_counts), parts, rows * 3**k)
     counts = np.empty((rows, 2, *parts[0].shape[1:]), dtype=np.min_scalar_type(2**k))
     for sign in (0, 1):
         parts[sign][..., k - 1] = 0

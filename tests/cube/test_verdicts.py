@@ -212,7 +212,7 @@ def test_a_time_out_is_undecided():
 def test_an_unknown_from_z3_is_undecided(monkeypatch):
     monkeypatch.setattr(z3.Solver, "check", lambda self: z3.unknown)
     report = verify(example())
-    assert report.verdict == "undecided" and "did not confirm" in report.check("weights.5").detail
+    assert report.verdict == "undecided" and "did not confirm" in report.check("11").detail
 
 
 def test_the_z3_engine_has_a_limit():

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from oipac_verify.progress import track
 
-__all__ = ["BLOCK", "Geometry", "spread"]
+__all__ = ["BLOCK", "Geometry", "each_third", "spread"]
 
-BLOCK = 3**12
+BLOCK = 3**13
 """Words handled at once: enough to pay for the NumPy calls, few enough to stay in cache."""
 
 
@@ -49,7 +49,7 @@ class Geometry:
     def widths(self) -> NDArray[np.int64]:
         """2ⁿ·R_D, in 3ⁿ steps: R_D = |D| − 2·(mean distance from a word on D to the trace)."""
         with track("widths", 3**self.n) as advance:
-            sums = _projected_sums(self.distances[:, None], advance, threads=self.n > 15)[:, 0]
+            sums = _projected_sums(self.distances[:, None], advance)[:, 0]
         sizes = self.sizes.astype(np.int64)
         return (sizes << self.n) - (sums.astype(np.int64) << (self.n + 1 - sizes))
 
@@ -81,9 +81,17 @@ def spread(costs: NDArray[Any], *, step: int) -> NDArray[Any]:
     return costs
 
 
-def _projected_sums(
-    tables: NDArray[np.uint8], advance: Callable[[int], None], *, threads: bool = False
-) -> NDArray[Any]:
+def each_third(
+    recurse: Callable[[NDArray[Any]], NDArray[Any]], parts: list[NDArray[Any]], words: int
+) -> list[NDArray[Any]]:
+    """Recurse on three parts, in threads at one size: worth it, yet quick to interrupt."""
+    if words != 3**16:
+        return list(map(recurse, parts))
+    with ThreadPoolExecutor(3) as pool:
+        return list(pool.map(recurse, parts))
+
+
+def _projected_sums(tables: NDArray[np.uint8], advance: Callable[[int], None]) -> NDArray[Any]:
     """For each column of distances and each D, the sum of the distances of all words on D.
 
     A word's distance is the least over its completions, so leaving the top coordinate out of D
@@ -96,13 +104,11 @@ def _projected_sums(
         return tables
     minus, plus = tables[: rows // 2], tables[rows // 2 :]
     parts = [np.minimum(minus, plus), minus, plus]
-    if columns * 3**k <= BLOCK:
-        parts = np.hsplit(_projected_sums(np.hstack(parts), advance), 3)
-    elif threads:
-        with ThreadPoolExecutor(3) as pool:
-            parts = list(pool.map(lambda part: _projected_sums(part, advance), parts))
+    if columns < 81 or columns * 3**k <= BLOCK:  # NumPy is quick only on long rows.
+        both = _projected_sums(np.concatenate(parts, axis=1), advance)
+        parts = [both[:, i * columns : (i + 1) * columns] for i in range(3)]
     else:
-        parts = [_projected_sums(part, advance) for part in parts]
+        parts = each_third(lambda part: _projected_sums(part, advance), parts, columns * 3**k)
     # A sum has at most 2ᵏ terms, each below 32.
     sums = np.empty((2, rows // 2, columns), dtype=np.min_scalar_type(31 << k))
     sums[0] = parts[0]
