@@ -39,10 +39,10 @@ def least_orientation(
         b = Fraction(bound.b) if bound else Fraction(n)
     candidates = _root_candidates(geometry, b) if a_squared is None else [a_squared]
     bound, last = _least(geometry, outgoing, [Bound.of(a, b) for a in candidates])
-    orientation = bound and Orientation(
-        outgoing.astype(np.min_scalar_type(2**n - 1)), np.bitwise_count(outgoing), bound
-    )
-    return orientation, (*cuts, *last)
+    if bound is None:
+        return None, (*cuts, *last)
+    masks = outgoing.astype(np.min_scalar_type(2**n - 1))
+    return Orientation(masks, np.bitwise_count(masks), bound), (*cuts, *last)
 
 
 def least_rule_bound(geometry: Geometry, denominator: int, numerators: NDArray[Any]) -> Bound:

@@ -18,8 +18,9 @@ __all__ = ["balanced", "reorient"]
 def balanced(n: int) -> NDArray[np.int32]:
     """The orientation in which every outdegree is within 1/2 of n/2."""
     alternate = (2**n - 1) & int("01" * n, 2)
-    odd = np.bitwise_count(np.arange(2**n)) % 2
-    return np.where(odd, alternate, alternate ^ (2**n - 1)).astype(np.int32)
+    outgoing = np.full(2**n, alternate, dtype=np.int32)
+    outgoing[np.bitwise_count(np.arange(2**n)) % 2 == 0] ^= 2**n - 1
+    return outgoing
 
 
 def reorient(outgoing: NDArray[np.int32], capacities: NDArray[Any]) -> NDArray[np.bool_] | None:

@@ -1,6 +1,6 @@
 """What the verifier concludes: checks, and the verdict that they add up to."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -93,11 +93,13 @@ class Report(Findings):
         return f"<Report {self.path or self.kind}: {self.verdict}, {len(self.checks)} checks>"
 
 
-def exit_code(reports: Iterable[Report]) -> int:
-    """1 if any is refuted, else 2 if any is malformed, else 3 unless all are verified."""
+def exit_code(reports: Sequence[Report]) -> int:
+    """1 if any is refuted; else 70 for a crash, 2 for a malformed one, 3 for an undecided one."""
     verdicts = {report.verdict for report in reports}
     if Verdict.REFUTED in verdicts:
         return 1
+    if any(check.name == "fault" for report in reports for check in report.checks):
+        return 70
     if Verdict.MALFORMED in verdicts:
         return 2
     return 0 if verdicts == {Verdict.VERIFIED} else 3

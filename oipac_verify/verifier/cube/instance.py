@@ -48,6 +48,7 @@ class Cube:
 
         It holds only if z3 finds no counterexample, and the sweep, if there was one, found none.
         """
+        failure: Place | None
         if self.options.engine == "z3":
             engine = "z3, on the whole statement"
             status, model = smt.decide(name, whole(), self.options)

@@ -13,9 +13,9 @@ from oipac_verify.verifier.outcome import Check, Status
 __all__ = ["check_edges", "check_fractional", "sum_type"]
 
 
-def sum_type(weights: Weights) -> type:
+def sum_type(weights: Weights) -> np.dtype[Any]:
     """A type that holds any sum of up to 128 numerators in range, or its negative."""
-    return np.int64 if weights.denominator < 2**56 else object
+    return np.dtype(np.int64 if weights.denominator < 2**56 else object)
 
 
 def check_fractional(cube: Cube, name: str, weights: Weights) -> Generator[Check, None, bool]:
