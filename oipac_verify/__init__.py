@@ -15,6 +15,8 @@ _HOMES = {
     "audit": "auditing.selection",
     "samples": "auditing.samples",
     "Report": "verifier.outcome",
+    "prove": "prover.prove",
+    "tighten": "prover.tighten",
 }
 
 __all__ = list(_HOMES)

@@ -18,6 +18,8 @@ __all__ = ["main"]
 _COMMANDS = (
     "certify",
     "verify",
+    "prove",
+    "tighten",
     "audit",
     "samples",
 )

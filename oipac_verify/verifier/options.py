@@ -35,6 +35,8 @@ class Options:
     """The shuffle seed that the auditor chose; only 0 is accepted without it."""
     delta: Rational | None = None
     """The confidence of the bounds that the verifier derives."""
+    allow_assumed: bool = False
+    """Whether a proof may rest on the claims that it marks as assumed."""
     engine: str = "sweep"
     smt2: PathLike | None = None
     """A folder for the z3 obligations."""

@@ -1,0 +1,83 @@
+"""Options that ``oipac prove`` and ``oipac tighten`` share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oipac_verify.cli.options import items
+from oipac_verify.errors import InputError
+
+__all__ = [
+    "AllowAssumed",
+    "Assume",
+    "Integers",
+    "Only",
+    "Reals",
+    "Settings",
+    "Timeout",
+    "check_certificate_path",
+    "listed",
+    "settings",
+    "variables",
+]
+
+Assume = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COMPARISON", help="An assumption of a typed claim. Repeatable."),
+]
+Integers = Annotated[
+    list[str] | None,
+    typer.Option("--integer", metavar="NAMES", help="Integer variables of a typed claim."),
+]
+Reals = Annotated[
+    list[str] | None,
+    typer.Option("--real", metavar="NAMES", help="Make e or pi a variable of a typed claim."),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="The value of a constant. Repeatable."),
+]
+Only = Annotated[
+    list[str] | None,
+    typer.Option(metavar="IDS", help="Only these claims, and those that they use."),
+]
+Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="The time limit for each claim.")]
+AllowAssumed = Annotated[
+    bool, typer.Option("--allow-assumed", help="Accept what rests on claims marked as assumed.")
+]
+
+
+def check_certificate_path(output: Path | None, claims: list[str]) -> None:
+    """Refuse, before the work starts, a certificate that could not or must not be written."""
+    if output is not None:
+        from oipac_verify.formats.container import check_suffix
+        from oipac_verify.formats.files import check_output
+        from oipac_verify.prover.sources import is_typed_claim
+
+        check_suffix(output)
+        check_output(output, *(name for name in claims if not is_typed_claim(name)))
+
+
+def listed(values: list[str] | None) -> list[str] | None:
+    """The members of an option that is both repeatable and comma-separated."""
+    return items(",".join(values)) if values else None
+
+
+def settings(assignments: list[str] | None) -> dict[str, str]:
+    """The constants that ``--set`` gives."""
+    found = {}
+    for assignment in assignments or ():
+        name, equals, value = map(str.strip, assignment.partition("="))
+        if not equals or name in found:
+            raise InputError(f"--set is {assignment!r}; give NAME=VALUE, once for each name")
+        found[name] = value
+    return found
+
+
+def variables(integers: list[str] | None, reals: list[str] | None) -> dict[str, str]:
+    """The sorts that ``--integer`` and ``--real`` give."""
+    whole, real = listed(integers) or [], listed(reals) or []
+    if both := set(whole) & set(real):
+        raise InputError(f"{min(both)} is declared both integer and real")
+    return dict.fromkeys(whole, "integer") | dict.fromkeys(real, "real")

@@ -1,0 +1,1 @@
+"""The untrusted side of proofs: claims in, verdicts and their evidence out."""

@@ -1,0 +1,72 @@
+"""What `tighten` finds out about a constant."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal, TypeAlias
+
+from oipac_verify.prover.results import Results
+from oipac_verify.verifier.proof_vocabulary import literal
+
+__all__ = ["Bracket", "Direction"]
+
+Direction: TypeAlias = Literal["min", "max"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bracket:
+    """A value of a constant at which the claims are proved, and one at which one of them fails.
+
+    Either is None if none was found. Nothing is claimed of any other value. `direction` is "min"
+    if the failure is below the proof. It is `complete` if the two are neighbours at the digits
+    asked for. `proof` holds the verdicts at `proved`. At `refuted`, the claim `claim` fails at
+    `witness`, for the `reason` given. `unknown` lists the values that could not be decided.
+    """
+
+    name: str
+    stated: Fraction | None
+    direction: Direction | None
+    complete: bool
+    proved: Fraction | None
+    proof: Results | None
+    refuted: Fraction | None = None
+    claim: str | None = None
+    witness: Mapping[str, str] | None = None
+    reason: str = ""
+    unknown: tuple[Fraction, ...] = ()
+
+    @property
+    def exit_code(self) -> int:
+        """0 for a complete bracket whose proof passes, 1 if no value tried holds, else 3."""
+        if self.proof is not None:
+            return self.proof.exit_code or (0 if self.complete else 3)
+        return 1 if self.refuted is not None and not self.unknown else 3
+
+    @property
+    def rests_on(self) -> tuple[str, ...]:
+        """The assumed claims beneath the proof."""
+        results = () if self.proof is None else self.proof
+        return tuple(result.id for result in results if result.verdict == "assumed")
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that ``oipac tighten --json`` prints, with exact numbers as strings."""
+        values = {"stated": self.stated, "proved": self.proved, "refuted": self.refuted}
+        return {
+            "name": self.name,
+            "direction": self.direction,
+            "complete": self.complete,
+            **{key: None if v is None else str(literal(v)) for key, v in values.items()},
+            "claim": self.claim,
+            "witness": self.witness,
+            "reason": self.reason,
+            "unknown": [str(literal(value)) for value in self.unknown],
+            "rests_on": list(self.rests_on),
+        }
+
+    def __bool__(self) -> bool:
+        return self.exit_code == 0
+
+    def __str__(self) -> str:
+        from oipac_verify.report.claims import bracket_text
+
+        return bracket_text(self)

@@ -1,0 +1,73 @@
+"""Claims in, verdicts out."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from oipac_verify.errors import InputError
+from oipac_verify.formats.files import PathLike
+from oipac_verify.formats.numbers import Rational
+from oipac_verify.prover.decide import DEFAULT_TIMEOUT, check_timeout, decide
+from oipac_verify.prover.expectations import compare_with_labels
+from oipac_verify.prover.results import Results
+from oipac_verify.prover.sources import Source, read_sources
+from oipac_verify.verifier.proof_links import Theory
+from oipac_verify.verifier.proof_verdicts import export_scripts, settle
+
+__all__ = ["prove"]
+
+
+def prove(
+    claims: Source | Sequence[Source],
+    *,
+    assume: str | Iterable[str] = (),
+    variables: Mapping[str, str] | None = None,
+    constants: Mapping[str, Rational] | None = None,
+    only: Iterable[str] | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    allow_assumed: bool = False,
+    check_expected: bool = False,
+    smt2: PathLike | None = None,
+) -> Results:
+    """Prove or refute claims, on all cores. Only what the kernel has checked is called proved.
+
+    Parameters
+    ----------
+    claims: a claim file or its path, the text of one claim, or a list of files or of texts.
+    assume, variables: for typed claims, their assumptions, and "integer" or "real" by name.
+        A name that is not declared is a real variable.
+    constants: values for named constants, as numbers or formulas.
+    only: the ids of the claims to prove. Those beneath them are proved too.
+    timeout: the seconds after which work on a claim is stopped and it is unknown. The side
+        conditions of each of its uses get as long again.
+    allow_assumed: whether the whole passes although it rests on assumed claims.
+    check_expected: whether it passes by matching each claim's `expect` and `witness`.
+    smt2: a folder for the steps that z3 decided, as SMT-LIB scripts.
+
+    Raises InputError for an unusable file or argument. A claim of a file that cannot be read is
+    ill-posed, and the others are still decided.
+
+    >>> prove("x + 1/x >= 2", assume="x > 0")
+    <Results: 1 proved>
+    >>> prove("n^2 > n", assume="n >= 1", variables={"n": "integer"})[0].witness
+    {'n': '1'}
+    """
+    check_timeout(timeout)
+    sources = [claims] if isinstance(claims, str) or not isinstance(claims, Sequence) else claims
+    theories = [Theory(f) for f in read_sources(sources, assume, variables or {}, constants or {})]
+    wanted = None if only is None else {only} if isinstance(only, str) else set(only)
+    if wanted is not None and (missing := wanted.difference(*(t.claims for t in theories))):
+        raise InputError(f"there is no claim {min(missing)!r}")
+    parts, mismatches = [], []
+    for theory in theories:
+        names = theory.claims.keys()
+        chosen = names - set(theory.file.included) if wanted is None else names & wanted
+        results = settle(theory, chosen, lambda all_: decide([o.statement for o in all_], timeout))
+        if results:
+            parts.append((theory.file, tuple(results)))
+        if check_expected:
+            mismatches += compare_with_labels(results, timeout)
+    if not parts:
+        raise InputError("there is nothing to prove: no claim was chosen, or all are included ones")
+    found = Results(tuple(parts), allow_assumed, tuple(mismatches) if check_expected else None)
+    if smt2 is not None:
+        export_scripts(list(found), smt2)
+    return found

@@ -1,0 +1,108 @@
+"""The verdicts of one call of `prove`, and what can be made of them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from oipac_verify.formats.claims import ClaimFile
+from oipac_verify.prover.expectations import Mismatch
+from oipac_verify.verifier.proof_verdicts import Result
+
+if TYPE_CHECKING:
+    from oipac_verify.formats.proof import ProofCertificate
+
+__all__ = ["Results"]
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """A `Result` for each claim, by position or by id. It is true only if `exit_code` is 0.
+
+    `mismatches` is None unless the verdicts were compared with the claims' labels.
+    """
+
+    files: tuple[tuple[ClaimFile, tuple[Result, ...]], ...]
+    allow_assumed: bool = False
+    mismatches: tuple[Mismatch, ...] | None = None
+
+    @property
+    def exit_code(self) -> int:
+        """1 if a claim is refuted, else 2 if one is ill-posed, else 3 unless all are proved.
+
+        Under `check_expected` a labelled claim counts only by whether it matches its label.
+        """
+        codes = {1 if mismatch.contradicted else 3 for mismatch in self.mismatches or ()}
+        for result in self:
+            if self.mismatches is None or result.claim.expect is None:
+                codes.add({"refuted": 1, "ill-posed": 2, "unknown": 3}.get(result.verdict, 0))
+                if result.verdict == "assumed" or result.rests_on:
+                    codes.add(0 if self.allow_assumed else 3)
+        return min(codes - {0}, default=0)
+
+    @property
+    def tally(self) -> str:
+        """How many claims have each verdict."""
+        counts = Counter(
+            "proved from assumptions" if r.verdict == "proved" and r.rests_on else r.verdict
+            for r in self
+        )
+        return ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
+
+    def to_json(self, *, steps: bool = False) -> dict[str, Any]:
+        """The object that ``oipac prove --json`` prints, with the proofs' steps on request."""
+        entries = [r.to_json() | ({"steps": r.steps()} if steps else {}) for r in self]
+        found: dict[str, Any] = {"claims": entries}
+        if self.mismatches is not None:
+            found["mismatches"] = [asdict(mismatch) for mismatch in self.mismatches]
+        return found
+
+    def table(self, style: str = "markdown") -> str:
+        """A table for a referee's report, in "markdown" or "latex"."""
+        from oipac_verify.report.claims_table import table
+
+        return table(list(self), style)
+
+    def certificate(self) -> "ProofCertificate":
+        """The claims as typed and their evidence, for `verify` to replay."""
+        from oipac_verify.formats.proof import ProofCertificate, ProvedFile
+
+        files = []
+        for file, results in self.files:
+            claims = tuple(r.claim.unlabelled() for r in results)
+            name = PurePath(file.name).name
+            evidence = {
+                r.id: {part: d.evidence for part, d in r.decisions.items() if d.evidence}
+                for r in results
+            }
+            content = replace(file, name=name, claims=claims, included=())
+            files.append(ProvedFile(content, evidence))
+        return ProofCertificate(tuple(files))
+
+    def __iter__(self) -> Iterator[Result]:
+        return (result for _, results in self.files for result in results)
+
+    def __len__(self) -> int:
+        return sum(len(results) for _, results in self.files)
+
+    def __getitem__(self, key: int | str) -> Result:
+        if isinstance(key, int):
+            return list(self)[key]
+        found = [result for result in self if result.id == key]
+        if len(found) != 1:
+            raise KeyError(f"{len(found)} claims have the id {key!r}")
+        return found[0]
+
+    def __bool__(self) -> bool:
+        return self.exit_code == 0
+
+    def __str__(self) -> str:
+        from oipac_verify.report.claims import results_text
+
+        return results_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Results: {self.tally}>"

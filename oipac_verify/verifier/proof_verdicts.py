@@ -1,0 +1,235 @@
+"""From the kernel's judgements on obligations to the verdicts on a file's claims."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+from typing import Any, NamedTuple, TypeAlias
+
+from oipac_verify.errors import InputError
+from oipac_verify.formats.claims import Claim, ClaimVerdict
+from oipac_verify.formats.files import PathLike
+from oipac_verify.kernel.judgement import Judgement
+from oipac_verify.kernel.terms import Statement
+from oipac_verify.verifier.proof_links import MAIN, Theory
+from oipac_verify.workers import Stopped, run_all
+
+__all__ = [
+    "Decision",
+    "Obligation",
+    "Result",
+    "decide_in_workers",
+    "explain",
+    "export_scripts",
+    "replay",
+    "settle",
+    "witness_text",
+]
+
+# A worker that stops by itself at its deadline need not be replaced.
+_GRACE_SECONDS = 0.25
+
+
+class Obligation(NamedTuple):
+    """One statement to decide, and the part that it plays in a claim."""
+
+    claim: Claim
+    part: str
+    statement: Statement
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The kernel's judgement on one obligation, and the evidence that it judged."""
+
+    judgement: Judgement
+    evidence: Any = None
+    seconds: float = 0.0
+
+
+Decide: TypeAlias = Callable[[Sequence[Obligation]], Sequence[Decision]]
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """The verdict on one claim. It is true only if that is "proved", resting on nothing.
+
+    `witness` gives exact values at which the claim is false, or undefined if it is ill-posed.
+    `rests_on` lists the assumed claims beneath it. `statement` is None if it cannot be read.
+    """
+
+    claim: Claim
+    file: str
+    verdict: ClaimVerdict
+    reason: str
+    statement: Statement | None = None
+    witness: Mapping[str, str] | None = None
+    rests_on: tuple[str, ...] = ()
+    decisions: Mapping[str, Decision] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        """The claim's id."""
+        return self.claim.id
+
+    @property
+    def text(self) -> str:
+        """The whole statement in words, or the goal as typed if the claim cannot be read."""
+        if self.statement is None:
+            return self.claim.show
+        sorts = dict(self.statement.variables)
+        shared = [f"{sort} {name}" for name, sort in sorts.items() if name not in self.claim.vars]
+        own = [f"{sorts[name]} {name}" for name in self.claim.vars]
+        scopes = [f"the {', '.join(shared)}"] * bool(shared) + [f"all {', '.join(own)}"] * bool(own)
+        return f"for {' and '.join(scopes)}: {self.statement}" if scopes else str(self.statement)
+
+    @property
+    def seconds(self) -> float:
+        """The time that deciding its own obligations took."""
+        return sum(decision.seconds for decision in self.decisions.values())
+
+    def steps(self) -> list[str]:
+        """The numbered steps that the kernel checked, under a heading for each use."""
+        found: list[str] = []
+        for part, decision in self.decisions.items():
+            if self.claim.uses and decision.judgement.steps:
+                found.append(f"{_title(self.claim, part)}:")
+            found += map(str, decision.judgement.steps)
+        return found
+
+    def to_json(self) -> dict[str, Any]:
+        """The entry that ``oipac prove --json`` prints for this claim."""
+        return {
+            "id": self.id,
+            "verdict": self.verdict,
+            "witness": self.witness,
+            "rests_on": list(self.rests_on),
+            "reason": self.reason,
+            "statement": self.text,
+            "file": self.file,
+            "source": self.claim.source,
+            "seconds": round(self.seconds, 3),
+        }
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved" and not self.rests_on
+
+    def __repr__(self) -> str:
+        return f"<{self.id}: {self.verdict}>"
+
+
+def settle(theory: Theory, names: Iterable[str], decide: Decide) -> list[Result]:
+    """The verdicts on these claims and on all beneath them, in the file's order.
+
+    `decide` gets every obligation at once, so that it can work on them in parallel.
+    """
+    chosen, faults, obligations = theory.closure(names), {}, []
+    for name in chosen:
+        try:
+            parts = theory.obligations(name).items()
+            obligations += [Obligation(theory.claims[name], *part) for part in parts]
+        except InputError as error:
+            faults[name] = str(error)
+    decisions: dict[str, dict[str, Decision]] = {name: {} for name in chosen}
+    for obligation, decision in zip(obligations, decide(obligations), strict=True):
+        decisions[obligation.claim.id][obligation.part] = decision
+    results: dict[str, Result] = {}
+    for name in chosen:
+        lemmas = [results[lemma] for lemma in theory.lemmas(name)]
+        result = Result(
+            theory.claims[name],
+            theory.file.name,
+            "ill-posed",
+            faults.get(name, ""),
+            rests_on=_assumed_beneath(lemmas),
+            decisions=decisions[name],
+        )
+        with suppress(InputError):
+            result = replace(result, statement=theory.statement(name))
+        results[name] = result if name in faults else _conclude(result, lemmas, theory)
+    return list(results.values())
+
+
+def decide_in_workers(
+    function: str, calls: Sequence[tuple[Any, ...]], timeout: float, description: str
+) -> list[Decision]:
+    """Run a function that returns a `Decision`; a call that has to be stopped is unknown."""
+    answers = run_all(function, calls, seconds=timeout + _GRACE_SECONDS, description=description)
+    return [
+        Decision(Judgement("unknown", answer.reason), None, timeout)
+        if isinstance(answer, Stopped)
+        else answer
+        for answer in answers
+    ]
+
+
+def replay(evidence: Sequence[tuple[Statement, object]], timeout: float) -> list[Decision]:
+    """Have the kernel alone judge each statement by the evidence beside it."""
+    calls = [(statement, data, timeout) for statement, data in evidence]
+    return decide_in_workers("oipac_verify.verifier.proof_replay:judge", calls, timeout, "checking")
+
+
+def export_scripts(results: Sequence[Result], folder: PathLike) -> None:
+    """Write each step that z3 decided as a stand-alone SMT-LIB script."""
+    from oipac_verify.verifier.smt import export
+
+    # The position keeps apart ids that differ only in what a file's name cannot hold.
+    for position, result in enumerate(results, 1):
+        stem = f"{PurePath(result.file).stem[:40] or 'inline'}.{position}.{result.id[:80]}"
+        for part, decision in result.decisions.items():
+            for step, script in decision.judgement.obligations:
+                export(folder, f"{stem}.{part.replace(' ', '')}.{step}", script)
+
+
+def _assumed_beneath(lemmas: Iterable[Result]) -> tuple[str, ...]:
+    found: list[str] = []
+    for lemma in lemmas:
+        found += lemma.rests_on
+        if lemma.claim.assumed:
+            found.append(lemma.id)
+    return tuple(dict.fromkeys(found))
+
+
+def _conclude(result: Result, lemmas: Iterable[Result], theory: Theory) -> Result:
+    claim, main = result.claim, result.decisions[MAIN].judgement
+    # Values that meet the claim's assumptions and break its goal stand whatever the lemmas' fate.
+    if main.verdict == "refuted":
+        reason = main.reason
+        if theory.is_about_quantities(claim.id):
+            reason = f"it does not follow from the ranges and the claims it uses: {reason}"
+        return replace(result, verdict="refuted", reason=reason, witness=witness_text(main))
+    for lemma in lemmas:
+        if lemma.verdict not in ("proved", "assumed"):
+            reason = f"it uses {lemma.id}, which is {lemma.verdict}"
+            return replace(result, verdict="unknown", reason=reason)
+    for part, decision in result.decisions.items():
+        side = decision.judgement
+        if part != MAIN and side.verdict != "proved":
+            verdict: ClaimVerdict = "ill-posed" if side.verdict == "ill-posed" else "unknown"
+            return replace(result, verdict=verdict, reason=explain(claim, part, side))
+    if claim.assumed and main.verdict != "ill-posed":
+        return replace(result, verdict="assumed", reason="it is marked as assumed")
+    reason = main.reason
+    if claim.uses and main.verdict == "ill-posed":
+        reason = f"with the conclusions of the claims it uses, {reason}"
+    return replace(result, verdict=main.verdict, reason=reason, witness=witness_text(main))
+
+
+def _title(claim: Claim, part: str) -> str:
+    if part == MAIN:
+        return "the claim, from the conclusions of those it uses"
+    return f"the side conditions of {claim.links[int(part.removeprefix('use ')) - 1].claim}"
+
+
+def explain(claim: Claim, part: str, judgement: Judgement) -> str:
+    """The reason for a judgement, led by the use that it concerns, if any."""
+    if part == MAIN:
+        return judgement.reason
+    return f"{_title(claim, part)} are {judgement.verdict}: {judgement.reason}"
+
+
+def witness_text(judgement: Judgement) -> dict[str, str] | None:
+    """The judgement's witness, with each value as exact text."""
+    if judgement.witness is None:
+        return None
+    return {name: str(value) for name, value in judgement.witness}
