@@ -20,8 +20,10 @@ MAX_VERTEX_BITS = 62
 # Editors turn a typed hyphen into a minus sign or an en dash. An em dash stands for an unknown
 # number of hyphens, so it is left to be refused.
 _PLAIN = str.maketrans("−–", "--", "\"'[]()")
-_SEPARATORS = re.compile(r"[\s,;]+")
-_SIGNS = {"+": "+", "-": "-", "+1": "+", "-1": "-", "1": "+", "0": "-"}
+_SEPARATOR = re.compile(r" *[,;\t] *| +")
+_NOTATIONS = [(["+"], "-"), (["1"], "0"), (["1", "+1"], "-1")]
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[?!]")
+"""What a spreadsheet saves for a pattern that it took for a formula; it is no comment."""
 
 
 def read_patterns(path: PathLike) -> tuple[str, ...]:
@@ -56,12 +58,15 @@ def read_patterns(path: PathLike) -> tuple[str, ...]:
 
 
 def _pattern(line: str) -> str | None:
-    words = _SEPARATORS.sub(" ", line.partition("#")[0].translate(_PLAIN)).split()
-    joined = "".join(words)
-    if not joined.strip("+-") or not joined.strip("01"):
-        return joined.replace("1", "+").replace("0", "-")
-    if set(words) <= {"+1", "1", "-1"}:
-        return "".join(_SIGNS[word] for word in words)
+    """The signs on a line, which may be none; None if it holds anything else."""
+    if _SPREADSHEET_ERROR.search(line):
+        return None
+    text = line.partition("#")[0].translate(_PLAIN).strip().strip(",;\t ")
+    # Separators stand between single signs: two patterns on a line are not one longer pattern.
+    signs = _SEPARATOR.split(text) if _SEPARATOR.search(text) else list(text)
+    for plus, minus in _NOTATIONS:
+        if set(signs) <= {*plus, minus}:
+            return "".join("-" if sign == minus else "+" for sign in signs)
     return None
 
 

@@ -49,13 +49,11 @@ def check_table(
         table = Table("the certificate's table", record.columns, iter(()))
     else:
         table = open_table(options.data, pins)
-    checks: list[Check] = []
     try:
         label, features = _recorded_columns(table, record)
     except NotInTableError as error:
         return None, [_another_table(str(error))]
-    checks += _column_pins(table, pins, label, features)
-    checks += _value_pins(record, pins)
+    checks = [*_column_pins(table, pins, label, features), *_value_pins(record, pins)]
     if options.data is None:
         return None, checks
     positive = None if label is None and not predictions else record.positive
@@ -91,8 +89,12 @@ def _column_pins(
     if pins.label is not None:
         yield _pin("label", names(find_columns(table, pins.label)), names([label]))
     if pins.features is not None or pins.ignore is not None:
-        own_label = None if label is None else f"column {label + 1}"
-        _, asked = select_columns(table, Selection(own_label, pins.features, pins.ignore))
+        # The label matters here only as the column that is no feature by default.
+        asked_label = names([label])[0] if pins.label is None and label is not None else pins.label
+        selection = Selection(
+            asked_label if pins.features is None else None, pins.features, pins.ignore
+        )
+        _, asked = select_columns(table, selection)
         yield _pin("features", names(asked), names(features))
 
 

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Set
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -95,7 +96,7 @@ def _regular_columns(chunk: str, layout: Layout) -> list[Column] | None:
     import polars as pl
 
     content = chunk.strip("\n").encode()
-    if b'"' in content and b' "' in content:
+    if b'"' in content and not _well_quoted(content, layout.separator):
         return None
     schema = dict.fromkeys(map(str, range(layout.width)), pl.String)
     try:
@@ -115,6 +116,14 @@ def _regular_columns(chunk: str, layout: Layout) -> list[Column] | None:
     )
 
 
+def _well_quoted(content: bytes, separator: str) -> bool:
+    """Whether quotes only enclose whole cells or are doubled; Polars drops others silently."""
+    text = np.frombuffer(b"\n" + content + b"\n", np.uint8)
+    quotes = np.flatnonzero(text == ord('"'))
+    outside = text[quotes[::2] - 1].tobytes() + text[quotes[1::2] + 1].tobytes()
+    return len(quotes) % 2 == 0 and not outside.translate(None, b'\n"' + separator.encode())
+
+
 def _checked_columns(
     origin: str, chunk: str, layout: Layout, lines: int, *, small: bool
 ) -> list[Column]:
@@ -128,14 +137,16 @@ def _checked_columns(
     try:
         for cells in reader:
             if "".join(cells).strip():
-                strays = len(cells) >= needed and [cells[j] for j in gaps] + cells[needed:]
-                if strays is False or "".join(strays).strip():
+                if len(cells) < needed or (
+                    (gaps or len(cells) > needed)
+                    and "".join([cells[j] for j in gaps] + cells[needed:]).strip()
+                ):
                     raise InputError(_ragged(f"{origin}, line {line}", cells, layout))
                 rows.append(cells)
             line = lines + reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{origin}, line {line}: check the quotes here ({error})") from error
-    columns = [[cells[j] for cells in rows] for j in layout.kept]
+    columns = [list(map(itemgetter(j), rows)) for j in layout.kept]
     if small:
         return [np.array(cells, dtype=object) for cells in columns]
     import polars as pl
@@ -147,12 +158,13 @@ def _ragged(place: str, cells: list[str], layout: Layout) -> str:
     start = f"{place} ({layout.separator.join(cells)[:60]!r})"
     if len(cells) == layout.width:
         return f"{start} has a cell in a column that is otherwise empty; remove it"
+    count = "1 cell" if len(cells) == 1 else f"{len(cells)} cells"
     fix = (
         "add the missing cells, or remove the line if it is a note"
         if len(cells) < layout.width
         else f"remove the extra cells, or put quotes round any that holds {layout.separator!r}"
     )
-    return f"{start} has {len(cells)} cells where the table has {layout.width}; {fix}"
+    return f"{start} has {count} where the table has {layout.width}; {fix}"
 
 
 def _refuse_summary(origin: str, block: list[Column]) -> None:

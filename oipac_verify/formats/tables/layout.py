@@ -99,25 +99,30 @@ def _usual(counts: Iterable[int]) -> int:
 
 
 def _separator(text: str) -> str:
-    for separator in _SEPARATORS:
-        rows = _head(text, separator) if separator in text else []
-        # Titles come first and need not split, so the later rows decide.
-        later = rows[len(rows) // 2 :]
-        if later and 2 * sum(len(row.cells) > 1 for row in later) > len(later):
-            padding = separator in "\t " and all(len(row.filled) == 1 for row in later)
-            if not padding and not (separator == "\t" and _pads_cells(later)):
-                return separator
-    return ","
+    heads = {separator: _head(text, separator) for separator in _SEPARATORS if separator in text}
+    fitting = [separator for separator, rows in heads.items() if _splits(separator, rows)]
+    # A text column may hold ; or |, but then the header does not split as the data do.
+    even = [s for s in fitting if s != " " and len({len(row.cells) for row in heads[s]}) == 1]
+    return (even or fitting or [","])[0]
 
 
-def _pads_cells(rows: list[_Row]) -> bool:
-    """Whether the tabs only follow other separators, to line the cells up."""
-    return all(cell.endswith((",", ";")) for row in rows for cell in row.filled[:-1])
+def _splits(separator: str, rows: list[_Row]) -> bool:
+    later = _later(rows)
+    if 2 * sum(len(row.cells) > 1 for row in later) <= len(later):
+        return False
+    # Tabs and spaces may only pad the cells, at the ends of a line or after another separator.
+    cells = (cell for row in later for cell in row.filled[:-1])
+    return not (separator.isspace() and all(cell.endswith((",", ";")) for cell in cells))
+
+
+def _later(rows: list[_Row]) -> list[_Row]:
+    """The rows that show the table's shape, since titles come first."""
+    return rows[len(rows) // 2 :]
 
 
 def _count_titles(rows: list[_Row]) -> int:
     """How many rows at the top are text that is narrower than the table."""
-    later = rows[len(rows) // 2 :]
+    later = _later(rows)
     width = _usual(len(row.filled) for row in later)
     left = min(row.cells.index(row.filled[0]) for row in later)
     for count, (row, following) in enumerate(pairwise(rows)):
@@ -126,11 +131,11 @@ def _count_titles(rows: list[_Row]) -> int:
         narrow = len(row.filled) < width and not looks_numeric(row.filled[0])
         # A header may lack a name or two; but then no second header follows it.
         lone = len(row.filled) == 1 and not row.cell(left + 1)
-        above_header = any(
+        headers = (
             _is_text(below) and len(below.filled) > len(row.filled) and _is_new(below, later)
             for below in rows[count + 1 : count + 10]
         )
-        if not (comment or (narrow and (lone or above_header))):
+        if not (comment or (narrow and (lone or any(headers)))):
             return count
     return len(rows) - 1
 
@@ -161,24 +166,29 @@ def _check_titles(origin: str, title: _Row, data: list[_Row], separator: str) ->
 
 def _is_header(origin: str, first: _Row, body: list[_Row], words: Set[str]) -> bool:
     """Whether the first row names the columns; InputError where it could be either."""
-    numeric = [j for j in range(len(first.cells)) if _holds_numbers(j, body)]
-    above = [first.cell(j) for j in numeric if not is_missing(first.cell(j))]
-    numbers = [cell for cell in above if looks_numeric(cell)]
-    texts = [cell for cell in first.filled if not looks_numeric(cell)]
-    below = {cell.casefold() for row in body for cell in row.cells}
-    if any(cell.casefold() in words - below - {"last"} for cell in texts):
+    asked = {cell.casefold() for cell in first.filled if not looks_numeric(cell)} & words
+    if asked and asked - {cell.casefold() for row in body for cell in row.cells}:
         return True
-    if not numbers:
-        return bool(above) or (_is_text(first) and _is_new(first, body))
+    filled = [j for j, cell in enumerate(first.cells) if not is_missing(cell)]
+    numeric = [j for j in filled if _holds_numbers(j, body)]
+    if not numeric:
+        return _is_text(first) and _is_new(first, body)
+    numbers = [first.cells[j] for j in numeric if looks_numeric(first.cells[j])]
+    # Text above numbers is a name, and so is a third value above two; a repeated label is data.
+    named, repeated = len(numbers) < len(numeric), False
+    for j in set(filled) - set(numeric):
+        top, below = label_key(first.cells[j]), {label_key(row.cell(j)) for row in body}
+        named |= top not in below and len(below) == 2 and len(body) > 4
+        repeated |= top in below and top != "y"
     counting = _counts_up(numbers)
-    if len(numbers) < len(above):
-        if counting:
-            return True
-    elif not counting or not (len(numbers) > 2 or all(_has_fractions(j, body) for j in numeric)):
+    if named and not repeated and (counting or not numbers):
+        return True
+    odd = counting and (len(numbers) > 2 or any(_has_fractions(j, body) for j in numeric))
+    if not named and (repeated or not odd):
         return False
     raise InputError(
         f"{origin}, line {first.start + 1} ({', '.join(first.cells)[:60]!r}) could be column "
-        "names or data; say which with --header or --no-header"
+        "names or a row of data; say which with --header or --no-header"
     )
 
 

@@ -20,7 +20,7 @@ from oipac_verify.formats.tables.selection import (
     select_columns,
 )
 from oipac_verify.formats.tables.sources import is_labelled_pair, open_table
-from oipac_verify.formats.tables.table import NotInTableError, Table, default_name, listed
+from oipac_verify.formats.tables.table import Table, default_name
 
 __all__ = ["read_columns", "read_features", "read_sample", "recorded_column"]
 
@@ -61,6 +61,8 @@ def read_columns(
     """Read an open table's columns, counted from 0, with the selection's rows and positives."""
     if selection.positive is not None and label is None and not predictions:
         raise InputError("--positive is given without --label; say which column holds the labels")
+    for j in features if label is None else [label, *features]:
+        named_column(table, table.names[j])  # Refuses a name that several columns bear.
     cells = LabelCells(table, features) if predictions else NumberCells(table, features)
     targets = None if label is None else LabelCells(table, [label])
     total = _fill(table, [cells] if targets is None else [targets, cells])
@@ -70,7 +72,7 @@ def read_columns(
     vocabulary = _vocabulary(worded, selection) if worded else Vocabulary((), ())
     labels = None if targets is None else targets.signs(vocabulary, rows)[:, 0]
     points = cells.signs(vocabulary, rows) if isinstance(cells, LabelCells) else cells.numbers(rows)
-    if selection.rows is None and table.separator and not predictions:
+    if selection.rows is None and table.separator and not worded:
         _refuse_totals(table, points)
     record = TableRecord(
         columns=table.names,
@@ -117,10 +119,7 @@ def recorded_column(table: Table, name: str) -> int:
     """The column that a record names; a record's names are never read as ranges."""
     column = named_column(table, name)
     if column is None:
-        hint = "" if table.has_header else "; its first row was read as data, see --header"
-        raise NotInTableError(
-            f"{table.origin} has no column {name[:60]!r}; it has {listed(table.names, 12)}{hint}"
-        )
+        raise table.no_column(name)
     return column
 
 

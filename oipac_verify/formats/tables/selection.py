@@ -82,8 +82,6 @@ def select_columns(table: Table, selection: Selection) -> tuple[int | None, list
         raise InputError(
             f"no feature is left among {table.origin}'s columns, {listed(table.names)}"
         )
-    for j in features if label is None else [label, *features]:
-        named_column(table, table.names[j])  # A record needs names that mean one column.
     return label, features
 
 
@@ -99,12 +97,8 @@ def _refuse_row_index(table: Table, features: list[int]) -> None:
 
 def named_column(table: Table, name: str) -> int | None:
     """The column of this name: exactly, else but for case and outer space, else as "column 3"."""
-    if name in table.positions:
-        found = table.positions[name]
-    else:
-        folded = name.strip().casefold()
-        found = [j for j, own in enumerate(table.names) if own.casefold() == folded]
-        found = found or [j for j in range(len(table.names)) if default_name(j) == folded]
+    folded = name.strip().casefold()
+    found = table.positions.get(name) or table.loose_positions.get(folded, [])
     if len(found) > 1:
         raise InputError(f"{table.place(found[0])}: several columns have this name; rename them")
     return found[0] if found else None
@@ -125,10 +119,7 @@ def find_columns(table: Table, item: object) -> range:
     width = len(table.names)
     span = _span(item, width)
     if span is None:
-        hint = "" if table.has_header else "; its first row was read as data, see --header"
-        raise NotInTableError(
-            f"{table.origin} has no column {item!r:.60}; it has {listed(table.names, 12)}{hint}"
-        )
+        raise table.no_column(str(item))
     first, last = span
     if not 1 <= first <= last <= width:
         raise NotInTableError(f"{table.origin} has no column {item}; they run from 1 to {width}")

@@ -84,11 +84,12 @@ def _array(values: Any) -> Any:
 def _column(values: Any) -> Column:
     polars = sys.modules.get("polars")
     if polars and isinstance(values, polars.Series):
-        if values.dtype.is_nested() or values.dtype in (polars.Object, polars.Binary):
+        kind = values.dtype
+        native = kind.is_integer() and not values.has_nulls() and "128" not in str(kind)
+        if kind.is_nested() or kind in (polars.Object, polars.Binary):
             values = [str(value) for value in values]
-        elif values.has_nulls() or not (values.dtype.is_float() or values.dtype.is_integer()):
-            exact = values.cast(float) if values.dtype.is_float() else values
-            text: Column = exact.cast(polars.String).fill_null("")
+        elif not (native or kind.is_float()):
+            text: Column = values.cast(polars.String).fill_null("")
             return text
     array = _array(values)
     if array.ndim != 1:

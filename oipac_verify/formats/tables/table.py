@@ -56,10 +56,13 @@ class Table:
     @cached_property
     def positions(self) -> dict[str, list[int]]:
         """The columns that bear each name."""
-        positions: dict[str, list[int]] = {}
-        for j, name in enumerate(self.names):
-            positions.setdefault(name, []).append(j)
-        return positions
+        return _positions(self.names)
+
+    @cached_property
+    def loose_positions(self) -> dict[str, list[int]]:
+        """The same for names in lower case; "column 3" is the third unless it is a name."""
+        defaults = _positions(map(default_name, range(len(self.names))))
+        return defaults | _positions(name.casefold() for name in self.names)
 
     @property
     def has_header(self) -> bool:
@@ -71,6 +74,20 @@ class Table:
         name = self.names[column]
         where = name if name == default_name(column) else f"column {name[:60]!r}"
         return f"{self.origin}, {where}" + ("" if row is None else f", row {row + 1}")
+
+    def no_column(self, name: str) -> NotInTableError:
+        """The error for a name that no column bears."""
+        hint = "" if self.has_header else "; if its first row names the columns, say --header"
+        return NotInTableError(
+            f"{self.origin} has no column {name[:60]!r}; it has {listed(self.names, 12)}{hint}"
+        )
+
+
+def _positions(names: Iterable[str]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for j, name in enumerate(names):
+        positions.setdefault(name, []).append(j)
+    return positions
 
 
 def default_name(column: int) -> str:

@@ -1,0 +1,184 @@
+"""Files as people save them give the clean result, or a message that names the cause."""
+
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from oipac_verify.errors import InputError, LimitError
+from oipac_verify.formats.tables import Selection, delimited, features, layout, read_sample
+
+CLEAN = "x,z,y\n1250.5,-2,yes\n0,30000,no\n0.25,4,no\n"
+POINTS = [[1250.5, -2], [0, 30000], [0.25, 4]]
+BODY = CLEAN.partition("\n")[2]
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+SAME = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "bare CR, none at the end": CLEAN.replace("\n", "\r").strip(),
+    "tabs": CLEAN.replace(",", "\t"),
+    "pipes": CLEAN.replace(",", "|"),
+    "aligned with spaces": "  " + CLEAN.replace(",", "   "),
+    "tabs after commas": CLEAN.replace(",", ",\t"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": GERMAN,
+    "thousands points": GERMAN.replace("1250", "1.250").replace("30000", "30.000"),
+    "thousands spaces": GERMAN.replace("1250", "1\u202f250").replace("30000", "30 000"),
+    "thousands commas": CLEAN.replace("1250.5", '"1,250.5"').replace("30000", '"30,000"'),
+    "quoted decimal commas": CLEAN.replace("1250.5", '"1250,5"').replace("0.25", '"0,25"'),
+    "sep line": "sep=;\n" + GERMAN,
+    "title": "Plants, by height\n\n" + CLEAN,
+    "padded titles": "Plants,,\nExported,2024-01-05,\n,,\n" + CLEAN,
+    "title and no header": "Plants by height\n" + BODY,
+    "comments": "# one, two, three\n# four\n" + CLEAN,
+    "NumPy's header": "# " + CLEAN,
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n , , \n"),
+    "empty columns": "".join(f",{line.replace(',', ',,')},,\n" for line in CLEAN.split()),
+    "separator after some rows": CLEAN.replace("no\n", "no,\n"),
+    "separator after the header": CLEAN.replace("y\n", "y,\n"),
+    "all quoted": re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
+    "spaces before quotes": re.sub(r"[^,\n]+", r' "\g<0>"', CLEAN),
+    "spaces": CLEAN.replace(",", " , "),
+    "line break in a name": CLEAN.replace("x", '"x\n(cm)"'),
+    "no header": BODY,
+    "other spellings": "x,z,y\n1.2505E+03,−2.0,YES\n-0,+3e4,No\n.25,04,no\n",
+    "zero and one": CLEAN.replace("yes", "1.0").replace("no", "0"),
+    "plus and minus one": CLEAN.replace("yes", "+1").replace("no", "-1"),
+    "true and false": CLEAN.replace("yes", "TRUE").replace("no", "False"),
+    "years as names": "2019,2020,y\n" + BODY.replace("yes", "1").replace("no", "0"),
+}
+
+REFUSED = {
+    "": "is empty",
+    "x,y\n": "has a header but no rows",
+    "x,y\n1,yes\n,no\n": "column 'x', row 2: '' is a missing value",
+    "x,y\n1,yes\nNaN,no\n": "column 'x', row 2: 'NaN' is a missing value",
+    "x,y\n1,yes\n2,?\n": "column 'y', row 2: '?' is a missing value",
+    "x,y\n1,yes\n-inf,no\n": "row 2: '-inf' is not a finite number",
+    "x,y\n1,yes\n1e999,no\n": "row 2: '1e999' is not a finite number",
+    "x,y\n1,yes\n2,no\n5%,no\n": "row 3: '5%' is not a number",
+    "x,y\n1,yes\n2,no\n1_0,no\n": "row 3: '1_0' is not a number",
+    "x,y\n1,yes\n2,no\n3,maybe\n": "column 'y', row 3: 'maybe' is a third label",
+    "x,x,y\n1,2,yes\n": "column 'x': several columns have this name",
+    ",x,y\n0,5,yes\n1,7,no\n": "may be a row index",
+    "x,z,y\n1,2,yes\n3,no\n4,5,no\n": "line 3 ('3,no') has 2 cells where the table has 3",
+    "x,y\n1,yes\n3,5,no\n4,no\n": "line 3 ('3,5,no') has 3 cells where the table has 2",
+    "1,5,yes\n3,no\n4,no\n": "line 1 ('1,5,yes') has 3 cells where the table has 2",
+    "x\n1,5\n2,0\n": "if the numbers have decimal commas",
+    'x,y\n1,yes\n"2,no\n3,no\n': "line 3: check the quotes",
+    'x,y\n1,yes\n"2"3"",no\n3,no\n': "line 3: check the quotes",
+    "x,y\n1,1\n2,0\nTotal,1\n": "ends with a 'Total' row",
+    "x;y\n1,250;yes\n2,500;no\n": "row 1: '1,250' could have a decimal mark or a thousands mark",
+    "x;y\n1.250;yes\n980;no\n": "row 1: '1.250' could have a decimal mark or a thousands mark",
+    "x;y\n1,5;yes\n2.5;no\n": "use one decimal mark",
+    "0,1,2\n5,7,1\n6,8,0\n": "could be column names or a row of data",
+    "0,1\n0.5,1\n0.7,0\n": "could be column names or a row of data",
+    "5x,7,1\n6,8,0\n7,9,1\n": "could be column names or a row of data",
+    "5x,yes\n6,no\n7,yes\n": "could be column names or a row of data",
+    "0.1,0.5,kind\n" + 2 * BODY: "could be column names or a row of data",
+    "x,y\n9007199254740993,1\n9007199254740992,0\n": "differ only past the 15 digits",
+    "x,y\n1e-400,1\n0,0\n": "differ only past the 15 digits",
+    "sep=§\nx§y\n": "save it with commas",
+    CLEAN.encode("utf-16"): "not UTF-8",
+    CLEAN.encode("utf-16-le"): "not UTF-8",
+}
+
+
+@pytest.mark.parametrize("style", SAME)
+def test_a_style_of_saving_changes_nothing(saved, style):
+    sample = read_sample(saved(SAME[style]), Selection(label="last"))
+    assert sample.points.tolist() == POINTS
+    assert sample.labels.tolist() == [1, -1, -1]
+    assert sample.digest == read_sample((np.array(POINTS), [1, 0, 0])).digest
+
+
+@pytest.mark.parametrize("text", REFUSED)
+def test_a_refusal_names_the_cause(saved, text):
+    with pytest.raises(InputError, match=re.escape(REFUSED[text])):
+        read_sample(saved(text), Selection(label="last"))
+
+
+def test_the_user_settles_a_doubtful_header(saved):
+    path = saved("0,1,2\n5,7,1\n6,8,0\n")
+    assert read_sample(path, Selection(header=True)).features == ("0", "1", "2")
+    assert read_sample(path, Selection(header=False)).total_rows == 3
+
+
+def test_asking_for_a_name_settles_a_doubtful_header(saved):
+    assert read_sample(saved("0.1,0.5,y\n5,7,1\n6,8,0\n"), Selection("y")).features == (
+        "0.1",
+        "0.5",
+    )
+
+
+def test_a_text_column_may_hold_other_separators(saved):
+    path = saved('tags,x\na;b,1\n"c;d, ""e""",2\nf;g,3\n')
+    assert read_sample(path, Selection(ignore="tags")).points.tolist() == [[1], [2], [3]]
+
+
+def test_a_short_row_is_noticed_even_if_the_last_column_is_ignored(saved):
+    with pytest.raises(InputError, match=r"line 3 .* has 2 cells"):
+        read_sample(saved("x,z,id\n1,2,7\n3,8\n4,5,9\n"), Selection(ignore="id"))
+
+
+def test_totals_without_a_caption(saved):
+    path = saved("a,b\n1,5\n2,7\n4,1\n7,13\n")
+    with pytest.raises(InputError, match="row 4 is the sum of the rows above"):
+        read_sample(path)
+    assert read_sample(path, Selection(rows="1-4")).total_rows == 4
+
+
+def test_rows_and_lines_are_counted_across_blocks(saved, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_LENGTH", 300)
+    text = "x,,note,y\n" + "".join(f'{i},,"a\nb",{i % 2}\n' for i in range(200))
+    selection = Selection("y", ignore="note")
+    sample = read_sample(saved(text), selection)
+    assert sample.points.ravel().tolist() == list(range(200))
+    assert sample.labels.tolist() == [-1, 1] * 100
+    with pytest.raises(InputError, match="row 201: 'z' is not a number"):
+        read_sample(saved(text + "z,,c,1\n"), selection)
+    with pytest.raises(InputError, match=r"line 402 .* in a column that is otherwise empty"):
+        read_sample(saved(text + "1,2,c,1\n"), selection)
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(["1", "2", ",", ",", '"', '""', " ", "\n", "1,2\n"]), max_size=12))
+def test_polars_is_used_only_where_it_agrees_with_the_careful_reader(pieces):
+    chunk, shape = "".join(pieces), layout.Layout(",", 0, 2, (0, 1), ("a", "b"))
+    quick = delimited._regular_columns(chunk, shape)
+    if quick is not None:
+        careful = delimited._checked_columns("t", chunk, shape, 0, small=True)
+        assert [[c.strip() for c in x] for x in quick] == [[c.strip() for c in x] for x in careful]
+
+
+def test_every_float_survives_being_saved(saved):
+    values = np.random.default_rng(0).integers(0, 2**62, 2000).view(np.float64)
+    path = saved("x\n" + "\n".join(map(repr, values.tolist())))
+    assert (read_sample(path).points[:, 0] == values).all()
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "reason"),
+    [
+        (delimited, "MAX_TABLE_BYTES", "limit of 2 bytes"),
+        (layout, "MAX_COLUMNS", "limit of 2 columns"),
+        (features, "MAX_NUMBERS", "limit of 2 numbers"),
+        (delimited, "MAX_LINE_LENGTH", "limit of 2 characters"),
+    ],
+)
+def test_limits(saved, monkeypatch, module, limit, reason):
+    monkeypatch.setattr(delimited, "_BLOCK_LENGTH", 25)
+    monkeypatch.setattr(module, limit, 2)
+    with pytest.raises(LimitError, match=reason):
+        read_sample(saved(CLEAN), Selection("y"))
+
+
+def test_files_that_are_no_tables(tmp_path):
+    with pytest.raises(InputError, match=r"cannot read .*No such file"):
+        read_sample(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="save the table as CSV"):
+        read_sample(tmp_path / "book.xlsx")
