@@ -15,7 +15,7 @@ from flint import arb, fmpq
 
 from oipac_verify.kernel.terms import Term, subterms
 
-__all__ = ["Program", "to_ball", "to_fraction"]
+__all__ = ["Program", "operation_of", "to_ball", "to_fraction"]
 
 
 def to_ball(value: Fraction) -> arb:
@@ -70,7 +70,8 @@ _OPERATIONS: Mapping[str, Callable[..., arb]] = {
 }
 
 
-def _operation(term: Term) -> tuple[Callable[..., arb], tuple[Term, ...]]:
+def operation_of(term: Term) -> tuple[Callable[..., arb], tuple[Term, ...]]:
+    """A function on balls, and the terms whose enclosures it turns into one of `term`."""
     if term.rational is not None:
         return partial(to_ball, term.rational), ()
     exponent = term.args[1].rational if term.op == "^" else None
@@ -101,7 +102,7 @@ class Program:
         self._code: list[tuple[int, Callable[..., arb], int, int | None]] = []
         for part in parts:
             if part.op != "variable":
-                operation, args = _operation(part)
+                operation, args = operation_of(part)
                 slots = [slot[arg] for arg in args]
                 if part.variables:
                     second = slots[1] if len(slots) > 1 else None

@@ -18,7 +18,7 @@ from oipac_verify.kernel.sequent import (
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.terms import Comparison, Statement, Term, apply, subterms
 
-__all__ = ["MAX_TERM_SIZE", "check", "obligations"]
+__all__ = ["MAX_TERM_SIZE", "check", "confirm", "obligations"]
 
 #: Symbols in one side of a comparison within a proof, when written out.
 MAX_TERM_SIZE = 200_000
@@ -161,6 +161,20 @@ def _contradictory(
     return Judgement("ill-posed", reason, steps=tuple(transcript.steps))
 
 
+def confirm(statement: Statement, found: evidence.Evidence, deadline: Deadline) -> Judgement:
+    """Judge by decoded evidence; raises `FaultyEvidenceError` or `UndecidedError` if it fails."""
+    match found:
+        case evidence.Proved():
+            return _proved(statement, found, deadline)
+        case evidence.Refuted():
+            return _refuted(statement, found)
+        case evidence.Undefined():
+            return _undefined(statement, found)
+        case evidence.Contradictory():
+            return _contradictory(statement, found, deadline)
+    return Judgement("unknown", "neither a proof nor a counterexample was found")
+
+
 def check(statement: Statement, data: object, seconds: float) -> Judgement:
     """Judge `statement` by the JSON evidence `data`, in about `seconds` at most.
 
@@ -172,21 +186,11 @@ def check(statement: Statement, data: object, seconds: float) -> Judgement:
     >>> check(claim, {"verdict": "refuted", "witness": {"x": "1"}}, 5).reason
     'log(x) < x - 1 is false at x = 1'
     """
-    deadline = Deadline(seconds)
     try:
-        match evidence.decode(data, statement):
-            case evidence.Proved() as found:
-                return _proved(statement, found, deadline)
-            case evidence.Refuted() as counterexample:
-                return _refuted(statement, counterexample)
-            case evidence.Undefined() as gap:
-                return _undefined(statement, gap)
-            case evidence.Contradictory() as clash:
-                return _contradictory(statement, clash, deadline)
+        return confirm(statement, evidence.decode(data, statement), Deadline(seconds))
     except FaultyEvidenceError as error:
         return Judgement("unknown", str(error), rejected=True)
     except UndecidedError as error:
         return Judgement("unknown", f"the evidence could not be checked: {error}")
     except RecursionError:
         return Judgement("unknown", "the evidence could not be checked: it nests too deeply")
-    return Judgement("unknown", "neither a proof nor a counterexample was found")

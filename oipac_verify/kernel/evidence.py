@@ -20,7 +20,6 @@ __all__ = [
     "Evidence",
     "Have",
     "Instance",
-    "Minimum",
     "Monotone",
     "Point",
     "Proof",
@@ -109,19 +108,8 @@ class Monotone(Rule, frozen=True):
     vanishing: tuple[Term, ...] = ()
 
 
-class Minimum(Rule, frozen=True):
-    """The goal holds where `variable` is `low`, is `high`, or is at a minimum between them."""
-
-    variable: str
-    fresh: str
-    low: Term
-    high: Term
-
-
 #: None stands for a routine step, which the kernel does unaided.
-Proof: TypeAlias = (
-    Algebra | Enclose | Have | Cases | Instance | Replace | Rewrite | Monotone | Minimum | None
-)
+Proof: TypeAlias = Algebra | Enclose | Have | Cases | Instance | Replace | Rewrite | Monotone | None
 
 
 class _Claimed(_Strict, frozen=True, tag_field="verdict", tag=str.lower):

@@ -50,9 +50,10 @@ class Normaliser:
     def __init__(self, signs: Sequence[Comparison] = ()) -> None:
         self._given = signs
         self._units: dict[tuple[str, str], list[Fraction]] = {}
-        self._forget()
+        self.forget()
 
-    def _forget(self) -> None:
+    def forget(self) -> None:
+        """Drop the atoms, and keep the units learnt for exponents."""
         self.atoms: list[Atom] = []
         self._generators: dict[object, fmpq_mpoly] = {}
         self._relations: list[fmpq_mpoly] = []
@@ -63,7 +64,7 @@ class Normaliser:
     def forms(self, terms: Sequence[Term]) -> list[Quotient]:
         """The normal forms, over shared atoms. Those of earlier calls are no longer valid."""
         while True:
-            self._forget()
+            self.forget()
             for item in self._given:
                 gap = self.form(item.gap)
                 if item.sign in (">", ">=") and gap.constant is None:

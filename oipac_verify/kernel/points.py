@@ -77,32 +77,29 @@ def _floor(term: Term) -> Term:
     raise UndecidedError(f"{MAX_BITS} bits do not give the floor of a term")
 
 
-def _holds(item: Comparison) -> bool:
-    return bool(RELATIONS[item.sign](_sign(_settled(item.gap)), 0))
+def _holds(item: Comparison, done: dict[Term, Term]) -> bool:
+    return bool(RELATIONS[item.sign](_sign(_settled(item.gap, done)), 0))
 
 
-def _settled(term: Term) -> Term:
+def _settled(term: Term, done: dict[Term, Term]) -> Term:
     """An equal term without the jumps and edges at which enclosures never become narrow."""
-    done: dict[Term, Term] = {}
-    for part in subterms([term]):
-        if part.rational is not None:
-            done[part] = part
-            continue
-        args = [done[arg] for arg in part.args]
-        node = apply(part.op, *args)
-        for case, condition in domain_conditions(node):
-            if all(map(_holds, case)) and not _holds(condition):
-                raise _UndefinedError(part)
-        if node.rational is None and part.op in ("floor", "ceil"):
-            node = _floor(args[0]) if part.op == "floor" else -_floor(-args[0])
-        elif part.op in ("sqrt", "^") and _sign(args[0]) == 0:
-            node = number(int(part.op == "^" and _sign(args[1]) == 0))
-        elif part.op == "abs":
-            node = -args[0] if _sign(args[0]) < 0 else args[0]
-        elif part.op in ("min", "max"):
-            node = args[(_sign(args[0] - args[1]) < 0) == (part.op == "max")]
-        done[part] = node
-    return done[term]
+    if term.rational is not None or term in done:
+        return done.get(term, term)
+    args = [_settled(arg, done) for arg in term.args]
+    node = apply(term.op, *args)
+    for case, condition in domain_conditions(node):
+        if all(_holds(item, done) for item in case) and not _holds(condition, done):
+            raise _UndefinedError(term)
+    if node.rational is None and term.op in ("floor", "ceil"):
+        node = _floor(args[0]) if term.op == "floor" else -_floor(-args[0])
+    elif term.op in ("sqrt", "^") and _sign(args[0]) == 0:
+        node = number(int(term.op == "^" and _sign(args[1]) == 0))
+    elif term.op == "abs":
+        node = -args[0] if _sign(args[0]) < 0 else args[0]
+    elif term.op in ("min", "max"):
+        node = args[(_sign(args[0] - args[1]) < 0) == (term.op == "max")]
+    done[term] = done[node] = node
+    return node
 
 
 def truth(item: Comparison) -> Truth:
@@ -118,7 +115,7 @@ def truth(item: Comparison) -> Truth:
     if item.variables:
         return "unknown"
     try:
-        return "true" if _holds(item) else "false"
+        return "true" if _holds(item, {}) else "false"
     except _UndefinedError:
         return "undefined"
     except UndecidedError:
@@ -128,7 +125,7 @@ def truth(item: Comparison) -> Truth:
 def is_undefined(term: Term) -> bool:
     """Whether the arguments of a closed term are defined, and the term itself surely is not."""
     try:
-        _settled(term)
+        _settled(term, {})
     except _UndefinedError as error:
         return error.term is term
     except UndecidedError:

@@ -167,8 +167,6 @@ def monotone(sequent: Sequent, step: evidence.Monotone, deadline: Deadline) -> I
     slope, at_anchor = derivative(gap, name), {name: step.anchor}
     low, high = (step.anchor, x) if step.rising else (x, step.anchor)
     path = _along(sequent, name, step.fresh, low, high)
-    if not set(step.vanishing) <= set(sequent.terms):
-        raise FaultyEvidenceError("a vanishing term does not occur")
     limits = {u * apply("log", u): ZERO for u in step.vanishing}
     zeros = [u.substitute(at_anchor) for u in step.vanishing]
     start = gap.replace(limits).substitute(at_anchor)
@@ -184,25 +182,6 @@ def monotone(sequent: Sequent, step: evidence.Monotone, deadline: Deadline) -> I
     return Inference(premises, f"mean value theorem in {name}, from {step.anchor}")
 
 
-def minimum(sequent: Sequent, step: evidence.Minimum, deadline: Deadline) -> Inference:
-    """The gap, continuous as in `monotone`, is least at an end or at a minimum between them.
-
-    At such a minimum its first derivative is zero, and its second is not negative.
-    """
-    gap, name, x = _inequality(sequent), step.variable, variable(step.variable)
-    slope = derivative(gap, name)
-    path = _along(sequent, name, step.fresh, step.low, step.high)
-    ends = [sequent.goal.substitute({name: end}) for end in (step.low, step.high)]
-    premises = sequent.admitting([step.low, step.high, *(end.gap for end in ends)])
-    premises.append(sequent.showing(Comparison(x, ">=", step.low)))
-    premises.append(sequent.showing(Comparison(x, "<=", step.high)))
-    premises += [path.showing(item) for item in smoothness_conditions(gap, name)]
-    premises += [sequent.showing(end) for end in ends]
-    level, convex = Comparison(slope, "==", ZERO), Comparison(derivative(slope, name), ">=", ZERO)
-    premises.append(path.showing(sequent.goal, level, convex))
-    return Inference(premises, f"the least value for {name} from {step.low} to {step.high}")
-
-
 _RULES: Mapping[type, Callable[[Sequent, Any, Deadline], Inference]] = {
     type(None): routine,
     evidence.Algebra: algebra,
@@ -213,7 +192,6 @@ _RULES: Mapping[type, Callable[[Sequent, Any, Deadline], Inference]] = {
     evidence.Replace: replace_equal,
     evidence.Rewrite: rewrite,
     evidence.Monotone: monotone,
-    evidence.Minimum: minimum,
 }
 
 

@@ -37,16 +37,18 @@ def _attempts(integers: bool) -> Iterator[tuple[z3.Solver, int]]:
         _shared.context = z3.Context()
     for attempt in count():
         context = z3.Context() if attempt else _shared.context
-        if integers or attempt % 4 == 2:
+        if integers or attempt % 5 == 2:
             solver = z3.SimpleSolver(ctx=context) if attempt % 2 == 0 else z3.Solver(ctx=context)
             solver.set(random_seed=attempt)
         else:
             tactic = z3.Tactic("qfnra-nlsat", context)
-            solver = z3.With(tactic, seed=attempt, shuffle_vars=attempt > 1).solver()
-        yield solver, int(_FIRST_EFFORT * 1.6**attempt)
+            solver = z3.With(
+                tactic, seed=attempt, shuffle_vars=attempt > 0, reorder=not attempt
+            ).solver()
+        yield solver, int(_FIRST_EFFORT * 1.35**attempt)
 
 
-def solve(script: str, deadline: Deadline, *, rounds: int = 24) -> Answer:
+def solve(script: str, deadline: Deadline, *, rounds: int = 36) -> Answer:
     """Decide a script in at most `rounds` attempts; raises `UndecidedError` at the deadline."""
     for solver, effort in islice(_attempts("QF_NIRA" in script), rounds):
         milliseconds = 1 + int(min(1000 * deadline.remaining(), _MAX_SETTING - 1))

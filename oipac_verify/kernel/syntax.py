@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, reduce
+from typing import TypeAlias
 
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
@@ -29,6 +30,7 @@ __all__ = [
     "MAX_DIGITS",
     "MAX_EXPONENT",
     "MAX_LENGTH",
+    "Functions",
     "check_name",
     "parse_comparisons",
     "parse_statement",
@@ -43,6 +45,9 @@ MAX_DEPTH = 150
 MAX_DIGITS = 1_000
 #: Magnitude of a numeric exponent after ``^``.
 MAX_EXPONENT = 10**18
+
+#: The user's own functions, by name. One may raise `InputError` about its arguments.
+Functions: TypeAlias = Mapping[str, Callable[[list[Term]], Term]]
 
 _NAME = "[A-Za-z_\u0391-\u03c9\u03d1\u03d5\u03f5][A-Za-z0-9_\u0391-\u03c9\u03d1\u03d5\u03f5]*'*"
 _GRAMMAR = rf"""
@@ -83,8 +88,10 @@ def _parser() -> Lark:
 class _Reader:
     """Turns one text into terms, and points into the text when it cannot."""
 
-    def __init__(self, text: str, names: Container[str] | None) -> None:
-        self.text, self.names = text, names
+    def __init__(
+        self, text: str, names: Container[str] | None, functions: Functions | None
+    ) -> None:
+        self.text, self.names, self.functions = text, names, functions or {}
 
     def pointing(self, problem: str, position: int | None) -> str:
         """The problem, then the text around `position` with a caret beneath it."""
@@ -136,7 +143,7 @@ class _Reader:
 
     def name(self, token: Token) -> Term:
         declared = token not in _CONSTANTS if self.names is None else token in self.names
-        if token in _FUNCTIONS:
+        if token in _FUNCTIONS or (token in self.functions and not declared):
             problem = f"{token} needs its argument in brackets"
         elif declared:
             return variable(str(token))
@@ -148,8 +155,13 @@ class _Reader:
 
     def call(self, token: Token, args: list[Term]) -> Term:
         name = "log" if token == "ln" else str(token)
+        if name in self.functions:
+            try:
+                return self.functions[name](args)
+            except InputError as error:
+                raise type(error)(self.pointing(str(error), token.start_pos)) from None
         if name not in _FUNCTIONS:
-            known = ", ".join(_FUNCTIONS)
+            known = ", ".join((*_FUNCTIONS, *self.functions))
             problem = f"{name[:40]!r} is not a function ({known}; write * for a product)"
         elif name in ("min", "max"):
             if len(args) > 1:
@@ -187,16 +199,19 @@ def check_name(name: str) -> None:
         raise InputError(f"{name!r} is a function, so it cannot name a variable")
 
 
-def parse_term(text: str, names: Container[str] | None = None) -> Term:
+def parse_term(
+    text: str, names: Container[str] | None = None, *, functions: Functions | None = None
+) -> Term:
     """Read one term, in time linear in its length.
 
     `names` are the variables it may mention; without them, every name but ``pi`` and ``e``
-    is a variable. Raises `InputError` at a fault, and `LimitError` past a limit.
+    is a variable. `functions` are expanded where they are called.
+    Raises `InputError` at a fault, and `LimitError` past a limit.
 
     >>> parse_term("ln(x)**2 / 1e-3")
     <log(x)^2/0.001>
     """
-    reader = _Reader(text, names)
+    reader = _Reader(text, names, functions)
     first, *rest = reader.chain()
     if rest:
         position = getattr(rest[0], "start_pos", None)
@@ -204,13 +219,15 @@ def parse_term(text: str, names: Container[str] | None = None) -> Term:
     return reader.term(first)
 
 
-def parse_comparisons(text: str, names: Container[str] | None = None) -> tuple[Comparison, ...]:
+def parse_comparisons(
+    text: str, names: Container[str] | None = None, *, functions: Functions | None = None
+) -> tuple[Comparison, ...]:
     """Read a comparison, or a chain as its links. Otherwise like `parse_term`.
 
     >>> [str(link) for link in parse_comparisons("0 < x ≤ 1")]
     ['0 < x', 'x <= 1']
     """
-    reader = _Reader(text, names)
+    reader = _Reader(text, names, functions)
     parts = reader.chain()
     relations = [_SPELLINGS[str(token)] for token in parts[1::2]]
     if not relations:

@@ -1,0 +1,215 @@
+"""Coordinates on the set where some comparisons hold.
+
+Variables are placed one after another. The roots of the comparisons, and some landmarks, cut a
+variable's line into cells, and a coordinate picks a cell and a spot in it on a logarithmic scale.
+So boundaries, their close neighbourhoods and vast values are all easy to reach.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from math import inf
+from typing import NamedTuple
+
+from flint import arb
+
+from oipac_verify.kernel.balls import Program, to_ball
+from oipac_verify.kernel.sequent import domain_conditions
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, number, subterms, variable
+from oipac_verify.prover.search.roots import roots, simplified
+from oipac_verify.prover.search.samples import fraction_of, meets, sign_of, simplest_between
+
+__all__ = ["Chart", "Coordinate", "best_chart", "draw", "switches"]
+
+_TRIALS = 12
+
+
+class Coordinate(NamedTuple):
+    """`cell` in [0, 1) picks a cell; `spot` runs through it, and is infinite at its ends."""
+
+    cell: float
+    spot: float
+
+
+class _Mark(NamedTuple):
+    value: arb
+    term: Term
+
+
+def draw(rng: random.Random, reach: float = 14) -> Coordinate:
+    """A random coordinate: mostly central, often extreme up to exp(`reach`), at times an end."""
+    kind = rng.random()
+    if kind < 0.14:
+        return Coordinate(rng.random(), rng.choice((-inf, inf)))
+    return Coordinate(
+        rng.random(), rng.gauss(0, 1.6) if kind < 0.68 else rng.uniform(-reach, reach)
+    )
+
+
+def switches(terms: Sequence[Term]) -> Iterator[Term]:
+    """Terms at whose zeros some subterm has a kink, or stops being defined."""
+    for part in subterms(terms):
+        if part.op in ("abs", "min", "max"):
+            yield part.args[0] if part.op == "abs" else part.args[0] - part.args[1]
+        yield from (item.gap for case, item in domain_conditions(part) if not case)
+
+
+def _spot(low: _Mark | None, high: _Mark | None, spot: float) -> _Mark | arb:
+    if low and high:
+        if abs(spot) == inf:
+            return low if spot < 0 else high
+        share = (high.value - low.value) / (1 + arb(abs(spot)).exp())
+        return (low.value + share if spot < 0 else high.value - share).mid()
+    end = low or high
+    if end is None or abs(spot) == inf:
+        return end or arb(0)
+    return (end.value + arb(spot).exp() * (1 + abs(end.value)) * (1 if low else -1)).mid()
+
+
+class _Axis:
+    """One variable, with the comparisons that become decidable once it has a value."""
+
+    def __init__(
+        self, name: str, items: list[Comparison], marks: list[Term], *, whole: bool
+    ) -> None:
+        self.name, self.whole, self._items, self._marks = name, whole, items, marks
+        self._gaps, self._values = Program([item.gap for item in items]), Program(marks)
+        self._pinned = any(item.relation == "==" for item in items)
+        self._fixed = None if any(mark.variables for mark in marks) else self._sorted({})
+
+    def _sorted(self, point: dict[str, arb]) -> list[_Mark]:
+        pairs = map(_Mark, self._values(point), self._marks)
+        marks = sorted((m for m in pairs if m.value.is_finite()), key=lambda m: m.value.mid())
+        return marks[:1] + [b for a, b in pairwise(marks) if b.value > a.value]
+
+    def accepts(self, point: dict[str, arb]) -> bool:
+        return all(map(meets, self._items, map(sign_of, self._gaps(point))))
+
+    def options(
+        self, point: dict[str, arb], coordinate: Coordinate
+    ) -> Iterator[tuple[arb, Term | None, list[_Mark]]]:
+        """Values for the variable, best first, each with its term if it is a mark."""
+        marks = self._fixed or self._sorted(point)
+        cells = list(pairwise([None, *marks, None]))
+        # Stepping by a large prime spreads the picks that fail evenly over the other cells.
+        start = int(coordinate.cell * len(cells))
+        stride = (101, 103, 107, 109, 113, 127)[int(coordinate.cell * 6000) % 6]
+        spot = inf if self._pinned else coordinate.spot
+        for step in range(len(cells)):
+            found = _spot(*cells[(start + step * stride) % len(cells)], spot)
+            value, term = found if isinstance(found, _Mark) else (found, None)
+            if self.whole:
+                below = value.mid().floor()
+                for nearby in (below, below + 1) if value - below < 0.5 else (below + 1, below):
+                    yield nearby, None, marks
+            else:
+                yield value, term, marks
+
+
+class Chart:
+    """Maps coordinates to points at which every comparison in `items` seems to hold.
+
+    The zeros of the terms in `landmarks` cut cells too, as do 0, 1 and the earlier variables.
+    """
+
+    def __init__(
+        self,
+        items: Sequence[Comparison],
+        order: Sequence[str],
+        integers: frozenset[str],
+        landmarks: Sequence[Term],
+    ) -> None:
+        self._closed = _Axis("", [item for item in items if not item.variables], [], whole=False)
+        self.axes = []
+        for index, name in enumerate(order):
+            placed = set(order[: index + 1])
+            own = [i for i in items if name in i.variables and i.variables <= placed]
+            gaps = [item.gap for item in own]
+            cuts = [*gaps, *switches(gaps), *landmarks]
+            marks = [r for cut in cuts for r in roots(cut, name) if r.variables <= placed]
+            marks += [ZERO, ONE, *map(variable, order[:index][-2:])]
+            self.axes.append(_Axis(name, own, list(dict.fromkeys(marks)), whole=name in integers))
+
+    def draw(self, rng: random.Random, reach: float = 14) -> list[Coordinate]:
+        """Random coordinates."""
+        return [draw(rng, reach) for _ in self.axes]
+
+    def point(self, coordinates: Sequence[Coordinate]) -> dict[str, arb] | None:
+        """The point with these coordinates, unless some variable finds no room."""
+        point: dict[str, arb] = {}
+        for axis, coordinate in zip(self.axes, coordinates, strict=True):
+            for point[axis.name], _, _ in axis.options(point, coordinate):
+                if axis.accepts(point):
+                    break
+            else:
+                return None
+        return point if self._closed.accepts(point) else None
+
+    def exact(self, coordinates: Sequence[Coordinate], digits: int) -> dict[str, Term] | None:
+        """A point near `point`'s in closed terms, true to `digits` in its distance from marks."""
+        point: dict[str, arb] = {}
+        exact: dict[str, Term] = {}
+        for axis, coordinate in zip(self.axes, coordinates, strict=True):
+            for value, term, marks in axis.options(point, coordinate):
+                point[axis.name] = value
+                if axis.accepts(point):
+                    break
+            else:
+                return None
+            centre = fraction_of(value)
+            room = fraction_of(min(abs(value - mark.value).mid() for mark in marks))
+            if term is not None:
+                term = term.substitute(exact)
+                exact[axis.name] = (
+                    simplified(term, None) if term.rational is None else number(term.rational)
+                )
+                continue
+            if centre is None or room is None:
+                return None
+            slack = room / 10**digits
+            if not axis.whole or slack >= 1:
+                centre = simplest_between(centre - slack, centre + slack)
+            point[axis.name], exact[axis.name] = to_ball(Fraction(centre)), number(centre)
+        return exact
+
+
+def _orders(
+    items: Sequence[Comparison], names: Sequence[str], rng: random.Random
+) -> Iterator[list[str]]:
+    """First an order that leaves to the end the variables that comparisons can be solved for."""
+    left, order = sorted(names), list[str]()
+    while left:
+        open_items = [i for i in items if len(i.variables) > 1 and i.variables <= set(left)]
+
+        def trouble(name: str, among: list[Comparison] = open_items) -> tuple[int, int, int]:
+            own = [item for item in among if name in item.variables]
+            unsolved = sum(not roots(item.gap, name) for item in own)
+            pinned = any(item.relation == "==" for item in own)
+            return unsolved, -pinned, sum(name in i.variables for i in items if i not in among)
+
+        order.insert(0, min(reversed(left), key=trouble))
+        left.remove(order[0])
+    yield order
+    for _ in range(min(6, 2 * len(order) - 2)):
+        yield rng.sample(order, len(order))
+
+
+def best_chart(
+    items: Sequence[Comparison],
+    names: Sequence[str],
+    rng: random.Random,
+    integers: frozenset[str] = frozenset(),
+    landmarks: Sequence[Term] = (),
+) -> Chart:
+    """A chart on which random coordinates often give a point."""
+    charts = []
+    for order in _orders(items, names, rng):
+        chart = Chart(items, order, integers, landmarks)
+        hits = sum(chart.point(chart.draw(rng)) is not None for _ in range(_TRIALS))
+        charts.append((hits, chart))
+        if 2 * hits >= _TRIALS:
+            break
+    return max(charts, key=lambda pair: pair[0])[1]

@@ -1,0 +1,106 @@
+"""Tactics of algebra on the claim: factor it, take logs of it, or undo its logs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from oipac_verify.kernel.evidence import Algebra, Instance, Rewrite
+from oipac_verify.kernel.quotients import Quotient
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, apply, variable
+from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
+from oipac_verify.prover.search.shapes import is_algebraic, shape_of
+
+__all__ = ["exponentials", "factors", "logarithms"]
+
+_A, _B = variable("a"), variable("b")
+
+
+def factors(goal: Goal) -> Iterator[Plan]:
+    """Make each factor keep one sign, and hand z3 a claim whose logs and exps cancel."""
+    shape, cloud, core = goal.shape, goal.cloud, goal.core
+    if shape.value.constant == 0:
+        yield Plan(Rewrite(goal.signed(ZERO), signs=shape.guessed), final=True)
+        return
+    for index in shape.degrees(shape.value.top):
+        for part in (shape.atom_term(index), *shape.atom_term(index).args):
+            if part.op == "abs":
+                yield split_by_sign(cloud, part.args[0], 0.25)
+                return
+    if core is None or is_algebraic(core.term):
+        plain = shape.term(shape.value)
+        if plain is not goal.gap:
+            yield goal.rewriting(shape.value, goal.signed(plain), None)
+    if core is None:
+        return
+    others = sorted((f for f in shape.factored[1] if f is not core), key=shape.hardness)
+    if cloud.supports(goal.signed(core.term)):
+        if is_algebraic(core.term) and others:
+            yield goal.rewriting(Quotient(core.polynomial), goal.signed(core.term), None)
+        return
+    unsettled = [f for f in others if not cloud.sign(f.term, strict=True)]
+    for factor in sorted(unsettled, key=lambda f: (f.count % 2 == 0, cloud.sign(f.term)))[:1]:
+        yield split_by_sign(cloud, factor.term, 0)
+
+
+def logarithms(goal: Goal) -> Iterator[Plan]:
+    """Compare the logs of the two sides, if each is a product with exponentials in it."""
+    shape, core = goal.shape, goal.core
+    if core is None:
+        return
+    atoms = {index: shape.atom_term(index) for index in shape.degrees(core.polynomial)}
+    exps = [i for i, atom in atoms.items() if atom.op in ("exp", "^") and not is_algebraic(atom)]
+    groups = shape.collect(core.polynomial, exps)
+    if len(groups) != 2:
+        return
+    parts = [Quotient(c * shape.monomial(exps, key)) for key, c in groups.items()]
+    for large, small in (parts, parts[::-1]):
+        a, b = shape.term(large), shape.term(-small)
+        if goal.cloud.sign(a, strict=True) <= 0:
+            continue
+        if goal.cloud.sign(b, strict=True) <= 0:
+            if 1 in goal.cloud.signs(b):
+                yield split_by_sign(
+                    goal.cloud,
+                    shape.term(
+                        Quotient(small.top / small.top.term_content())
+                        if len(small.top) > 1
+                        else small
+                    ),
+                    0.5,
+                )
+            continue
+        logs = Comparison(apply("log", _A), goal.claim.sign, apply("log", _B))
+        lemma = Instance((logs,), Comparison(_A, goal.claim.sign, _B), {"a": a, "b": b})
+        easier = (
+            shape_of(logs.substitute(lemma.values).gap, goal.cloud).difficulty
+            < shape.difficulty + 4
+        )
+        plan = Plan(lemma, (Plan(Algebra(facts=True)), None))
+        to = lemma.show.substitute(lemma.values)
+        yield goal.rewriting(Quotient(core.polynomial), to, plan, 0 if easier else 1)
+
+
+def exponentials(goal: Goal) -> Iterator[Plan]:
+    """Show exp(gap) >= 1, if the gap is a sum of logs and that leaves something simpler."""
+    shape, core = goal.shape, goal.core
+    if core is None:
+        return
+    atoms = {index: shape.atom_term(index) for index in shape.degrees(core.polynomial)}
+    logs = [index for index, atom in atoms.items() if atom.op == "log" and atom.variables]
+    groups = shape.collect(core.polynomial, logs)
+    weights = [Quotient(c) for key, c in groups.items() if any(key)]
+    if not weights or any(sum(key) > 1 for key in groups):
+        return
+    ratios = [(weight / weights[0]).constant for weight in weights]
+    sign = goal.cloud.sign(shape.term(weights[0]), strict=True)
+    if not sign or any(ratio is None or abs(ratio.numerator) > 12 for ratio in ratios):
+        return
+    value = Quotient(core.polynomial) / weights[0] * Quotient.of(sign)
+    gap = shape.term(value)
+    raised = Comparison(apply("exp", _A), goal.claim.sign, ONE)
+    after = shape_of(apply("exp", gap) - 1, goal.cloud)
+    if after.difficulty < shape.difficulty - 4:
+        lemma = Plan(
+            Instance((raised,), goal.signed(_A), {"a": gap}), (Plan(Algebra(facts=True)), None)
+        )
+        yield goal.rewriting(value, goal.signed(gap), lemma, 0 if after.difficulty < 5 else 1)

@@ -1,0 +1,224 @@
+"""The search for a proof of a sequent: depth first through tactics, under a rising budget."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import msgspec
+
+from oipac_verify.kernel.evidence import Algebra, Enclose, Proof
+from oipac_verify.kernel.points import truth
+from oipac_verify.kernel.rules import infer, is_immediate
+from oipac_verify.kernel.sequent import Deadline, FaultyEvidenceError, Sequent, UndecidedError
+from oipac_verify.kernel.smtlib import DEFAULT_BITS, Encoding
+from oipac_verify.kernel.solver import solve
+from oipac_verify.prover.search import (
+    estimates,
+    factoring,
+    slopes,
+    splitting,
+    substitutions,
+    tidying,
+)
+from oipac_verify.prover.search.goals import Goal, Plan, Tactic
+from oipac_verify.prover.search.shapes import is_algebraic
+
+__all__ = ["Prover"]
+
+_MAX_DEPTH = 40
+_MAX_SIZE = 3_000
+_BOX_SECONDS = 0.4
+#: What each plan that has failed adds to the cost of the next.
+_DETOUR = 0.5
+
+_PREPARING: tuple[Tactic, ...] = (tidying.equations, splitting.kinks, splitting.steps)
+#: Each with the least budget at which it is worth running.
+_ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
+    (tidying.from_hypothesis, 0),
+    (tidying.plain_hypotheses, 0),
+    (factoring.factors, 0),
+    (estimates.boxes, 0),
+    (substitutions.mergers, 0),
+    (factoring.logarithms, 0),
+    (factoring.exponentials, 0),
+    (slopes.slopes, 0),
+    (substitutions.far_ends, 0.5),
+    (tidying.contraposition, 0.5),
+    (estimates.tangents, 1),
+)
+
+
+@dataclass
+class _Tree:
+    """A plan applied to a sequent: its step, and for each premise a subtree or an open sequent."""
+
+    step: Proof
+    premises: list[_Tree | Sequent]
+
+    def leaves(self) -> Iterator[Sequent]:
+        for premise in reversed(self.premises):
+            yield from premise.leaves() if isinstance(premise, _Tree) else [premise]
+
+    def proof(self, proofs: dict[Sequent, Proof]) -> Proof:
+        found = (p.proof(proofs) if isinstance(p, _Tree) else proofs[p] for p in self.premises)
+        return self.step and msgspec.structs.replace(self.step, premises=tuple(found))
+
+
+@dataclass
+class _Node:
+    """What has been tried on one sequent."""
+
+    goal: Goal
+    failed_at: float = -1
+    is_open: bool = False
+    rounds: int = 0
+    asked: dict[str, float] = field(default_factory=dict)
+    plans: dict[Tactic, tuple[list[Plan], Iterator[Plan]]] = field(default_factory=dict)
+    trees: dict[int, _Tree | None] = field(default_factory=dict)
+
+    def plans_of(self, tactic: Tactic) -> Iterator[Plan]:
+        """The tactic's plans, each computed once and only when it is reached."""
+        if tactic not in self.plans:
+            self.plans[tactic] = ([], iter(tactic(self.goal)))
+        known, rest = self.plans[tactic]
+        yield from list(known)
+        with suppress(UndecidedError, FaultyEvidenceError):
+            for plan in rest:
+                known.append(plan)
+                yield plan
+
+
+def _tactics(goal: Goal, budget: float) -> list[Tactic]:
+    if not goal.cloud.points:
+        return [tidying.contraposition]
+    if not goal.holds_for_reals:
+        return [tidying.equations, splitting.integrality]
+    if goal.claim.sign in ("==", "!="):
+        return [splitting.relations, *_PREPARING, tidying.contraposition]
+    return [*_PREPARING, *(tactic for tactic, least in _ON_INEQUALITIES if least <= budget)]
+
+
+class Prover:
+    """Finds proofs into `proofs`. What it has learnt carries over from one call to the next."""
+
+    def __init__(self, deadline: Deadline) -> None:
+        self.deadline = deadline
+        self.proofs: dict[Sequent, Proof] = {}
+        self._nodes: dict[Sequent, _Node] = {}
+
+    def _node(self, sequent: Sequent) -> _Node:
+        if sequent not in self._nodes:
+            self._nodes[sequent] = _Node(Goal(sequent))
+        return self._nodes[sequent]
+
+    def _ask(self, node: _Node, step: Algebra, rounds: int) -> str:
+        """Put the sequent to z3, unless this question has had that much effort already."""
+        sequent = node.goal.sequent
+        kept = tuple(h for i, h in enumerate(sequent.hypotheses) if i not in step.ignore)
+        weaker = Sequent(kept, sequent.goal, sequent.integers)
+        script = Encoding(weaker, integers=step.integers, facts=step.facts, bits=step.bits).script
+        if node.asked.get(script, 0) < rounds:
+            status = solve(script, self.deadline, rounds=rounds).status
+            node.asked[script] = float("inf") if status == "sat" else rounds
+            if status == "unsat":
+                self.proofs[sequent] = None if step == Algebra() else step
+            return status
+        return "sat" if node.asked[script] == float("inf") else "unknown"
+
+    def _by_solver(self, node: _Node, rounds: int) -> bool:
+        """Try z3: on the algebraic part alone, then with more and more of what is known."""
+        goal, terms = node.goal, node.goal.sequent.terms
+        if rounds <= node.rounds or goal.gap.size > _MAX_SIZE:
+            return False
+        hard = tuple(i for i, item in enumerate(goal.hypotheses) if not is_algebraic(item.gap))
+        pure = is_algebraic(goal.gap)
+        smooth = any(term.op in ("log", "exp") or not is_algebraic(term) for term in terms)
+        whole = bool(goal.integers) or any(term.op in ("floor", "ceil") for term in terms)
+        status = self._ask(node, Algebra(ignore=hard), rounds) if pure and hard else "sat"
+        if status != "unsat":
+            status = self._ask(node, Algebra(), rounds if pure and not hard else min(rounds, 3))
+        if status != "unsat" and smooth:
+            status = self._ask(node, Algebra(facts=True), min(rounds, 3))
+        if status == "sat" and whole:
+            status = self._ask(node, Algebra(integers=True, facts=smooth), min(rounds, 6))
+        if status == "sat" and pure and rounds > 1:
+            status = self._ask(node, Algebra(bits=8 * DEFAULT_BITS), rounds)
+        node.rounds = rounds
+        return status == "unsat"
+
+    def closes(self, sequent: Sequent) -> bool:
+        """Whether the sequent is proved already, or at a glance."""
+        if sequent in self.proofs:
+            return True
+        if is_immediate(sequent) or truth(sequent.goal) == "true":
+            self.proofs[sequent] = None
+            return True
+        return self._by_solver(self._node(sequent), 1)
+
+    def _grow(self, sequent: Sequent, plan: Plan | None) -> _Tree | Sequent:
+        if plan is None or isinstance(plan.step, Algebra) or is_immediate(sequent):
+            return sequent
+        deadline = self.deadline
+        if isinstance(plan.step, Enclose):
+            deadline = Deadline(min(_BOX_SECONDS, deadline.remaining()))
+        premises = infer(sequent, plan.step, deadline).premises
+        plans = [None] * (len(premises) - len(plan.then)) + list(plan.then)
+        return _Tree(plan.step, list(map(self._grow, premises, plans)))
+
+    def _tree(self, node: _Node, plan: Plan) -> _Tree | None:
+        """The plan applied, unless the kernel or sampling speaks against it."""
+        if id(plan) not in node.trees:
+            tree = None
+            with suppress(FaultyEvidenceError, UndecidedError):
+                grown = self._grow(node.goal.sequent, plan)
+                if isinstance(grown, _Tree) and all(map(self._may_hold, grown.leaves())):
+                    tree = grown
+            self.deadline.remaining()
+            node.trees[id(plan)] = tree
+        return node.trees[id(plan)]
+
+    def _may_hold(self, sequent: Sequent) -> bool:
+        node = self._node(sequent)
+        small = max(term.size for term in sequent.terms) <= _MAX_SIZE
+        return small and (self.closes(sequent) or node.goal.is_plausible)
+
+    def _explore(self, node: _Node, budget: float, depth: int) -> bool:
+        detours = 0.0
+        for tactic in _tactics(node.goal, budget):
+            for plan in node.plans_of(tactic):
+                self.deadline.remaining()
+                left = budget - plan.cost - detours
+                tree = self._tree(node, plan) if left >= 0 else None
+                if tree is None or any(self._node(leaf).is_open for leaf in tree.leaves()):
+                    continue
+                if all(self.prove(leaf, left, depth + 1) for leaf in tree.leaves()):
+                    self.proofs[node.goal.sequent] = tree.proof(self.proofs)
+                    return True
+                detours += _DETOUR
+                if plan.final or detours > budget:
+                    return False
+        return False
+
+    def prove(self, sequent: Sequent, budget: float, depth: int = 0) -> bool:
+        """Look for a proof whose costly choices add up to `budget` at most along any branch.
+
+        Raises `UndecidedError` at the deadline; the call can be made again later.
+        """
+        if self.closes(sequent):
+            return True
+        node = self._node(sequent)
+        if budget <= node.failed_at or depth > _MAX_DEPTH:
+            return False
+        algebraic = is_algebraic(sequent.goal.gap)
+        if self._by_solver(node, 4 + int(3 * budget) if algebraic else 1 + int(budget)):
+            return True
+        node.is_open = True
+        try:
+            if node.goal.is_plausible and self._explore(node, budget, depth):
+                return True
+        finally:
+            node.is_open = False
+        node.failed_at = budget
+        return False

@@ -1,0 +1,208 @@
+"""Normal forms turned back into terms, factored, and rated for difficulty."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache, reduce
+from math import log2
+
+from flint import fmpq_mpoly
+
+from oipac_verify.kernel.normal import Atom, Normaliser
+from oipac_verify.kernel.quotients import GENERATORS, RING, Quotient, as_fraction
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms, variable
+from oipac_verify.prover.search.samples import Cloud
+
+__all__ = ["Factor", "Shape", "is_algebraic", "is_transcendental", "product", "shape_of"]
+
+
+def is_transcendental(term: Term) -> bool:
+    """Whether the outermost operation is beyond z3, on arguments that vary."""
+    if term.op == "^":
+        exponent = term.args[1].rational
+        return bool(term.variables) and (exponent is None or exponent.denominator > 12)
+    return term.op in ("log", "exp") and bool(term.variables)
+
+
+@lru_cache(maxsize=20_000)
+def is_algebraic(term: Term) -> bool:
+    """Whether no subterm is transcendental."""
+    return not is_transcendental(term) and all(map(is_algebraic, term.args))
+
+
+def product(powers: Iterable[tuple[Term, int]], constant: Fraction = Fraction(1)) -> Term:
+    """The constant times the powers, written as one fraction."""
+    above = [] if abs(constant.numerator) == 1 else [number(abs(constant.numerator))]
+    below = [] if constant.denominator == 1 else [number(constant.denominator)]
+    for term, count in powers:
+        if count and term is not ONE:
+            (above if count > 0 else below).append(term if abs(count) == 1 else term ** abs(count))
+    top = reduce(Term.__mul__, above) if above else ONE
+    whole = top / reduce(Term.__mul__, below) if below else top
+    return -whole if constant < 0 else whole
+
+
+def _sum(terms: Sequence[Term]) -> Term:
+    """Long sums are halved, to keep their depth within what the parser reads."""
+    if len(terms) > 24:
+        return _sum(terms[: len(terms) // 2]) + _sum(terms[len(terms) // 2 :])
+    return reduce(lambda a, b: a - b.args[0] if b.op == "neg" else a + b, terms) if terms else ZERO
+
+
+@dataclass(frozen=True)
+class Factor:
+    """An irreducible factor, turned to be non-negative if it keeps one sign."""
+
+    polynomial: fmpq_mpoly
+    term: Term
+    count: int
+
+
+class Shape(Normaliser):
+    """The normal form of one term, with signs guessed from a cloud of points.
+
+    `guessed` lists the guesses, which a proof must then justify. Without a cloud, only the
+    bases of powers are guessed, to be positive.
+    """
+
+    def __init__(self, term: Term, cloud: Cloud | None) -> None:
+        super().__init__()
+        self.source, self.cloud = term, cloud
+        self.value = self.forms([*map(variable, sorted(term.variables)), term])[-1]
+
+    def forget(self) -> None:
+        """Drop the guesses along with the atoms."""
+        super().forget()
+        self.guessed: tuple[Comparison, ...] = ()
+        self._atom_terms: list[Term] = []
+
+    def sign(self, value: Quotient, *, strict: bool = False) -> int:
+        """The sign if it is known, and otherwise a guess."""
+        known = super().sign(value, strict=strict)
+        if known or value.constant is not None or self.cloud is None:
+            return known or int(strict)
+        sign = self.cloud.sign(self.term(value), strict=strict)
+        if sign:
+            guess = Comparison(self.term(value * Quotient.of(sign)), ">" if strict else ">=", ZERO)
+            self.guessed += () if guess in self.guessed else (guess,)
+        return sign
+
+    def magnitude(self, value: Quotient) -> Term:
+        """A term for |value|, without bars if the cloud shows its sign."""
+        sign = Normaliser.sign(self, value) or (self.cloud and self.cloud.sign(self.term(value)))
+        return self.term(value * Quotient.of(sign)) if sign else apply("abs", self.term(value))
+
+    def _write(self, atom: Atom) -> Term:
+        match atom.op:
+            case "variable":
+                return variable(atom.name)
+            case "log":
+                return apply("log", self.magnitude(atom.args[0]))
+            case "exp":
+                return apply("exp", self.term(atom.args[0] * Quotient.of(atom.unit)))
+            case "root" if 2 * atom.unit == 1:
+                return apply("sqrt", self.magnitude(atom.args[0]))
+            case "root":
+                return self.magnitude(atom.args[0]) ** atom.unit
+        return apply(atom.op, *map(self.term, atom.args))
+
+    def atom_term(self, index: int) -> Term:
+        """The term that a generator stands for."""
+        while len(self._atom_terms) <= index:
+            self._atom_terms.append(self._write(self.atoms[len(self._atom_terms)]))
+        return self._atom_terms[index]
+
+    def expanded(self, polynomial: fmpq_mpoly) -> Term:
+        """A polynomial as a sum, in an order that does not depend on that of the atoms."""
+        used = sorted(self.degrees(polynomial), key=lambda i: str(self.atom_term(i)))
+        rows = sorted(
+            (c < 0, [int(powers[-1 - i]) for i in used][::-1], as_fraction(c))
+            for powers, c in polynomial.terms()
+        )
+        atoms = [self.atom_term(i) for i in used]
+        return _sum([product(zip(atoms, row[::-1], strict=True), c) for _, row, c in rows])
+
+    def term(self, value: Quotient) -> Term:
+        """A quotient as a product of its factors."""
+        if value.constant is not None:
+            return number(value.constant)
+        if value.bottom.is_one() and value.top.total_degree() == 1:
+            return self.expanded(value.top)
+        constant, powers = value.factors()
+        written = [(self.expanded(p), count) for p, count in powers]
+        return product(sorted(written, key=lambda pair: (pair[0].size, str(pair[0]))), constant)
+
+    @staticmethod
+    def degrees(polynomial: fmpq_mpoly) -> dict[int, int]:
+        """The degree in each atom that occurs, by the atom's position."""
+        return {i: int(d) for i, d in enumerate(reversed(polynomial.degrees())) if d > 0}
+
+    def moving(self, polynomial: fmpq_mpoly, name: str) -> list[int]:
+        """The atoms of a polynomial that depend on a variable."""
+        return [i for i in self.degrees(polynomial) if name in self.atom_term(i).variables]
+
+    @staticmethod
+    def collect(
+        polynomial: fmpq_mpoly, indices: Sequence[int]
+    ) -> dict[tuple[int, ...], fmpq_mpoly]:
+        """The coefficient of each product of powers of the chosen atoms."""
+        groups: dict[tuple[int, ...], dict[tuple[int, ...], object]] = {}
+        for powers, coefficient in polynomial.terms():
+            rest = list(powers)
+            for index in indices:
+                rest[-1 - index] = 0
+            key = tuple(int(powers[-1 - index]) for index in indices)
+            groups.setdefault(key, {})[tuple(rest)] = coefficient
+        return {key: RING.from_dict(groups[key]) for key in sorted(groups)}
+
+    @staticmethod
+    def monomial(indices: Sequence[int], powers: Sequence[int]) -> fmpq_mpoly:
+        """The product of powers of the chosen atoms."""
+        result = RING.constant(1)
+        for index, power in zip(indices, powers, strict=True):
+            result *= GENERATORS[index] ** power
+        return result
+
+    def factorise(self, value: Quotient) -> tuple[Fraction, list[Factor]]:
+        """A constant and factors whose product is `value`."""
+        constant, powers = value.factors()
+        factors = []
+        for polynomial, count in powers:
+            flip = -1 if self.cloud and self.cloud.sign(self.expanded(polynomial)) < 0 else 1
+            constant *= flip ** abs(count)
+            factors.append(Factor(polynomial * flip, self.expanded(polynomial * flip), count))
+        return constant, factors
+
+    @cached_property
+    def factored(self) -> tuple[Fraction, list[Factor]]:
+        """The factors of the term itself."""
+        return self.factorise(self.value)
+
+    def hardness(self, factor: Factor) -> float:
+        """A rough measure of the work to find a factor's sign; differentiating should lower it."""
+        if len(factor.polynomial) == 1 and not factor.term.op == "log":
+            return 0
+        score = log2(len(factor.polynomial)) / 4 + int(factor.polynomial.total_degree()) / 2
+        if is_algebraic(factor.term):
+            return score / 20
+        for index, degree in self.degrees(factor.polynomial).items():
+            atom = self.atom_term(index)
+            nested = sum(map(is_transcendental, subterms([atom])))
+            score += nested * (8 + 8 * min(degree - 1, 2) * (atom.op == "log"))
+            score += 2 * (atom.op == "sqrt" and bool(atom.variables))
+        exps = [i for i in self.degrees(factor.polynomial) if self.atom_term(i).op == "exp"]
+        score += 3 * (len(self.collect(factor.polynomial, exps)) - 1)
+        return score + 10 * len(factor.term.variables)
+
+    @cached_property
+    def difficulty(self) -> float:
+        """The hardness of all the factors that matter to the term's sign."""
+        return sum(self.hardness(f) for f in self.factored[1] if f.count % 2)
+
+
+@lru_cache(maxsize=2_000)
+def shape_of(term: Term, cloud: Cloud | None) -> Shape:
+    """The `Shape` of a term, remembered."""
+    return Shape(term, cloud)

@@ -1,0 +1,140 @@
+"""Tactics that remove what calculus cannot handle: kinks, steps, integers, == and !=."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import ceil, floor
+
+from oipac_verify.kernel.evidence import Algebra, Cases, Have, Instance, Replace, Rewrite
+from oipac_verify.kernel.terms import ZERO, Comparison, Term, apply, number, subterms, variable
+from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
+from oipac_verify.prover.search.samples import fraction_of
+
+__all__ = ["integrality", "kinks", "relations", "steps"]
+
+
+def relations(goal: Goal) -> Iterator[Plan]:
+    """Reduce == and != to the normal form, or to inequalities."""
+    gap = goal.gap
+    if goal.claim.sign == "==":
+        if goal.shape.value.constant == 0:
+            yield Plan(Rewrite(goal.signed(ZERO), signs=goal.shape.guessed))
+        else:
+            both = Plan(Have(Comparison(gap, "<=", ZERO)), (None, Plan(Algebra())))
+            yield Plan(Have(Comparison(gap, ">=", ZERO)), (None, both), 1)
+    elif goal.claim.sign == "!=":
+        if sign := goal.cloud.sign(gap):
+            claim = Comparison(gap, ">" if sign > 0 else "<", ZERO)
+            yield Plan(Have(claim), (None, Plan(Algebra())))
+        else:
+            yield Plan(
+                Rewrite(goal.signed(goal.shape.term(goal.shape.value)), signs=goal.shape.guessed),
+                cost=1,
+            )
+            for item in goal.hypotheses:
+                if item.sign == "!=" and not goal.cloud.sign(item.gap):
+                    yield Plan(Cases(Comparison(item.gap, ">", ZERO)), cost=0.5)
+
+
+def kinks(goal: Goal) -> Iterator[Plan]:
+    """Choose a branch of the innermost abs, min or max, or settle the sign of a power's base."""
+    cloud = goal.cloud
+    for part in goal.sequent.terms:
+        if part.op in ("abs", "min", "max"):
+            a, b = part.args[0], part.args[-1]
+            left, right, upper, lower = (a, ZERO, a, -a) if part.op == "abs" else (a, b, a, b)
+            upper, lower = (lower, upper) if part.op == "min" else (upper, lower)
+            first, second = Plan(Replace(part, upper)), Plan(Replace(part, lower))
+            if sign := cloud.sign(left - right):
+                yield first if sign > 0 else second
+            yield Plan(Cases(Comparison(left, ">=", right)), (first, second), final=True)
+            return
+        if part.op == "^" and part.variables and part.args[1].rational is None:
+            base, exponent = part.args
+            if cloud.vanishes(base):
+                value = number(int(cloud.vanishes(exponent)))
+                settled = cloud.vanishes(exponent) or cloud.sign(exponent, strict=True)
+                yield Plan(Replace(part, value)) if settled else split_by_sign(cloud, exponent, 0)
+                return
+            if not cloud.sign(base, strict=True):
+                yield split_by_sign(cloud, base, 0)
+                return
+    for item in goal.hypotheses:
+        if item.sign == "!=" and item.variables <= goal.claim.variables and item.variables:
+            if 0 not in cloud.signs(item.gap) and cloud.sign(item.gap) == 0:
+                yield Plan(Cases(Comparison(item.gap, ">", ZERO)))
+                return
+
+
+def _extremes(goal: Goal, term: Term) -> list[int]:
+    """The least and the greatest value that a whole term takes on the cloud."""
+    values = [fraction_of(v) for v in goal.cloud.values(term) if v.is_exact()]
+    found = [int(value) for value in values if value is not None]
+    return [min(found), max(found)] if found else []
+
+
+def steps(goal: Goal) -> Iterator[Plan]:
+    """Replace a floor or ceiling by its value, or by a variable within 1 of its argument."""
+    part = next((t for t in goal.sequent.terms if t.op in ("floor", "ceil")), None)
+    if part is None or not (extremes := _extremes(goal, part)):
+        return
+    least, most = extremes
+    if least == most:
+        yield Plan(Replace(part, number(least)))
+    k, inner = variable(next(goal.fresh("kj"))), part.args[0]
+    low, high = (k, inner) if part.op == "floor" else (inner, k)
+    near = [Comparison(low, "<=", high), Comparison(high, "<", low + 1)]
+    assume = [item.replace({part: k}) for item in goal.hypotheses] + near
+    show = goal.claim.replace({part: k})
+    if 0 <= least < 1000:
+        yield Plan(Instance((*assume, Comparison(k, ">=", number(least))), show, {k.name: part}))
+    yield Plan(Instance(tuple(assume), show, {k.name: part}))
+    if abs(least) < 1000 and least < most:
+        edge = (
+            Comparison(inner, "<", number(least + 1))
+            if part.op == "floor"
+            else Comparison(inner, "<=", number(least))
+        )
+        yield Plan(Cases(edge), (Plan(Replace(part, number(least))), None), 0.25)
+
+
+def _is_whole(goal: Goal, term: Term) -> bool:
+    return all(
+        part.op in ("+", "-", "*", "neg")
+        or part.name in goal.integers
+        or (part.rational is not None and part.rational.denominator == 1)
+        for part in subterms([term])
+    )
+
+
+def integrality(goal: Goal) -> Iterator[Plan]:
+    """Where a claim fails for reals: round the bounds on integers, then branch around a failure."""
+    if goal.holds_for_reals:
+        return
+    cloud = goal.cloud
+    rounded = [
+        Comparison(item.gap, ">=", number(1))
+        for item in goal.hypotheses
+        if item.sign == ">" and _is_whole(goal, item.gap)
+    ]
+    for name in sorted(goal.integers):
+        for side, step in ((1, "ceil"), (-1, "floor")):
+            for bound in (b for b in goal.bounds(name, side) if not b.variables):
+                whole = (
+                    number(_extremes(goal, apply(step, bound))[0])
+                    if _extremes(goal, apply(step, bound))
+                    else bound
+                )
+                rounded.append(Comparison(variable(name), ">=" if side > 0 else "<=", whole))
+    for item in rounded:
+        if cloud.violations(item):
+            yield Plan(Have(item), final=True)
+            return
+    failures = cloud.violations(goal.claim)
+    for name in sorted(goal.integers):
+        values = [fraction_of(cloud.values(variable(name))[index]) for index in failures]
+        broken = sorted((v for v in values if v is not None and v.denominator > 1), key=abs)
+        if broken and abs(broken[0]) < 10**6:
+            x, value = variable(name), broken[0]
+            above = Plan(Have(Comparison(x, ">=", number(ceil(value)))))
+            yield Plan(Cases(Comparison(x, "<=", number(floor(value)))), (None, above), 0.2)

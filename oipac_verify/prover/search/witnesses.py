@@ -1,0 +1,206 @@
+"""The hunt for points: counterexamples, points at which a term is undefined, and examples."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import count
+from math import inf
+
+import z3
+from flint import arb
+
+from oipac_verify.kernel.balls import Program
+from oipac_verify.kernel.calculus import derivative
+from oipac_verify.kernel.evidence import Point
+from oipac_verify.kernel.sequent import FALSE, Deadline, FaultyEvidenceError, Sequent
+from oipac_verify.kernel.smtlib import Encoding
+from oipac_verify.kernel.solver import solve
+from oipac_verify.kernel.terms import ONE, ZERO, Term, apply, number, subterms
+from oipac_verify.prover.search.charts import Chart, Coordinate, best_chart, switches
+from oipac_verify.prover.search.samples import meets, sign_of
+from oipac_verify.prover.search.shapes import is_algebraic
+
+__all__ = ["Hunt"]
+
+_DIGITS = (0, 1, 2, 4, 6, 9, 13, 20, 30)
+_REACHES = (14, 5, 30, 8, 60)
+_FARTHEST = 200.0
+_BATCH = 60
+
+_Coordinates = list[Coordinate]
+_Objective = Callable[[_Coordinates], arb]
+
+
+def _summands(term: Term) -> list[Term]:
+    if term.op in ("+", "-", "neg"):
+        return [part for arg in term.args for part in _summands(arg)]
+    return [] if term is ZERO else [term]
+
+
+def _landmarks(sequent: Sequent) -> list[Term]:
+    """Terms that vanish where the goal may be tight or may jump."""
+    gap = sequent.goal.gap
+    marks = [gap, *switches([gap])]
+    for name in sorted(gap.variables):
+        with suppress(FaultyEvidenceError):
+            marks.append(derivative(gap, name))
+    for part in subterms([gap]):
+        if part.op in ("floor", "ceil"):
+            marks += [part.args[0] - step for step in (1, 2)]
+    return marks
+
+
+def _descend(
+    objective: _Objective, start: _Coordinates, free: Sequence[int], budget: int
+) -> _Coordinates:
+    """Nelder and Mead's simplex method on the `free` spots, until the objective is negative."""
+
+    def at(spots: Sequence[float]) -> tuple[arb, list[float], _Coordinates]:
+        moved = list(start)
+        for index, spot in zip(free, spots, strict=True):
+            moved[index] = Coordinate(start[index].cell, max(-_FARTHEST, min(_FARTHEST, spot)))
+        return objective(moved), list(spots), moved
+
+    def toward(a: Sequence[float], b: Sequence[float], share: float) -> list[float]:
+        return [p + share * (q - p) for p, q in zip(a, b, strict=True)]
+
+    origin = [start[index].spot for index in free]
+    simplex = [at([x + (i == k) for i, x in enumerate(origin)]) for k in range(-1, len(free))]
+    for _ in range(budget):
+        simplex.sort(key=lambda vertex: vertex[0])
+        best, worst = simplex[0], simplex[-1]
+        if best[0] < 0 or max(abs(a - b) for a, b in zip(best[1], worst[1], strict=True)) < 1e-9:
+            break
+        centre = [sum(c) / len(free) for c in zip(*(v[1] for v in simplex[:-1]), strict=True)]
+        trial = at(toward(centre, worst[1], -1))
+        if trial[0] < best[0]:
+            trial = min(trial, at(toward(centre, worst[1], -2)), key=lambda vertex: vertex[0])
+        elif not trial[0] < simplex[-2][0]:
+            trial = at(toward(centre, worst[1], 0.5))
+        if trial[0] < worst[0]:
+            simplex[-1] = trial
+        else:
+            simplex[1:] = [at(toward(best[1], vertex[1], 0.5)) for vertex in simplex[1:]]
+    return min(simplex, key=lambda vertex: vertex[0])[2]
+
+
+def _model_value(value: z3.ExprRef, digits: int) -> Term:
+    if z3.is_algebraic_value(value):
+        value = value.approx(digits + 2)
+    return number(Fraction(value.as_string()))
+
+
+class Hunt:
+    """Candidate points that violate a sequent, a round at a time. The kernel confirms them."""
+
+    def __init__(self, sequent: Sequent, names: Sequence[str]) -> None:
+        self._sequent, self._names, self._rng = sequent, names, random.Random(0)
+        self._charts: list[Chart] = []
+        self._rounds = count()
+        gap = sequent.goal.gap
+        sizes = [apply("abs", part) for part in _summands(gap)] or [ONE]
+        # A gap alone tends to zero wherever all its parts do. Measured against one part, it
+        # is least where the constant in front of that part is closest to being wrong.
+        scales = [sum(sizes[1:], sizes[0]), *(size for size in sizes if size.variables), ONE]
+        self._measure = Program([gap, *scales])
+        self._scales = len(scales)
+
+    def _chart(self, turn: int) -> Chart:
+        sequent = self._sequent
+        if not self._charts:
+            marks = _landmarks(sequent)
+            plain = [mark for mark in marks if mark is not sequent.goal.gap]
+            for landmarks in (plain, marks):
+                chart = best_chart(
+                    sequent.hypotheses, self._names, self._rng, sequent.integers, landmarks
+                )
+                self._charts.append(chart)
+        if turn % 4 == 3 and len(self._names) > 1 and len(self._charts) < 6:
+            order = self._rng.sample(self._names, len(self._names))
+            self._charts.append(
+                Chart(sequent.hypotheses, order, sequent.integers, _landmarks(sequent))
+            )
+            return self._charts[-1]
+        return self._charts[turn % len(self._charts)]
+
+    def _relative_gap(self, chart: Chart, coordinates: _Coordinates, scale: int) -> arb:
+        """Negative at a violation, infinite off the chart, and otherwise the gap over a scale."""
+        point = chart.point(coordinates)
+        if point is None:
+            return arb.pos_inf()
+        gap, *scales = self._measure(point)
+        sign = sign_of(gap)
+        if meets(self._sequent.goal.negated(), sign):
+            return arb(-1)
+        ratio = (abs(gap) / scales[scale]).mid()
+        return ratio if sign and ratio > 0 else arb.pos_inf()
+
+    @staticmethod
+    def _written(chart: Chart, coordinates: _Coordinates) -> Iterator[Point]:
+        """Exact points near the coordinates: simple rationals first, closed forms last."""
+        later = []
+        for digits in _DIGITS:
+            edge = 3 + 2.5 * digits
+            inside = [
+                Coordinate(c, max(-edge, min(edge, s)) if abs(s) == inf else s)
+                for c, s in coordinates
+            ]
+            for point in filter(None, (chart.exact(c, digits) for c in (coordinates, inside))):
+                if all(value.rational is not None for value in point.values()):
+                    yield point
+                else:
+                    later.append(point)
+        yield from later
+
+    def _by_solver(self, deadline: Deadline, rounds: int) -> Iterator[Point]:
+        """Models of z3. Where exp or log occurs they are mere guesses."""
+        sequent = self._sequent
+        for integers in (False, True) if sequent.integers else (False,):
+            encoding = Encoding(sequent, integers=integers, facts=True)
+            model = solve(encoding.script, deadline, rounds=rounds).model
+            if model is None:
+                return
+            values = {symbol.name(): model[symbol] for symbol in model.decls()}
+            found = {n: values[s] for n, s in encoding.symbols.items() if s in values}
+            for digits in (4, 30):
+                point = {name: _model_value(value, digits) for name, value in found.items()}
+                yield {name: point.get(name, ZERO) for name in self._names}
+
+    def round(self, deadline: Deadline) -> Iterator[Point]:
+        """Sample, then descend from the best sample. Later rounds vary the chart and the scale."""
+        turn, rng = next(self._rounds), self._rng
+        if not self._names:
+            yield {}
+            return
+        if turn & (turn - 1) == 0 and (turn or all(map(is_algebraic, self._sequent.terms))):
+            yield from self._by_solver(deadline, 1 + turn.bit_length())
+        chart, scale = self._chart(turn), rng.randrange(self._scales) if turn > 1 else 0
+
+        def objective(coordinates: _Coordinates) -> arb:
+            deadline.remaining()
+            return self._relative_gap(chart, coordinates, scale)
+
+        draws = [chart.draw(rng, _REACHES[turn % len(_REACHES)]) for _ in range(_BATCH)]
+        draws.sort(key=lambda draw: sum(abs(c.spot) for c in draw if abs(c.spot) < inf))
+        scored = []
+        for draw in draws:
+            scored.append((objective(draw), draw))
+            if scored[-1][0] < 0:
+                yield from self._written(chart, draw)
+                if sum(value < 0 for value, _ in scored) > 2:
+                    return
+        usable = [pair for pair in scored if 0 < pair[0] < arb.pos_inf()]
+        if not usable or self._sequent.goal == FALSE:
+            return
+        for pool in (usable, usable[: 1 + len(usable) // 3], [rng.choice(usable)]):
+            start = min(pool, key=lambda pair: pair[0])[1]
+            free = [index for index, c in enumerate(start) if abs(c.spot) < inf]
+            if len(free) > 1 and rng.random() < 0.4:
+                free.remove(rng.choice(free))
+            if free:
+                end = _descend(objective, start, free, 30 * len(free))
+                if objective(end) < 0:
+                    yield from self._written(chart, end)
