@@ -83,12 +83,12 @@ class Vocabulary:
 
     def term(self, text: str, variables: Collection[str] = ()) -> Term:
         """A term in `variables` and the quantities."""
-        parsed = parse_term(text, self._names(variables), **self._known)
+        parsed = parse_term(text, self._names(variables), functions=self._functions)
         return self._expand(parsed, variables)
 
     def comparisons(self, text: str, variables: Collection[str] = ()) -> tuple[Comparison, ...]:
         """A comparison, or the links of a chain, in `variables` and the quantities."""
-        links = parse_comparisons(text, self._names(variables), **self._known)
+        links = parse_comparisons(text, self._names(variables), functions=self._functions)
         expand = partial(self._expand, variables=variables)
         return tuple(Comparison(expand(c.left), c.relation, expand(c.right)) for c in links)
 
@@ -97,10 +97,6 @@ class Vocabulary:
         check_name(name)
         if name in self._taken and name not in self.quantities:
             raise InputError(f"{name} is already a constant or a definition")
-
-    @property
-    def _known(self) -> dict:
-        return {"functions": self._functions} if self._functions else {}
 
     def _names(self, variables: Collection[str]) -> set[str]:
         return {*variables, *self._taken} - self._functions.keys()
@@ -132,7 +128,7 @@ class Vocabulary:
             _check_own_name(parameter)
             if parameters.count(parameter) > 1:
                 raise InputError(f"the parameter {parameter} appears twice")
-        body = parse_term(text, **self._known)
+        body = parse_term(text, functions=self._functions)
         outer = {
             other: self._abbreviations.get(other, variable(_OUTER + other))
             for other in body.variables
@@ -150,7 +146,7 @@ class Vocabulary:
         terms = {}
         for name, text in formulas.items():
             with reading(f"constant {name}"):
-                parsed = parse_term(str(text), self._names(()), **self._known)
+                parsed = parse_term(str(text), self._names(()), functions=self._functions)
                 terms[name] = self._written_out(parsed)
                 if others := terms[name].variables - formulas.keys():
                     raise InputError(f"{min(others)} is not a constant")
