@@ -1,0 +1,1 @@
+"""Checking, changing and exporting the ledgers of constants."""

@@ -1,0 +1,118 @@
+"""The paper's constants, and the steps that fix them at one certificate's d, n and delta.
+
+Both are read from the paper's ledger, where they are proved for all values.
+"""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from oipac_verify.bounds.decimals import shown_above, shown_below
+from oipac_verify.errors import InputError
+from oipac_verify.kernel.points import truth
+from oipac_verify.kernel.sequent import Deadline, Sequent, UndecidedError
+from oipac_verify.kernel.smtlib import Encoding
+from oipac_verify.kernel.solver import solve
+from oipac_verify.kernel.terms import ONE, Comparison, Term, number
+from oipac_verify.verifier.ledgers import enclose, shipped
+from oipac_verify.verifier.options import Options
+from oipac_verify.verifier.outcome import Check, Status
+from oipac_verify.verifier.smt import export
+
+__all__ = ["paper_constants", "theorem_1_checks", "theorem_2_checks"]
+
+_THEOREM_2 = (
+    "thm2-amgm",
+    "thm2-tangent",
+    "thm2-denominator",
+    "thm2-ratio",
+    "thm2-root",
+    "thm2-linear",
+)
+_THEOREM_1 = (
+    "lem31-count",
+    "lem31-drift",
+    "lem31-variance",
+    "lem31-total",
+    "lem32-cases",
+    "thm3-total",
+    "lem33-absorb",
+    "thm1-cross",
+    "thm1-total",
+    "thm1-blocks",
+    "thm1-rescale",
+    "thm1-chances",
+)
+_DIGITS = 10
+
+
+def paper_constants() -> Mapping[str, Fraction]:
+    """The constants of the paper's ledger, by name.
+
+    >>> paper_constants()["slope"]
+    Fraction(900, 3601)
+    """
+    constants = shipped("paper").constants
+    return {name: term.rational for name, term in constants.items() if term.rational is not None}
+
+
+def theorem_2_checks(d: int, options: Options) -> list[Check]:
+    """The arithmetic of Theorem 2 at this d, which is at least 1.
+
+    >>> theorem_2_checks(1, Options())[-1].values
+    {'left': '7201.999930', 'right': '7202'}
+    """
+    return [_check(step, {"d": number(d)}, options) for step in _THEOREM_2]
+
+
+def theorem_1_checks(d: int, n: int, delta: Fraction, options: Options) -> list[Check]:
+    """The arithmetic from Lemma 3.1 to (2) at these values, for every L*."""
+    theory = shipped("paper")
+    values = {"d": number(d), "n": number(n), "size": number(n), "delta": number(delta)}
+    for quantity, name in (("n", "k"), ("delta", "x")):
+        (definition,) = (item for item in theory.ranges[quantity] if item.relation == "==")
+        values[name] = definition.right.substitute(values)
+    values["u"] = values["d"] + values["x"]
+    return [_check(step, values, options) for step in _THEOREM_1]
+
+
+def _check(step: str, values: Mapping[str, Term], options: Options) -> Check:
+    theory = shipped("paper")
+    claim, statement = theory.claims[step], theory.statement(step).substitute(values)
+    for assumption in statement.assumptions:
+        # A false assumption would leave z3 with nothing to refute.
+        if not assumption.variables and not _is_true(assumption):
+            raise InputError(f"the paper's step {step} needs {assumption}")
+    (goal,) = statement.goals
+    script = Encoding(Sequent(tuple(a for a in statement.assumptions if a.variables), goal)).script
+    name = f"constants.{step}"
+    if options.smt2 is not None:
+        export(options.smt2, name, script)
+    # What the instance leaves open is decided for all values, and shown at 1.
+    free = sorted(goal.variables)
+    example = goal.substitute(dict.fromkeys(free, ONE))
+    sides = {"left": _shown(example.left, up=False), "right": _shown(example.right, up=True)}
+    where = "".join(f" for every {variable}; at {variable} = 1" for variable in free)
+    detail = f"{claim.show}{where}: {sides['left']} {goal.relation} {sides['right']}"
+    engine = "z3, Arb" if "log(" in str(goal) else "z3"
+    if _is_unsatisfiable(script, options.timeout):
+        return Check(name, Status.HOLDS, detail, engine, values=sides)
+    # A model may use the room inside an enclosure, so only the example can refute.
+    if truth(example) == "false":
+        return Check(name, Status.REFUTED, detail, "Arb", witness=sides)
+    return Check(name, Status.UNDECIDED, detail, engine, values=sides)
+
+
+def _is_true(item: Comparison) -> bool:
+    return (item.relation == "==" and item.left is item.right) or truth(item) == "true"
+
+
+def _is_unsatisfiable(script: str, seconds: float) -> bool:
+    try:
+        return solve(script, Deadline(seconds)).status == "unsat"
+    except UndecidedError:
+        return False
+
+
+def _shown(term: Term, *, up: bool) -> str:
+    low, high = enclose(term)
+    return shown_above(high, _DIGITS) if up else shown_below(low, _DIGITS)

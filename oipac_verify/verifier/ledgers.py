@@ -1,0 +1,50 @@
+"""The ledgers that ship with the package, and the values of their formulas."""
+
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+from oipac_verify import proofs
+from oipac_verify.errors import InputError
+from oipac_verify.formats.claims import read_claims
+from oipac_verify.kernel.terms import Term
+from oipac_verify.verifier.proof_links import Theory
+
+__all__ = ["LEDGERS", "enclose", "own_steps", "shipped"]
+
+LEDGERS = ("paper", "improved", "direct", "gibbs", "lecture")
+
+_BITS = 128
+
+
+@cache
+def shipped(name: str) -> Theory:
+    """The ledger of this name, read once."""
+    if name not in LEDGERS:
+        raise InputError(f"there is no ledger {name!r}; the ledgers are {', '.join(LEDGERS)}")
+    return Theory(read_claims(Path(proofs.__file__).with_name(f"{name}.toml")))
+
+
+def own_steps(theory: Theory) -> list[str]:
+    """A ledger's own claims and the included ones beneath them, in order."""
+    return theory.closure(theory.claims.keys() - set(theory.file.included))
+
+
+def enclose(term: Term) -> tuple[Fraction, Fraction]:
+    """Rationals at most and at least a closed term: equal if it is rational, else very close.
+
+    >>> low, high = enclose(shipped("paper").term("sqrt(shift)"))
+    >>> low**2 < 3601 < high**2
+    True
+    """
+    if term.rational is not None:
+        return term.rational, term.rational
+    from flint import ctx
+
+    from oipac_verify.kernel.balls import Program, to_fraction
+
+    with ctx.workprec(_BITS):
+        (ball,) = Program([term])({})
+        if not ball.is_finite():
+            raise InputError(f"{term} has no value")
+        return to_fraction(ball.lower()), to_fraction(ball.upper())
