@@ -62,5 +62,5 @@ def _angles(xs: list[int], ys: list[int]) -> NDArray[np.int32]:
     vectors = list(zip(xs, ys, strict=True))
     slopes = [(0, y * scale // x) if x else (1, 0) for x, y in vectors]
     rank = {slope: i for i, slope in enumerate(sorted(set(slopes)))}
-    backwards = np.array([vector < (0, 0) for vector in vectors])
-    return (np.array([rank[slope] for slope in slopes]) + len(xs) * backwards).astype(np.int32)
+    turns = [len(xs) * (vector < (0, 0)) for vector in vectors]
+    return np.array([rank[s] + turn for s, turn in zip(slopes, turns, strict=True)], np.int32)

@@ -82,6 +82,9 @@ REFUSED = {
     "0.1,0.5,kind\n" + 2 * BODY: "could be column names or a row of data",
     "x,y\n9007199254740993,1\n9007199254740992,0\n": "differ only past the 15 digits",
     "x,y\n1e-400,1\n0,0\n": "differ only past the 15 digits",
+    "x\n\n1,5\n2,0\n": "line 1 has fewer cells",
+    "NA,,\n1,2,no\n3,4,yes\n": "row 1: '' is a missing value",
+    "?,NA\n1,2\n3,1\n": "row 1: 'NA' is a missing value",
     "sep=§\nx§y\n": "save it with commas",
     CLEAN.encode("utf-16"): "not UTF-8",
     CLEAN.encode("utf-16-le"): "not UTF-8",
@@ -118,6 +121,12 @@ def test_asking_for_a_name_settles_a_doubtful_header(saved):
 def test_a_text_column_may_hold_other_separators(saved):
     path = saved('tags,x\na;b,1\n"c;d, ""e""",2\nf;g,3\n')
     assert read_sample(path, Selection(ignore="tags")).points.tolist() == [[1], [2], [3]]
+
+
+@pytest.mark.parametrize("mark", ["#", "# "])
+def test_an_id_with_a_number_sign_is_no_comment(saved, mark):
+    path = saved(f"{mark}1,yes,no\n{mark}2,no,no\n{mark}3,yes,no\n")
+    assert read_sample(path, Selection(3, ignore=[1]), predictions=True).total_rows == 3
 
 
 def test_a_short_row_is_noticed_even_if_the_last_column_is_ignored(saved):
@@ -182,3 +191,9 @@ def test_files_that_are_no_tables(tmp_path):
         read_sample(tmp_path / "absent.csv")
     with pytest.raises(InputError, match="save the table as CSV"):
         read_sample(tmp_path / "book.xlsx")
+
+
+@pytest.mark.parametrize("cells", [("1.5", "1.234,5"), ("1,5", "1,234.5"), ("1,234.5", "1,5")])
+def test_cells_that_disagree_about_the_decimal_mark_are_refused(saved, cells):
+    with pytest.raises(InputError, match="use one decimal mark"):
+        read_sample(saved("x;y\n" + "".join(f"{cell};yes\n" for cell in cells)), Selection("y"))

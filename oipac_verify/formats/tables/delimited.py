@@ -21,7 +21,7 @@ MAX_TABLE_BYTES = 2**31
 MAX_LINE_LENGTH = 2**24
 
 _BLOCK_LENGTH = 2**24
-_SMALL_LENGTH = 2**19
+_SMALL_LENGTH = 2**21
 """A shorter file is read in less time than Polars takes to import."""
 
 _NOT_TEXT = frozenset([".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".npz", ".zip", ".gz"])

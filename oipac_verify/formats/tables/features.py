@@ -1,10 +1,10 @@
 """Cells that hold numbers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,9 @@ __all__ = ["NumberCells"]
 
 MAX_NUMBERS = 10**8
 """Rows times feature columns."""
+
+_SHORT = 1000
+"""On fewer cells, Polars spends longer starting an operation than Python does finishing it."""
 
 _EXACT_DIGITS = 15
 """Decimals this short are different floats if they differ, unless they underflow."""
@@ -53,38 +56,36 @@ class NumberCells:
 
     def numbers(self, rows: NDArray[np.int64]) -> NDArray[np.float64]:
         """The matrix at these rows, counted from 1; InputError names any cell that is no number."""
-        columns = [joined(pieces) for pieces in zip(*self.blocks, strict=True)]
+        columns = [_whole_column(pieces) for pieces in zip(*self.blocks, strict=True)]
         parsed = [_plain_numbers(cells) for cells in columns]
         mark = "."
         if self.table.separator == ";" or any(values is None for values in parsed):
-            mark = self._decimal_mark(columns, parsed)
-        points = np.empty((len(rows), len(columns)))
+            mark = self._decimal_mark(columns)
+        points = np.empty((len(columns), len(rows)))
         for k, (cells, values) in enumerate(zip(columns, parsed, strict=True)):
             if values is None or (mark == "," and _is_text(cells)):
                 values = _styled_numbers(cells, mark)
-            points[:, k] = chosen = values[rows - 1]
+            points[k] = chosen = values if len(rows) == len(values) else values[rows - 1]
             if not np.isfinite(chosen).all():
                 row = int(rows[np.isfinite(chosen).argmin()]) - 1
                 raise InputError(self._fault(self.columns[k], row, str(cells[row])))
             if _may_collide(cells, values):
                 self._check_distinct(self.columns[k], _texts(cells), values, mark, rows)
-        return points + 0.0
+        return np.add(points.T, 0.0, order="C")  # Adding zero turns −0 into 0.
 
-    def _decimal_mark(self, columns: list[Column], parsed: list[Any]) -> str:
+    def _decimal_mark(self, columns: list[Column]) -> str:
         """The mark that some cell, in any row, can only be read with."""
         proof: dict[str, str] = {}
         doubt = None
-        for j, cells, values in zip(self.columns, columns, parsed, strict=True):
-            if not _is_text(cells) or (values is not None and "." in proof):
-                continue
-            for row, cell in enumerate(_texts(cells)):
-                # Once a mark is proved, only a cell with the other mark can tell anything new.
-                if not (("," in cell and "," not in proof) or ("." in cell and "." not in proof)):
-                    continue
+        for (j, cells), sign in product(zip(self.columns, columns, strict=True), ".,"):
+            for row, cell in _cells_with(sign, cells):
                 fits = [mark for mark, form in _GRAMMAR.items() if form.fullmatch(cell.strip())]
                 if len(fits) == 1 and fits[0] not in proof:
                     proof[fits[0]] = f"{self.table.place(j, row)} has {cell[:40]!r}"
-                if len(fits) == 2 and not doubt and ("," in cell or self.table.separator == ";"):
+                if fits == [sign]:
+                    # This mark is now chosen or disputed, so a cell that disagrees is refused.
+                    break
+                if len(fits) == 2 and not doubt and (sign == "," or self.table.separator == ";"):
                     doubt = f"{self.table.place(j, row)}: {cell[:40]!r}"
         if len(proof) == 2:
             raise InputError(f"{proof[',']}, but {proof['.']}; use one decimal mark throughout")
@@ -127,6 +128,20 @@ class NumberCells:
                 )
 
 
+def _whole_column(pieces: Sequence[Column]) -> Column:
+    cells = joined(pieces)
+    return cells if isinstance(cells, np.ndarray) or len(cells) > _SHORT else cells.to_numpy()
+
+
+def _cells_with(sign: str, cells: Column) -> Iterator[tuple[int, str]]:
+    """The row and the text of each cell that holds this character."""
+    if not isinstance(cells, np.ndarray):
+        return ((row, cells[row]) for row in cells.str.contains(sign, literal=True).arg_true())
+    return (
+        (row, cell) for row, cell in enumerate(cells if _is_text(cells) else ()) if sign in cell
+    )
+
+
 def _is_text(cells: Column) -> bool:
     return not isinstance(cells, np.ndarray) or cells.dtype == object
 
@@ -138,7 +153,9 @@ def _texts(cells: Column) -> list[str]:
 def _plain_numbers(cells: Column) -> NDArray[np.float64] | None:
     """The column's values if every cell is a number as programs write them."""
     if not isinstance(cells, np.ndarray):
-        values = cells.str.strip_chars().cast(float, strict=False)
+        values = cells.cast(float, strict=False)
+        if values.has_nulls():
+            values = cells.str.strip_chars().cast(float, strict=False)
         return None if values.has_nulls() else values.to_numpy()
     # Python's float also takes underscores and other scripts' digits.
     if cells.dtype == object and _OTHER_THAN_PLAIN.search("".join(cells)):
@@ -158,6 +175,10 @@ def _plain(cell: str, mark: str) -> str:
 
 
 def _styled_numbers(cells: Column, mark: str) -> NDArray[np.float64]:
+    if mark == "," and not isinstance(cells, np.ndarray) and not any(_cells_with(".", cells)):
+        plain = _plain_numbers(cells.str.replace(",", ".", literal=True))
+        if plain is not None:
+            return plain
     texts = _texts(cells)
     values = {cell: float(_plain(cell, mark)) for cell in set(texts)}
     return np.fromiter(map(values.__getitem__, texts), np.float64, len(texts))
@@ -167,8 +188,9 @@ def _may_collide(cells: Column, values: NDArray[np.float64]) -> bool:
     """A quick test that is false only if no two different cells became one float."""
     if not isinstance(cells, np.ndarray):
         long = (cells.str.len_bytes() > _EXACT_DIGITS).any()
-        tiny = cells.filter(np.abs(values) < 1e-300).str.contains("[1-9]").any()
-        return (long or tiny) and cells.n_unique() > len(np.unique(values))
+        zeros = np.abs(values) < 1e-300
+        tiny = zeros.any() and cells.filter(zeros).str.contains("[1-9]").any()
+        return bool(long or tiny) and cells.n_unique() > len(np.unique(values))
     if cells.dtype == object:
         return len(set(cells)) > len(set(values.tolist()))
     return cells.dtype.kind in "iu" and bool(np.abs(values).max() >= 2**53)

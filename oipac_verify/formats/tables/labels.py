@@ -164,7 +164,7 @@ class LabelCells:
 
     def _cell(self, column: int, row: int) -> str:
         codes = np.concatenate([block[column] for block in self.blocks])
-        return list(self.spellings)[codes[row]]
+        return list(self.spellings)[int(codes[row])]
 
     def _place(self, column: int, row: int) -> str:
         return f"{self.table.place(self.columns[column], row)}: {self._cell(column, row)[:40]!r}"

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from oipac_verify.errors import InputError, LimitError
@@ -18,6 +18,9 @@ _SEPARATORS = "\t;|, "
 """In order of preference: a file that splits evenly at both ; and , has decimal commas."""
 
 _HEAD_ROWS = 60
+_HEAD_CELLS = 100_000
+"""Of a wide table fewer rows are looked at, but always a quarter of `_HEAD_ROWS`."""
+
 _USUAL_LABELS = frozenset(["yes", "no", "0", "1", "-1"])
 
 
@@ -64,7 +67,7 @@ def find_layout(origin: str, text: str, header: bool | None, words: Set[str]) ->
     titles = _count_titles(rows)
     first, *body = rows[titles:]
     if header is None:
-        header = first.cell(0).startswith("# ") or _is_header(origin, first, body, words)
+        header = _is_comment(first, body) or _is_header(origin, first, body, words)
     if titles and not header:
         _check_titles(origin, rows[titles - 1], [first, *body], separator)
     data = body if header else [first, *body]
@@ -79,18 +82,21 @@ def find_layout(origin: str, text: str, header: bool | None, words: Set[str]) ->
 
 def _head(text: str, separator: str) -> list[_Row]:
     """The first rows that are not empty. Faults are left for the full reading to name."""
-
-    def rows() -> Iterator[_Row]:
-        reader = csv.reader(lines_of(text), delimiter=separator, skipinitialspace=True)
-        start = 0
-        try:
-            for cells in reader:
-                yield _Row(start, [cell.strip() for cell in cells])
-                start = reader.line_num
-        except csv.Error:
-            yield _Row(start, ["unreadable"])
-
-    return list(islice((row for row in rows() if any(row.cells)), _HEAD_ROWS))
+    reader = csv.reader(lines_of(text), delimiter=separator, skipinitialspace=True)
+    rows: list[_Row] = []
+    start = size = 0
+    try:
+        for cells in reader:
+            row = _Row(start, [cell.strip() for cell in cells])
+            start = reader.line_num
+            if any(row.cells):
+                rows.append(row)
+                size += len(cells)
+            if len(rows) >= (_HEAD_ROWS if size < _HEAD_CELLS else _HEAD_ROWS // 4):
+                break
+    except csv.Error:
+        rows.append(_Row(start, ["unreadable"]))
+    return rows
 
 
 def _usual(counts: Iterable[int]) -> int:
@@ -127,8 +133,9 @@ def _count_titles(rows: list[_Row]) -> int:
     left = min(row.cells.index(row.filled[0]) for row in later)
     for count, (row, following) in enumerate(pairwise(rows)):
         # A comment as wide as the table may be its header, as NumPy writes one.
-        comment = row.cell(0).startswith("#") and (len(row.filled) != width or _is_text(following))
-        narrow = len(row.filled) < width and not looks_numeric(row.filled[0])
+        comment = _is_comment(row, later) and (len(row.filled) != width or _is_text(following))
+        opening = row.filled[0]
+        narrow = len(row.filled) < width and not (looks_numeric(opening) or is_missing(opening))
         # A header may lack a name or two; but then no second header follows it.
         lone = len(row.filled) == 1 and not row.cell(left + 1)
         headers = (
@@ -140,6 +147,12 @@ def _count_titles(rows: list[_Row]) -> int:
     return len(rows) - 1
 
 
+def _is_comment(row: _Row, data: list[_Row]) -> bool:
+    """Whether the row starts with a # that is not part of an ID, such as #12."""
+    marked = re.match(r"#+(\s|$)", row.cell(0)) is not None
+    return marked and not (data and data[-1].cell(0).startswith("#"))
+
+
 def _is_text(row: _Row) -> bool:
     return not any(map(looks_numeric, row.filled))
 
@@ -148,16 +161,20 @@ def _is_new(row: _Row, others: list[_Row]) -> bool:
     """Whether most of a row's cells are text that no other row holds."""
     seen = {cell for other in others if other is not row for cell in other.cells}
     known = set(map(label_key, seen)) | _USUAL_LABELS
-    return 2 * sum(label_key(cell) not in known for cell in row.filled) > len(row.filled)
+    keys = set(map(label_key, row.filled))
+    return 2 * sum(key not in known and not is_missing(key) for key in keys) > len(keys)
 
 
 def _check_titles(origin: str, title: _Row, data: list[_Row], separator: str) -> None:
     """With no header below it, a title could be a row with gaps, or a lone column's header."""
-    split_numbers = separator in ", " and len(data[0].cells) == 2 and len(title.cells) == 1
-    adjacent = title.start + 1 == data[0].start and not title.cell(0).startswith("#")
+    if _is_comment(title, data):
+        return
+    one_word, adjacent = " " not in title.filled[0], title.start + 1 == data[0].start
+    halves = (re.fullmatch(r"[-+]?[0-9]+[, ][0-9]+", separator.join(row.cells)) for row in data)
+    split_numbers = len(title.cells) == 1 and (one_word or adjacent) and all(halves)
     left = title.cells.index(title.filled[0])
     among_text = not all(looks_numeric(row.cell(left)) for row in data)
-    if adjacent and (split_numbers or (among_text and " " not in title.filled[0])):
+    if split_numbers or (one_word and adjacent and among_text):
         raise InputError(
             f"{origin}, line {title.start + 1} has fewer cells than the lines below it; if it is "
             "a title, remove it, and if the numbers have decimal commas, save them with points"

@@ -161,7 +161,7 @@ def _vocabulary(parts: list[LabelCells], selection: Selection) -> Vocabulary:
     return Vocabulary.split(values, positive, first.table.place(first.columns[0]))
 
 
-def _refuse_totals(table: Table, points: NDArray[np.float64]) -> None:
+def _refuse_totals(table: Table, points: NDArray[Any]) -> None:
     """Spreadsheets end with sums that have no caption. In a tiny table that may be chance."""
     last = points[-1]
     with np.errstate(over="ignore", invalid="ignore"):
