@@ -56,7 +56,7 @@ class SelectionAudit:
 def audit(
     table: Any,
     *,
-    label: str | int = "last",
+    label: str | int | None = None,
     delta: Rational = "0.05",
     tried: Rational | None = None,
     claimed_accuracy: Rational | None = None,
@@ -73,13 +73,17 @@ def audit(
     The bound inverts the binomial tail at `delta / tried`. The arguments from `features` on choose
     part of the table. The cost is that of reading it; InputError names what is wrong with it.
 
-    >>> found = audit({"a": [1, 0, 0, 0] * 50, "b": [1, 1, 0, 0] * 50, "y": [1, 1, 0, 1] * 50})
+    >>> columns = {"a": [1, 0, 0, 0] * 50, "b": [1, 1, 0, 0] * 50, "y": [1, 1, 0, 1] * 50}
+    >>> found = audit(columns, label="y")
     >>> found.selected, found.errors, round(float(found.risk_bound), 4)
     ('b', 50, 0.316)
     """
     confidence = probability(delta, "delta")
     claim = None if claimed_accuracy is None else proportion(claimed_accuracy, "the accuracy")
     paid = None if tried is None else count(tried, "tried")
+    # Labels and predictions look alike, so a default column would be a silent guess.
+    if label is None and not isinstance(table, tuple):
+        raise InputError("name the column of true labels with --label")
     selection = Selection(
         label=label, features=features, ignore=ignore, rows=rows, positive=positive, header=header
     )

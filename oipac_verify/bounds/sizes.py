@@ -39,6 +39,6 @@ def agnostic(hypotheses: int, m: int, epsilon: Fraction, delta: Fraction) -> boo
     return at_most(lambda: ball(2 * hypotheses / delta).log(), m * epsilon**2 / 2)
 
 
-FINITE_LAWS: Mapping[str, Callable[[int, int, Fraction, Fraction], bool | None]] = {
+FINITE_LAWS: Mapping[str, Callable[..., bool | None]] = {
     law.__name__: law for law in (realizable, realizable_exact, agnostic)
 }

@@ -20,8 +20,12 @@ _COMMANDS = (
     "verify",
     "prove",
     "tighten",
+    "fit",
+    "predict",
     "audit",
     "samples",
+    "rules",
+    "simulate",
 )
 
 _HELP = """Make and check certificates for "An Optimal Agnostic PAC Algorithm".

@@ -12,7 +12,7 @@ __all__ = ["command"]
 
 def command(
     table: Annotated[Path, typer.Argument(help="Labels, and a column for each candidate.")],
-    label: options.Label = "last",
+    label: options.Label = None,
     delta: options.Delta = "0.05",
     tried: Annotated[
         str | None,
@@ -41,7 +41,7 @@ def command(
         check_output(output, table)
     found = audit(
         table,
-        label=label or "last",
+        label=label,
         delta="0.05" if delta is None else delta,
         tried=tried,
         claimed_accuracy=claimed_accuracy,

@@ -87,11 +87,15 @@ def assumptions(question: SamplesCertificate) -> tuple[str, ...]:
         return (
             drawn,
             "realizable: some hypothesis has no error; then any that fits the sample has risk ≤ ε",
-            "agnostic: the learner minimises errors on the sample; its risk is within ε of the best",
+            "agnostic: the learner makes the fewest errors on the sample; its excess risk is ≤ ε",
         )
     best = exact_text(Fraction(question.best_risk or 1))
     cited = dict.fromkeys(sentence for law in laws(question).values() for sentence in law.assumed)
-    return (drawn, f"the class's least risk L* is at most {best}; ε bounds the risk less L*", *cited)
+    return (
+        drawn,
+        f"the class's least risk L* is at most {best}; ε bounds the risk less L*",
+        *cited,
+    )
 
 
 def _vc_laws(d: int, best_risk: Fraction) -> Iterator[tuple[str, Law]]:

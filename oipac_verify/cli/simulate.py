@@ -1,0 +1,69 @@
+"""``oipac simulate``"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oipac_verify.cli import options
+
+__all__ = ["command"]
+
+
+def command(
+    family: Annotated[str, typer.Option(metavar="hard|thresholds|intervals")] = "hard",
+    vc_dimension: Annotated[
+        int | None, typer.Option(metavar="D", help="Of the hard family: 2 to 10, by default 5.")
+    ] = None,
+    sizes: Annotated[str, typer.Option(metavar="LIST", help="Values of n.")] = "100,300,1000,3000",
+    best_risks: Annotated[str, typer.Option(metavar="LIST", help="Values of L*.")] = "0,0.05,0.2",
+    trials: Annotated[int, typer.Option(help="Samples for each n and L*.")] = 100,
+    delta: options.Delta = "0.05",
+    seed: Annotated[int, typer.Option(help="The same seed gives the same results.")] = 0,
+    rule: Annotated[str, typer.Option(metavar="gibbs|cube", help="The learner's rule.")] = "gibbs",
+    plot: Annotated[Path | None, typer.Option(help="A .png, .svg or .pdf to draw.")] = None,
+    cluster: options.Cluster = None,
+    resume: Annotated[
+        Path | None, typer.Option(help="A file of finished trials, to continue a sweep.")
+    ] = None,
+    output: options.Output = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Measure excess risks where they are known exactly, and test each bound.
+
+    Exits 1 if a bound fails significantly more often than delta.
+    """
+    from oipac_verify.experiments.simulate import simulate
+    from oipac_verify.formats.container import check_suffix
+    from oipac_verify.formats.files import check_output
+    from oipac_verify.report.experiment import experiment_text
+
+    if output is not None:
+        check_suffix(output)
+        check_output(output, resume)
+    if plot is not None:
+        from oipac_verify.report.experiment_plot import plot_format
+
+        plot_format(plot)
+        check_output(plot, resume)
+    found = simulate(
+        family,
+        vc_dimension=vc_dimension,
+        sizes=sizes.split(","),
+        best_risks=best_risks.split(","),
+        trials=trials,
+        delta="0.05" if delta is None else delta,
+        seed=seed,
+        rule=rule,
+        cluster=cluster,
+        resume=resume,
+    )
+    if output is not None:
+        found.certificate.save(output)
+    if plot is not None:
+        found.plot(plot)
+    if as_json:
+        options.print_json(found.to_json())
+    else:
+        print(experiment_text(found))
+    raise typer.Exit(int(any(check.status == "refuted" for check in found.coverage)))

@@ -1,0 +1,125 @@
+"""Every check of an experiment certificate."""
+
+import time
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oipac_verify.bounds.decimals import exact_text, shown_above
+from oipac_verify.classes import resolve
+from oipac_verify.errors import InputError
+from oipac_verify.formats.container import Document
+from oipac_verify.formats.experiment import OUTCOMES, Design, ExperimentCertificate
+from oipac_verify.progress import track
+from oipac_verify.specification.distributions import Distribution
+from oipac_verify.specification.split import blocks
+from oipac_verify.specification.suffix import check_run
+from oipac_verify.verifier.experiment.figures import Figures
+from oipac_verify.verifier.experiment.trials import cells_of
+from oipac_verify.verifier.options import Options
+from oipac_verify.verifier.outcome import Check, Findings, Status
+from oipac_verify.verifier.run.scores import suffix_scores
+from oipac_verify.verifier.run.threshold import best_threshold
+
+__all__ = ["ASSUMPTIONS", "PINS", "check", "facts"]
+
+PINS: frozenset[str] = frozenset()
+
+ASSUMPTIONS = (
+    "SHAKE-256 stands in for independent random draws, and the seed was chosen before any trial",
+    "the constants are observed on these trials: they bound no other distribution, and no other n",
+)
+
+
+def check(document: Document, options: Options) -> Findings:
+    """Replay every trial without the learner, at about the cost of the simulation on one core."""
+    certificate = ExperimentCertificate.from_document(document)
+    design = certificate.design
+    checks = [_check_trials(certificate, options.timeout)]
+    if checks[0].status is Status.HOLDS:
+        figures = Figures.of(design, certificate.outcomes)
+        checks += [*_check_figures(certificate, figures), *figures.coverage()]
+    if options.seed not in (None, design.seed):
+        witness = {"certificate": design.seed, "auditor": options.seed}
+        checks.append(Check("seed", Status.REFUTED, "the seed is not yours", witness=witness))
+    return Findings(tuple(checks), facts(design), ASSUMPTIONS)
+
+
+def facts(design: Design) -> dict[str, Any]:
+    """The design, as a report shows it."""
+    return {
+        "family": design.family,
+        "vc_dimension": design.vc_dimension,
+        "rule": design.rule,
+        "sizes": list(design.sizes),
+        "best_risks": [exact_text(Fraction(risk)) for risk in design.best_risks],
+        "trials": design.trials,
+        "seed": design.seed,
+        "delta": exact_text(Fraction(design.delta)),
+    }
+
+
+def _check_trials(certificate: ExperimentCertificate, seconds: float) -> Check:
+    design, deadline = certificate.design, time.monotonic() + seconds
+
+    def pause() -> None:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+
+    trials = product(cells_of(design), range(design.trials))
+    with track("trials", len(certificate.outcomes)) as advance:
+        for (cell, trial), stated in zip(trials, certificate.outcomes.tolist(), strict=True):
+            try:
+                replayed = cell.run(trial, partial(_refit, pause))
+            except TimeoutError:
+                return Check("trials", Status.UNDECIDED, "the replay reached the time limit")
+            for name, claimed, found in zip(OUTCOMES, stated, replayed, strict=True):
+                if claimed != found:
+                    place = {"n": cell.n, "best_risk": str(cell.best_risk), "trial": trial}
+                    witness = {**place, "stated": claimed, "replayed": found}
+                    return Check("trials", Status.REFUTED, f"{name} is wrong", witness=witness)
+            advance(1)
+    detail = f"all {len(certificate.outcomes):,} trials, drawn and fitted again, have these risks"
+    return Check("trials", Status.HOLDS, detail, "integers")
+
+
+def _refit(
+    pause: Callable[[], None],
+    source: Distribution,
+    rule: str,
+    points: NDArray[Any],
+    labels: NDArray[np.int8],
+) -> tuple[NDArray[np.bool_], int]:
+    pause()
+    hypotheses = resolve(source.hypotheses)
+    check_run(hypotheses, rule, *points.shape)
+    training, validation = blocks(len(points))
+    queries = np.concatenate([source.inputs, points[validation]])
+    scores = suffix_scores(hypotheses, rule, points[training], labels[training], queries, pause)
+    support, held_out = np.split(scores, [len(source.inputs)])
+    threshold, errors = best_threshold(held_out, labels[validation])
+    return np.zeros(len(support), bool) if threshold is None else support >= threshold, errors
+
+
+def _check_figures(certificate: ExperimentCertificate, figures: Figures) -> Iterator[Check]:
+    constants, tallies = figures.constants, figures.tallies
+    unknown = (certificate.constants.keys() - constants) | (certificate.failures.keys() - tallies)
+    if unknown:
+        raise InputError(f"{min(unknown)!r:.40} is not a figure of this simulation")
+    for name, text in certificate.constants.items():
+        claimed, observed = Fraction(text), shown_above(constants[name])
+        detail = f"in every cell it is at most {shown_above(claimed)} times the rate of (1)"
+        if all(cell.excess[name] <= claimed * cell.rate for cell in figures.cells):
+            yield Check(f"constant.{name}", Status.HOLDS, detail, "Arb")
+        else:
+            witness = {"observed": observed}
+            yield Check(f"constant.{name}", Status.REFUTED, "it is too small", witness=witness)
+    for name, stated in certificate.failures.items():
+        if stated != tallies[name].failures:
+            counts = {"stated": stated, "counted": tallies[name].failures}
+            yield Check(f"failures.{name}", Status.REFUTED, "they are miscounted", witness=counts)

@@ -1,0 +1,68 @@
+"""What one trial of a simulation is, whichever implementation of the learner runs it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oipac_verify.bounds.arguments import probability, proportion
+from oipac_verify.errors import InputError
+from oipac_verify.formats.experiment import Design
+from oipac_verify.specification.distributions import Distribution, distribution
+
+__all__ = ["Cell", "Fit", "cells_of"]
+
+Fit: TypeAlias = Callable[
+    [Distribution, str, NDArray[Any], NDArray[np.int8]], tuple[NDArray[np.bool_], int]
+]
+"""From a rule and a sample, to where the learner says +1 on the support, and its validation errors."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One sample size and one best risk. Its trials do not depend on the other cells."""
+
+    family: str
+    d: int
+    rule: str
+    seed: int
+    n: int
+    best_risk: Fraction
+
+    @property
+    def source(self) -> Distribution:
+        return distribution(self.family, self.d, self.n, self.best_risk)
+
+    def run(self, trial: int, fit: Fit) -> list[int]:
+        """A row of a certificate's outcomes. ERM sees all n points, and takes the first best."""
+        source = self.source
+        draw = source.draw(self.n, f"oipac trial {self.seed} {self.n} {self.best_risk} {trial}")
+        positive, validation_errors = fit(
+            source, self.rule, source.inputs[draw.places], draw.labels
+        )
+        plus, minus = (
+            np.bincount(draw.places[draw.labels == label], minlength=len(source.inputs))
+            for label in (1, -1)
+        )
+        errors = plus.sum() + np.einsum("fp,p->f", source.patterns, minus - plus)
+        erm_excess = source.excess(source.patterns[errors.argmin()], draw)
+        return [source.excess(positive, draw), validation_errors, erm_excess, int(errors.min())]
+
+
+def cells_of(design: Design) -> list[Cell]:
+    """The cells in the order of the outcomes. Raises InputError if the design is impossible."""
+    probability(design.delta, "delta")
+    risks = [proportion(risk, "the best risk") for risk in design.best_risks]
+    for risk in risks:
+        distribution(design.family, design.vc_dimension, design.sizes[0], risk)
+    cells = [
+        Cell(design.family, design.vc_dimension, design.rule, design.seed, n, risk)
+        for risk in risks
+        for n in design.sizes
+    ]
+    if len(set(cells)) < len(cells):
+        raise InputError("a size or a best risk is given twice")
+    return cells

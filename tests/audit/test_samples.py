@@ -1,0 +1,143 @@
+import json
+import math
+from fractions import Fraction as F
+
+import mpmath
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oipac_verify import samples, verify
+
+LECTURE = {"hypotheses": 1000, "epsilon": "0.05", "delta": "0.01"}
+inside = st.fractions(F(1, 100), F(99, 100), max_denominator=100)
+
+
+def real(value):
+    return mpmath.mpf(value.numerator) / value.denominator
+
+
+def test_the_lectures_figures(oipac, tmp_path):
+    path = tmp_path / "sizes.json"
+    question = ("--hypotheses", 1000, "--epsilon", 0.05, "--delta", 0.01)
+    printed = json.loads(oipac("samples", *question, "--json", "-o", path).out)
+    assert [printed[k] for k in ("realizable", "realizable_exact", "agnostic")] == [231, 225, 9765]
+    assert oipac("verify", path).code == 0
+    assert "9,765" in oipac("samples", *question).out
+    assert samples(hypotheses="1e6", epsilon=0.1)["realizable"] == 169
+    assert samples(hypotheses="1e6", epsilon=0.1, delta=0.01)["realizable"] == 185
+
+
+@given(st.integers(1, 10**6), inside, inside)
+def test_sizes_follow_their_definitions(size, epsilon, delta):
+    found = samples(hypotheses=size, epsilon=epsilon, delta=delta)
+    m = found["realizable_exact"]
+    assert size * (1 - epsilon) ** m <= delta < size * (1 - epsilon) ** (m - 1)
+    assert found["realizable"] == math.ceil(math.log(size / delta) / epsilon)
+    assert found["agnostic"] == math.ceil(2 * math.log(2 * size / delta) / epsilon**2)
+    assert verify(found.certificate)
+
+
+def test_ceilings_are_exact_where_floats_fail():
+    assert samples(hypotheses=1, epsilon="0.9", delta="0.001")["realizable_exact"] == 3
+    with mpmath.workdps(200):
+        expected = int(mpmath.ceil(2 * mpmath.log(2**501 * 10**40) * 10**60))
+    assert samples(hypotheses="2^500", epsilon="1e-30", delta="1e-40")["agnostic"] == expected
+
+
+def test_epsilon_and_delta_are_rounded_up():
+    by_epsilon = samples(hypotheses=50, samples=4000, delta="0.01")
+    by_delta = samples(hypotheses=50, samples=4000, epsilon="0.1")
+    with mpmath.workdps(60):
+        for answer, exact in (
+            (by_epsilon["realizable"], mpmath.log(5000) / 4000),
+            (by_epsilon["realizable_exact"], 1 - mpmath.root(real(F(1, 5000)), 4000)),
+            (by_epsilon["agnostic"], mpmath.sqrt(2 * mpmath.log(10000) / 4000)),
+            (by_delta["realizable"], 50 * mpmath.exp(-400)),
+            (by_delta["realizable_exact"], 50 * real(F(9, 10)) ** 4000),
+            (by_delta["agnostic"], 100 * mpmath.exp(-20)),
+        ):
+            assert 0 <= real(answer) / exact - 1 < 1e-11
+    assert verify(by_epsilon.certificate)
+    assert verify(by_delta.certificate)
+
+
+def test_a_vacuous_answer_is_labelled(oipac):
+    found = samples(hypotheses=1000, samples=12)
+    assert found.vacuous == ["agnostic"]
+    assert [check.name for check in verify(found.certificate).checks if check.vacuous] == [
+        "agnostic"
+    ]
+    assert "1 VACUOUS" in oipac("samples", "--hypotheses", 1000, "--samples", 12).out
+
+
+def test_a_vc_class_gets_the_papers_bound_and_the_improved_ones():
+    found = samples(vc_dimension=3, best_risk=0, epsilon="0.1")
+    assert found["paper"] == math.ceil(2e8 * (3 + math.log(48 * 20)) / 0.1)
+    assert found["gibbs"] < found["direct"] < found["improved"] < found["paper"]
+    assert verify(found.certificate)
+    back = samples(vc_dimension=3, best_risk=0, samples=found["gibbs"])
+    assert F("0.099") < back["gibbs"] <= F("0.1")
+    assert "paper" in back.vacuous
+    assert verify(samples(vc_dimension=3, samples=10**12, epsilon="0.1").certificate)
+
+
+@pytest.mark.parametrize(
+    ("question", "change", "name", "reason"),
+    [
+        (LECTURE, {"answers": {"realizable": "230"}}, "realizable", "too small"),
+        (LECTURE, {"answers": {"realizable": "232"}}, "realizable", "not the least"),
+        (LECTURE, {"answers": {"realizable_exact": "224"}}, "realizable_exact", "too small"),
+        (LECTURE, {"answers": {"agnostic": "9764"}}, "agnostic", "too small"),
+        (LECTURE, {"hypotheses": 2000}, "agnostic", "too small"),
+        (LECTURE, {"epsilon": "1/21"}, "agnostic", "too small"),
+        (LECTURE, {"delta": "1/10"}, "agnostic", "not the least"),
+        ({"hypotheses": 9, "samples": 500}, {"samples": 499}, "agnostic", "epsilon is too small"),
+        ({"hypotheses": 9, "samples": 5}, {"answers": {"agnostic": "0"}}, "agnostic", "too small"),
+        ({"hypotheses": 9, "samples": 99, "epsilon": 0.5}, {"samples": 98}, "agnostic", "delta is"),
+        ({"vc_dimension": 2, "epsilon": 0.1}, {"vc_dimension": 3}, "direct", "too small"),
+        ({"vc_dimension": 2, "epsilon": 0.1}, {"best_risk": "0"}, "paper", "not the least"),
+    ],
+)
+def test_forgeries_are_refuted(question, change, name, reason):
+    check = verify(samples(**question).certificate.to_document() | change).check(name)
+    assert check.status == "refuted"
+    assert reason in check.detail
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"answers": {}}, "claims nothing"),
+        ({"answers": {"paper": "5"}}, "is not one of"),
+        ({"answers": {"agnostic": "19531/2"}}, "whole number"),
+        ({"answers": {"agnostic": 9765}}, "Expected `str`"),
+        ({"hypotheses": 0}, "at least 1"),
+        ({"hypotheses": True}, "got `bool`"),
+        ({"delta": "1"}, "strictly between"),
+        ({"epsilon": "0"}, "strictly between"),
+        ({"samples": 7}, "give two of"),
+        ({"vc_dimension": 1}, "not both"),
+        ({"best_risk": "0"}, "goes with a VC dimension"),
+    ],
+)
+def test_impossible_certificates_are_malformed(change, reason):
+    report = verify(samples(**LECTURE).certificate.to_document() | change)
+    assert report.verdict == "malformed"
+    assert reason in report.check("input").detail
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        (["--epsilon", 0.1], "hypotheses or the VC dimension"),
+        (["--hypotheses", 5], "give two of"),
+        (["--hypotheses", 5, "--epsilon", 1.5], "epsilon is 1.5"),
+        (["--hypotheses", "9^9^9", "--epsilon", 0.1], "hypotheses is '9^9^9'"),
+        (["--hypotheses", 5, "--epsilon", 0.1, "-o", "sizes.txt"], "ends in .json"),
+    ],
+)
+def test_bad_questions_exit_2(oipac, arguments, reason):
+    finished = oipac("samples", *arguments)
+    assert (finished.code, finished.out) == (2, "")
+    assert reason in finished.err

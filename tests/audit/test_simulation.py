@@ -1,0 +1,161 @@
+import json
+import math
+from fractions import Fraction as F
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from oipac_verify import InputError, simulate, verify
+from oipac_verify.experiments import simulate as experiment
+from oipac_verify.specification.distributions import distribution
+from oipac_verify.verifier.experiment import figures
+
+SMALL = {"vc_dimension": 3, "sizes": [30, 90], "best_risks": [0, "0.1"], "trials": 6}
+
+
+@pytest.fixture(scope="module")
+def small():
+    return simulate(**SMALL)
+
+
+@pytest.mark.parametrize(("family", "d"), [("hard", 4), ("thresholds", 1), ("intervals", 2)])
+def test_exact_risks_are_the_frequencies_of_the_draws(family, d):
+    source = distribution(family, d, 20, F(1, 10))
+    draw = source.draw(100_000, "test")
+    for pattern in (draw.target, ~draw.target, source.patterns[5]):
+        risk = 0.1 + source.excess(pattern, draw) / source.denominator
+        assert (pattern[draw.places] != (draw.labels > 0)).mean() == pytest.approx(risk, abs=0.006)
+
+
+def test_the_hard_family_keeps_erm_at_the_rate():
+    found = simulate(sizes=[60, 600], best_risks=[0, "0.2"], trials=40)
+    assert all(0.05 < cell.excess["erm_mean"] / cell.rate < 1 for cell in found.figures.cells)
+    assert {check.status for check in found.coverage} == {"holds", "note"}
+
+
+def test_the_figures_follow_their_definitions(small):
+    cell, rows = small.figures.cells[3], small.certificate.outcomes[18:]
+    excess = rows[:, 0] * F(1, distribution("hard", 3, 90, F(1, 10)).denominator)
+    u = 3 + math.log(20)
+    assert float(cell.rate) == pytest.approx(math.sqrt(0.1 * u / 90) + u / 90)
+    assert (cell.excess["learner_mean"], cell.excess["learner_tail"]) == (
+        sum(excess) / 6,
+        max(excess),
+    )
+    assert small.figures.constants["learner_tail"] >= max(excess) / cell.rate
+    assert {check.name: check.vacuous for check in small.coverage}["coverage.paper"]
+
+
+def test_on_pure_noise_only_the_naive_bound_fails():
+    found = simulate(vc_dimension=8, sizes=[30], best_risks=["1/2"], trials=60, delta="0.2")
+    checks = {check.name: check for check in found.coverage}
+    assert "more often than" in checks.pop("coverage.selection_naive").detail
+    assert all(check.values["failures"] <= 12 for check in checks.values())
+
+
+def test_an_invalid_bound_would_be_rejected(oipac, monkeypatch):
+    monkeypatch.setattr(figures, "fitted_risk_bound", lambda errors, rows, _: F(errors, rows))
+    finished = oipac("simulate", "--sizes", 30, "--best-risks", 0.3, "--trials", 40, "--json")
+    assert finished.code == 1
+    assert json.loads(finished.out)["bounds"]["fitted"]["status"] == "refuted"
+
+
+def test_the_seed_alone_decides_the_results(small, cluster):
+    assert simulate(**SMALL, cluster=cluster).to_json() == small.to_json()
+    assert simulate(**SMALL, seed=1).to_json()["cells"] != small.to_json()["cells"]
+
+
+def test_an_interrupted_sweep_resumes(small, tmp_path, monkeypatch):
+    fit, fitted = experiment._fit, []
+
+    def counted(*arguments):
+        fitted.append(1)
+        if len(fitted) == 15:
+            raise KeyboardInterrupt
+        return fit(*arguments)
+
+    monkeypatch.setattr(experiment, "_fit", counted)
+    monkeypatch.setattr("oipac_verify.parallel._WORTH_SHARING_SECONDS", math.inf)
+    with pytest.raises(KeyboardInterrupt):
+        simulate(**SMALL, resume=tmp_path / "journal")
+    assert simulate(**SMALL, resume=tmp_path / "journal").to_json() == small.to_json()
+    assert len(fitted) == 15 + 12
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        ["--family", "thresholds", "--sizes", "20,40"],
+        ["--family", "intervals", "--sizes", 24],
+        ["--rule", "cube", "--vc-dimension", 2, "--sizes", 7],
+    ],
+)
+def test_the_command_writes_a_certificate_and_a_plot(oipac, tmp_path, design):
+    path, plot = tmp_path / "experiment.npz", tmp_path / "plot.svg"
+    finished = oipac("simulate", *design, "--trials", 2, "-o", path, "--plot", plot)
+    assert finished.code == 0
+    assert "constant" in finished.out
+    assert ElementTree.parse(plot).getroot().tag.endswith("svg")
+    assert oipac("verify", path).code == 0
+
+
+@pytest.mark.parametrize(
+    ("column", "name"),
+    enumerate(["learner_excess", "validation_errors", "erm_excess", "erm_errors"]),
+)
+def test_a_forged_outcome_is_refuted(small, column, name):
+    outcomes = np.array(small.certificate.outcomes)
+    outcomes[-1, column] -= 1
+    check = verify(small.certificate.to_document() | {"outcomes": outcomes}).check("trials")
+    assert (check.status, check.detail) == ("refuted", f"{name} is wrong")
+    assert (check.witness["n"], check.witness["trial"]) == (90, 5)
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "name", "status", "reason"),
+    [
+        ("design", {"seed": 1}, "trials", "refuted", "is wrong"),
+        ("design", {"vc_dimension": 4}, "trials", "refuted", "is wrong"),
+        ("design", {"sizes": [30, 900]}, "trials", "refuted", "is wrong"),
+        ("design", {"best_risks": ["0", "1/5"]}, "trials", "refuted", "is wrong"),
+        ("design", {"delta": "1/2"}, "constant.erm_mean", "refuted", "too small"),
+        ("constants", {"learner_tail": "1/100"}, "constant.learner_tail", "refuted", "too small"),
+        ("failures", {"fitted": 1}, "failures.fitted", "refuted", "miscounted"),
+        ("failures", {"mine": 0}, "input", "malformed", "not a figure"),
+        ("design", {"trials": 5}, "input", "malformed", "shape"),
+        ("design", {"delta": "0"}, "input", "malformed", "strictly between"),
+        ("design", {"family": "moons"}, "input", "malformed", "not one of"),
+        ("design", {"sizes": [30, 10**7]}, "input", "malformed", "limit"),
+    ],
+)
+def test_other_forgeries_are_rejected(small, part, change, name, status, reason):
+    document = small.certificate.to_document()
+    check = verify(document | {part: document[part] | change}).check(name)
+    assert check.status == status
+    assert reason in check.detail
+
+
+def test_the_auditors_seed_and_time_limit(small):
+    assert verify(small.certificate, seed=0)
+    assert verify(small.certificate, seed=1).check("seed").status == "refuted"
+    assert verify(small.certificate, timeout=1e-9).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("design", "reason"),
+    [
+        ({"family": "thresholds", "vc_dimension": 3}, "VC dimension 1, not 3"),
+        ({"vc_dimension": 1}, "at least 2"),
+        ({"vc_dimension": 11}, "past the limit"),
+        ({"best_risks": [0.6]}, "from 0 to 1/2"),
+        ({"sizes": [5]}, "at least 6"),
+        ({"sizes": [30, 30]}, "twice"),
+        ({"trials": 10**6}, "limits are"),
+        ({"seed": -1}, "seed"),
+        ({"rule": "cube"}, "cube"),
+    ],
+)
+def test_impossible_designs_are_refused(design, reason):
+    with pytest.raises(InputError, match=reason):
+        simulate(**design)
