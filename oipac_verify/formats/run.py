@@ -1,0 +1,95 @@
+"""The run certificate, which is also the stored model. docs/run.md says what each field claims."""
+
+from typing import Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+from msgspec import Meta
+from numpy.typing import NDArray
+
+from oipac_verify.classes import is_builtin, reads_predictions, resolve
+from oipac_verify.formats.arrays import FloatArray, IntArray
+from oipac_verify.formats.container import Certificate
+from oipac_verify.formats.tables import TableRecord
+from oipac_verify.specification.split import block_size, check_seed
+
+__all__ = ["RULES", "Labels", "Points", "RunCertificate", "Scores"]
+
+Points: TypeAlias = NDArray[Any]
+"""A row for each point: float64 features, or the ±1 predictions of a finite class."""
+
+Labels: TypeAlias = NDArray[np.int8]
+Scores: TypeAlias = NDArray[np.int64]
+"""Values of (14), times a run's denominator."""
+
+RULES = {
+    "cube": "cube (the paper's rule, on the canonical least-bound orientation)",
+    "gibbs": "gibbs (polynomial time; not the paper's rule, but it meets (13) in a checked range)",
+}
+
+
+class RunCertificate(Certificate, frozen=True, kw_only=True):
+    """One run of the learner of Theorem 1. The rows are stored in their shuffled order."""
+
+    kind = "run"
+
+    hypotheses: Annotated[str, Meta(min_length=1)]
+    rule: Literal["cube", "gibbs"]
+    seed: int
+    table: TableRecord
+    points: FloatArray | None = None
+    predictions: IntArray | None = None
+    labels: IntArray
+    denominator: Annotated[int, Meta(ge=1, le=2**62)]
+    scores: IntArray
+    threshold: int | None
+    validation_errors: Annotated[int, Meta(ge=0)]
+
+    @property
+    def n(self) -> int:
+        """The number of rows."""
+        return len(self.labels)
+
+    @property
+    def k(self) -> int:
+        """The number of validation rows."""
+        return block_size(self.n)
+
+    @property
+    def inputs(self) -> Points:
+        """The points, or a finite class's predictions."""
+        return np.asarray(self.predictions, np.int8) if self.points is None else self.points
+
+    @property
+    def signs(self) -> Labels:
+        """The labels, whatever integer type they were stored in."""
+        return np.asarray(self.labels, np.int8)
+
+    def __repr__(self) -> str:
+        return f"<RunCertificate {self.hypotheses}, {self.rule}: {self.n} rows>"
+
+    def __post_init__(self) -> None:
+        check_seed(self.seed)
+        if is_builtin(self.hypotheses) and resolve(self.hypotheses).name != self.hypotheses:
+            raise ValueError(f"the class must be spelled {resolve(self.hypotheses).name!r}")
+        if self.table.label is None:
+            raise ValueError("a run needs a label column")
+        finite = reads_predictions(self.hypotheses)
+        name = "predictions" if finite else "points"
+        if (self.points is None, self.predictions is None) != (finite, not finite):
+            raise ValueError(f"a run of this class stores its rows as {name}, and only so")
+        n = _count(self.table.rows)
+        shapes = {name: (n, len(self.table.features)), "labels": (n,), "scores": (block_size(n),)}
+        for field, shape in shapes.items():
+            if (found := getattr(self, field).shape) != shape:
+                raise ValueError(f"{field} has the shape {found}, but the table needs {shape}")
+        for field, array in (("labels", self.labels), ("predictions", self.predictions)):
+            if array is not None and not ((array == 1) | (array == -1)).all():
+                raise ValueError(f"{field} must hold only 1 and -1")
+        extremes = (self.scores.min(initial=0), self.scores.max(initial=0), self.threshold or 0)
+        if any(abs(int(value)) > self.denominator for value in extremes):
+            raise ValueError("the scores and the threshold must lie within ± the denominator")
+
+
+def _count(ranges: str) -> int:
+    spans = (span.split("-") for span in ranges.split(","))
+    return sum(int(span[-1]) - int(span[0]) + 1 for span in spans)

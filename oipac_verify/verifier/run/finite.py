@@ -1,0 +1,61 @@
+"""Gibbs votes of an explicit list of hypotheses, with no floating point."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oipac_verify.formats.run import Labels, Points, Scores
+from oipac_verify.specification.gibbs import nearest_vote, weight_table
+
+__all__ = ["Finite"]
+
+Array = NDArray[Any]
+
+_TIMES = 24
+
+
+class Finite:
+    """Hypothesis j is +1 where column j of the points is positive."""
+
+    def __init__(self, points: Points, labels: Labels, queries: Points) -> None:
+        self.wrong = np.not_equal(points > 0, labels[:, None] > 0, order="C")
+        self.positive = np.ascontiguousarray(queries.T > 0)
+
+    def least(self, t: int) -> int:
+        return int(self.wrong[:t].sum(axis=0).min())
+
+    def tally(self, t: int, table: Array) -> tuple[Array, Array]:
+        losses = self.wrong[:t].sum(axis=0)
+        weights = table.take(losses - losses.min(), mode="clip")
+        return self._plus(weights[:, None])[:, 0], weights.sum()
+
+    def votes(self, times: range, complexity: int) -> Scores:
+        votes = np.zeros(self.positive.shape[1], dtype=np.int64)
+        losses = self.wrong[: times[0] - 1].sum(axis=0)
+        for start in range(0, len(times), _TIMES):
+            columns = []
+            for t in times[start : start + _TIMES]:
+                losses += self.wrong[t - 1]
+                least = int(losses.min())
+                columns.append(weight_table(complexity, least).take(losses - least, mode="clip"))
+            weights = np.column_stack(columns)
+            total = weights.sum(axis=0)
+            votes += nearest_vote(2 * self._plus(weights) - total, total).sum(axis=1)
+        return votes
+
+    def _plus(self, weights: Array) -> Array:
+        """For each query and each column of weights, the weight of the hypotheses that say +1.
+
+        Eight hypotheses are added at once, from a table of the sums of their 256 subsets.
+        """
+        plus = np.zeros((self.positive.shape[1], weights.shape[1]), dtype=np.int64)
+        subsets = np.zeros((256, weights.shape[1]), dtype=np.int64)
+        live = np.flatnonzero(weights.any(axis=1))
+        for group in (live[i : i + 8] for i in range(0, len(live), 8)):
+            members = np.zeros(len(plus), dtype=np.uint8)
+            for bit, j in enumerate(group):
+                np.add(subsets[: 1 << bit], weights[j], out=subsets[1 << bit : 2 << bit])
+                members += self.positive[j] * np.uint8(1 << bit)
+            plus += subsets.take(members, axis=0)
+        return plus

@@ -1,0 +1,119 @@
+"""Recomputing the suffix average (14) and the leave-one-out loss, in integers."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oipac_verify.classes import HypothesisClass, trace_of
+from oipac_verify.formats.run import Labels, Points, Scores
+from oipac_verify.progress import track
+from oipac_verify.specification.cube_rule import cube_score
+from oipac_verify.specification.gibbs import (
+    GRID,
+    complexity,
+    list_size,
+    nearest_vote,
+    stretches,
+    weight_table,
+)
+from oipac_verify.specification.listed import listing
+from oipac_verify.specification.suffix import scores_by_query
+from oipac_verify.verifier.run.cuts import Cuts
+from oipac_verify.verifier.run.finite import Finite
+from oipac_verify.verifier.run.intervals import Intervals
+
+__all__ = ["leave_one_out", "suffix_scores"]
+
+Array = NDArray[Any]
+
+_THREADED_FROM = 1000
+"""The k from which NumPy's calls are long enough for two threads to overlap."""
+
+
+class _Family(Protocol):
+    """A class, with training rows and queries."""
+
+    def least(self, t: int) -> int:
+        """The fewest mistakes of a hypothesis on the first t rows."""
+
+    def tally(self, t: int, table: Array) -> tuple[Array, Array]:
+        """For each query, the weight of the listed patterns that are +1 there, and of them all.
+
+        A pattern with `least(t)` + j mistakes on t rows weighs `table[j]`; the table ends in 0.
+        """
+
+    def votes(self, times: range, complexity: int) -> Scores:
+        """Each query's votes after t rows, summed over `times`."""
+
+
+_FAMILIES: dict[str, Callable[[Points, Labels, Points], _Family]] = {
+    "thresholds": partial(Cuts, signs=(1,)),
+    "stumps": partial(Cuts, signs=(1, -1)),
+    "intervals": Intervals,
+    "finite": Finite,
+}
+
+
+def suffix_scores(
+    hypotheses: HypothesisClass,
+    rule: str,
+    points: Points,
+    labels: Labels,
+    queries: Points,
+    pause: Callable[[], None] = lambda: None,
+) -> Scores:
+    """(14) times its denominator, from 2k − 1 rows. `pause` runs often, and may raise to stop."""
+    if rule == "cube" or hypotheses.name not in _FAMILIES:
+        return scores_by_query(hypotheses, rule, points, labels, queries, pause)
+    k = (len(points) + 1) // 2
+    family = _FAMILIES[hypotheses.name](points, labels, queries)
+
+    def vote(stretch: tuple[range, int]) -> Scores:
+        pause()
+        votes = family.votes(*stretch)
+        advance(len(stretch[0]))
+        return votes
+
+    work = stretches(hypotheses, points.shape[1], k)
+    with track("scores", k) as advance, ThreadPoolExecutor(2) as pool:
+        parts = pool.map(vote, work) if k >= _THREADED_FROM else map(vote, work)
+        return sum(parts, np.zeros(len(queries), dtype=np.int64))
+
+
+def leave_one_out(
+    hypotheses: HypothesisClass, rule: str, points: Points, labels: Labels
+) -> tuple[Fraction, int]:
+    """The sum of |q(x_i; S⁻ⁱ) − y_i| / 2 over a sample S, and ρ, the best hypothesis's mistakes."""
+    m = len(points)
+    if rule == "cube":
+        votes = (
+            cube_score(hypotheses, np.delete(points, i, axis=0), np.delete(labels, i), points[i])
+            for i in range(m)
+        )
+        loss = sum((abs(q - y) for q, y in zip(votes, labels.tolist(), strict=True)), Fraction(0))
+        return loss / 2, int((trace_of(hypotheses, points) != (labels > 0)).sum(axis=1).min())
+    if hypotheses.name in _FAMILIES:
+        family = _FAMILIES[hypotheses.name](points, labels, points)
+    else:
+        patterns = listing(hypotheses, points).T
+        family = Finite(patterns, labels, patterns)
+    rho, k = family.least(m), complexity(list_size(hypotheses, points.shape[1], m))
+
+    def weights(table: Array) -> tuple[Array, Array]:
+        """Of the patterns that are right at each point, and of those that are wrong."""
+        plus, total = family.tally(m, table)
+        return np.where(labels > 0, plus, total - plus), np.where(labels > 0, total - plus, plus)
+
+    # Hiding a label takes one mistake from each pattern that is wrong there. So the least falls
+    # from ρ to ρ − 1 exactly where some best pattern is wrong.
+    falls = weights(np.array([1, 0]))[1] > 0
+    level, lower = weight_table(k, rho), weight_table(k, max(rho - 1, 0))
+    right = np.where(falls, weights(lower[1:])[0], weights(level)[0])
+    wrong = np.where(falls, weights(lower)[1], weights(np.append(0, level))[1])
+    agreement = labels * nearest_vote(labels * (right - wrong), right + wrong)
+    return Fraction(m * GRID - int(agreement.sum()), 2 * GRID), rho
