@@ -38,6 +38,14 @@ def test_labels_are_judged_on_the_whole_column(rows):
     assert (sample.positive, sample.total_rows, sample.record.whole) == (("yes",), 3, False)
 
 
+def test_many_features_are_described_by_what_was_left_out():
+    record = read_sample(np.ones((2, 30)), Selection(2, ignore=[1])).record
+    assert record.describe() == (
+        "label 'column 2' (+1 is '1'; -1 is none), "
+        "features all 28 columns other than 'column 1', 'column 2', rows 1-2 of 2"
+    )
+
+
 def test_faults_outside_the_chosen_rows_do_not_matter(saved):
     sample = read_sample(saved("x,y\n1,a\n?,\n3,b\n"), Selection("y", rows="1,3"))
     assert (sample.points.tolist(), sample.labels.tolist()) == ([[1], [3]], [-1, 1])

@@ -57,9 +57,15 @@ class TableRecord(Section, frozen=True, kw_only=True):
         """The label, the features and the rows, on one line."""
         signs = f"+1 is {listed(self.positive)}; -1 is {listed(self.negative)}"
         label = "no label" if self.label is None else f"label {self.label!r}"
+        chosen = set(self.features)
+        others = [name for name in self.columns if name not in chosen]
+        features = listed(self.features, 12)
+        if len(others) <= 12 < len(chosen):
+            rest = f" other than {listed(others, 12)}" if others else ""
+            features = f"all {len(chosen):,} columns{rest}"
         return (
             f"{label}{f' ({signs})' if self.positive or self.negative else ''}, "
-            f"features {listed(self.features, 12)}, rows {self.rows} of {self.total_rows}"
+            f"features {features}, rows {self.rows} of {self.total_rows}"
         )
 
 
