@@ -26,6 +26,7 @@ _HOMES = {
     "Report": "verifier.outcome",
     "prove": "prover.prove",
     "tighten": "prover.tighten",
+    "constants": "ledger.check",
 }
 
 __all__ = list(_HOMES)

@@ -20,6 +20,7 @@ _COMMANDS = (
     "verify",
     "prove",
     "tighten",
+    "constants",
     "fit",
     "predict",
     "audit",

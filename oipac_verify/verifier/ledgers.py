@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from oipac_verify import proofs
-from oipac_verify.errors import InputError
+from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.claims import read_claims
-from oipac_verify.kernel.terms import Term
+from oipac_verify.kernel.terms import MAX_EXACT_BITS, Term
 from oipac_verify.verifier.proof_links import Theory
 
 __all__ = ["LEDGERS", "enclose", "own_steps", "shipped"]
@@ -33,6 +33,8 @@ def own_steps(theory: Theory) -> list[str]:
 def enclose(term: Term) -> tuple[Fraction, Fraction]:
     """Rationals at most and at least a closed term: equal if it is rational, else very close.
 
+    Raises InputError if it has no value, or one too long to write out.
+
     >>> low, high = enclose(shipped("paper").term("sqrt(shift)"))
     >>> low**2 < 3601 < high**2
     True
@@ -47,4 +49,7 @@ def enclose(term: Term) -> tuple[Fraction, Fraction]:
         (ball,) = Program([term])({})
         if not ball.is_finite():
             raise InputError(f"{term} has no value")
-        return to_fraction(ball.lower()), to_fraction(ball.upper())
+        low, high = ball.lower(), ball.upper()
+    if any(abs(end.man_exp()[1]) > MAX_EXACT_BITS for end in (low, high)):
+        raise LimitError(f"{term} is past the limit of {MAX_EXACT_BITS:,} binary digits")
+    return to_fraction(low), to_fraction(high)

@@ -1,0 +1,99 @@
+"""Proving a ledger, and confirming the best value of each of its constants."""
+
+import os
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+from oipac_verify.formats.claims import ClaimFile, read_claims
+from oipac_verify.formats.files import PathLike
+from oipac_verify.formats.numbers import Rational
+from oipac_verify.kernel.terms import Statement
+from oipac_verify.ledger.derive import Limit, derive, limits, used_constants
+from oipac_verify.ledger.outcome import Best, Constant, Ledger
+from oipac_verify.prover.decide import decide
+from oipac_verify.prover.prove import prove
+from oipac_verify.verifier.ledgers import shipped
+from oipac_verify.verifier.proof_links import MAIN, Theory
+from oipac_verify.verifier.proof_verdicts import witness_text
+from oipac_verify.verifier.proof_vocabulary import literal
+
+__all__ = ["DEFAULT_TIMEOUT", "constants"]
+
+DEFAULT_TIMEOUT = 20.0
+"""Far above what a shipped step needs, so that a busy machine gives the same verdicts."""
+
+_DIGITS = 9
+
+
+def constants(
+    ledger: PathLike | ClaimFile = "paper",
+    *,
+    changes: Mapping[str, Rational] | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    smt2: PathLike | None = None,
+) -> Ledger:
+    """Prove every step of a ledger, and bracket the best value of each constant. Takes seconds.
+
+    Parameters
+    ----------
+    ledger: "paper", "improved", "direct", "gibbs" or "lecture"; or a claim file or its path.
+    changes: new values for some constants. Those that depend on them are derived anew.
+    timeout: the seconds after which a step is unknown.
+    smt2: a folder for the steps that z3 decided.
+
+    Raises InputError for an unknown ledger or constant, or a value that cannot be read.
+
+    >>> found = constants("lecture", changes={"million": 168})
+    >>> found.steps["a-million"].verdict, found.constants["million"].best.proved
+    ('refuted', Fraction(169, 1))
+    """
+    original = _read(ledger)
+    file = derive(original, changes or {})
+    steps = prove(file, timeout=timeout, allow_assumed=True, smt2=smt2)
+    theory, stated, known = Theory(file), Theory(original).constants, limits(file)
+    best = dict(_bracket(theory, known, timeout))
+    entries = {
+        name: Constant(
+            name=name,
+            stated=stated[name],
+            value=theory.constants[name],
+            step=known[name].step if name in known else None,
+            best=best.get(name),
+        )
+        for name in used_constants(file)
+    }
+    return Ledger(file.title or file.name, steps, entries)
+
+
+def _read(ledger: PathLike | ClaimFile) -> ClaimFile:
+    if isinstance(ledger, ClaimFile):
+        return ledger
+    return read_claims(ledger) if os.fspath(ledger).endswith(".toml") else shipped(str(ledger)).file
+
+
+def _bracket(
+    theory: Theory, known: Mapping[str, Limit], timeout: float
+) -> Iterator[tuple[str, Best]]:
+    """The constants whose step is proved at the suggested value and refuted just past it."""
+    general = Theory(theory.file, symbolic=theory.constants)
+    ends = {name: limit.bracket(theory.constants, _DIGITS) for name, limit in known.items()}
+
+    def at(name: str, value: Fraction) -> dict[str, Statement]:
+        values = theory.constants | {name: literal(value)}
+        parts = general.obligations(known[name].step)
+        return {part: statement.substitute(values) for part, statement in parts.items()}
+
+    probes = {
+        name: (list(at(name, allowed).values()), at(name, past)[MAIN])
+        for name, (allowed, past) in ends.items()
+    }
+    statements = [statement for allowed, past in probes.values() for statement in (*allowed, past)]
+    judged = {
+        statement: decision.judgement
+        for statement, decision in zip(statements, decide(statements, timeout), strict=True)
+    }
+    for name, (allowed, past) in probes.items():
+        if judged[past].verdict == "refuted" and all(
+            judged[s].verdict == "proved" for s in allowed
+        ):
+            yield name, Best(*ends[name], witness_text(judged[past]) or {})

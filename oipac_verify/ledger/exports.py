@@ -1,0 +1,114 @@
+"""The ledgers' z3 obligations as one SMT-LIB file, and cvc5's second opinion on them."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from oipac_verify.errors import InputError
+from oipac_verify.formats.files import PathLike, read_text, write_text
+from oipac_verify.ledger.check import DEFAULT_TIMEOUT
+from oipac_verify.prover.prove import prove
+from oipac_verify.verifier.ledgers import LEDGERS, own_steps, shipped
+from oipac_verify.workers import run_all
+
+__all__ = ["Opinion", "cvc5_answer", "export", "replay"]
+
+_HEADER = "; z3 found each script unsatisfiable. Seal of the ledgers and the scripts: "
+_END = "(reset)\n"
+_MAX_BYTES = 2**24
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """cvc5's answer on each script, by label, and whether the file is of the present ledgers."""
+
+    answers: dict[str, str]
+    is_current: bool
+
+    @property
+    def exit_code(self) -> int:
+        """1 for a disagreement or a stale file; 3 if nothing was confirmed."""
+        if not self.is_current or "sat" in self.answers.values():
+            return 1
+        return 0 if "unsat" in self.answers.values() else 3
+
+    def __str__(self) -> str:
+        lines = [
+            f"{'DISAGREES' if answer == 'sat' else 'undecided'}  {label}"
+            for label, answer in self.answers.items()
+            if answer != "unsat"
+        ]
+        if not self.is_current:
+            lines.append("STALE  the ledgers or the scripts have changed since the export")
+        counts = Counter(self.answers.values())
+        lines.append(
+            f"cvc5 confirms {counts['unsat']} of {len(self.answers)} obligations, "
+            f"disagrees on {counts['sat']} and leaves {counts['unknown']} undecided"
+        )
+        return "\n".join(lines)
+
+
+def export(path: PathLike, ledgers: Sequence[str] = LEDGERS) -> int:
+    """Prove the ledgers, write each distinct script once, and return their number.
+
+    Raises InputError, and writes nothing, unless every step is proved or assumed.
+    """
+    labels: dict[str, str] = {}
+    for name in ledgers:
+        results = prove(shipped(name).file, timeout=DEFAULT_TIMEOUT, allow_assumed=True)
+        if not results:
+            raise InputError(f"the ledger {name} is not proved: {results.tally}")
+        for result in results:
+            for part, decision in result.decisions.items():
+                for step, script in decision.judgement.obligations:
+                    labels.setdefault(script, f"{name}, {result.id}, {part}, step {step}")
+    body = "".join(f"; {label}\n{script}{_END}" for script, label in labels.items())
+    write_text(path, f"{_HEADER}{_seal(body, ledgers)}\n{body}")
+    return len(labels)
+
+
+def replay(path: PathLike, ledgers: Sequence[str] = LEDGERS, *, seconds: float = 2) -> Opinion:
+    """Put each exported script to cvc5, for at most `seconds` each."""
+    header, _, body = read_text(path, limit=_MAX_BYTES).partition("\n")
+    scripts = dict(entry.partition("\n")[::2] for entry in body.split(_END) if entry)
+    calls = [(script, seconds) for script in scripts.values()]
+    answers = run_all(
+        f"{__name__}:cvc5_answer", calls, seconds=seconds + 1, description="replaying"
+    )
+    return Opinion(
+        {
+            label.removeprefix("; "): answer if answer in ("sat", "unsat") else "unknown"
+            for label, answer in zip(scripts, answers, strict=True)
+        },
+        is_current=header == _HEADER + _seal(body, ledgers),
+    )
+
+
+def cvc5_answer(script: str, seconds: float) -> str:
+    """What cvc5 prints for a script with one check-sat. It may overrun the time."""
+    import cvc5
+
+    terms = cvc5.TermManager()
+    solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
+    solver.setOption("tlimit-per", str(round(1000 * seconds)))
+    parser = cvc5.InputParser(solver, symbols)
+    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "obligation")
+    printed = ""
+    while not (command := parser.nextCommand()).isNull():
+        printed += command.invoke(solver, symbols)
+    return printed.strip()
+
+
+def _seal(body: str, ledgers: Sequence[str]) -> str:
+    """A digest of the scripts and of the statements that they helped to prove.
+
+    The search may find other proofs on another machine, so fresh scripts cannot be compared.
+    """
+    statements = (
+        f"{step} {part} {statement.variables} {statement}"
+        for theory in map(shipped, ledgers)
+        for step in own_steps(theory)
+        for part, statement in theory.obligations(step).items()
+    )
+    return hashlib.sha256("\n".join([*statements, body]).encode()).hexdigest()

@@ -1,0 +1,87 @@
+"""A checked ledger as plain text."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from oipac_verify.bounds.decimals import exact_text
+from oipac_verify.formats.claims import lines
+from oipac_verify.report.terminal import _join
+
+if TYPE_CHECKING:
+    from oipac_verify.ledger.outcome import Constant, Ledger
+    from oipac_verify.verifier.proof_verdicts import Result
+
+__all__ = ["ledger_text"]
+
+_INDENT = " " * 13
+
+
+def ledger_text(ledger: "Ledger") -> str:
+    """The notation, the steps, the constants, the conclusions, and last the tally."""
+    sections = {
+        "Notation": list(_notation(ledger)),
+        "Steps": [line for step in ledger.steps for line in _step(step, ledger)],
+        "Constants (the best is what its step allows, with the others as they are)": list(
+            _constants(list(ledger.constants.values()))
+        ),
+        "Conclusions": [line for step in ledger.conclusions for line in _conclusion(step)],
+    }
+    text = [ledger.title]
+    for heading, body in sections.items():
+        text += ["", heading, *body] if body else []
+    caveat = "; assumed steps are not machine-checked" if ledger.assumed else ""
+    return _join([*text, "", ledger.steps.tally + caveat])
+
+
+def _notation(ledger: "Ledger") -> Iterator[str]:
+    ((file, steps),) = ledger.steps.files
+    mentioned = {name for step in steps if step.statement for name in step.statement.names}
+    for name, quantity in file.quantities.items():
+        if name in mentioned:
+            yield f"  {name}: {'; '.join(filter(None, (quantity.note, *lines(quantity.range))))}"
+    yield from (f"  {head} = {body}" for head, body in file.definitions.items())
+
+
+def _step(step: "Result", ledger: "Ledger") -> Iterator[str]:
+    claim = step.claim
+    slack = [f"{c.name} {_slack(c)}" for c in ledger.fixed_by(step) if c.slack is not None]
+    place = f"  [{claim.source}]" if claim.source else ""
+    yield f"  {_verdict(step)}{step.id}{place}" + (f"  slack: {', '.join(slack)}" if slack else "")
+    given = " and ".join(lines(claim.assume))
+    yield _INDENT + (f"if {given}, then {claim.show}" if given else claim.show)
+    if claim.uses:
+        yield f"{_INDENT}uses {', '.join(use.claim for use in claim.links)}"
+    if claim.note:
+        yield _INDENT + claim.note
+    if step.verdict not in ("proved", "assumed"):
+        yield from (_INDENT + line for line in step.reason.split("\n"))
+
+
+def _constants(constants: Sequence["Constant"]) -> Iterator[str]:
+    changed = any(constant.value is not constant.stated for constant in constants)
+    rows = [["name", "stated", *["now"] * changed, "best", "slack", "step"]]
+    for constant in constants:
+        best = exact_text(constant.best.proved) if constant.best else "UNCONFIRMED"
+        limit = [best, _slack(constant), constant.step] if constant.step else ["", "", "input"]
+        rows.append([constant.name, str(constant.stated), *[str(constant.value)] * changed, *limit])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows if constants else ():
+        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()
+
+
+def _conclusion(step: "Result") -> Iterator[str]:
+    goals = " and ".join(map(str, step.statement.goals)) if step.statement else step.claim.show
+    given = "".join(f", if {item}" for item in lines(step.claim.assume))
+    yield f"  {_verdict(step)}{step.id}: {goals}{given}"
+    yield f"{_INDENT}rests on {len(step.rests_on)} of the assumed steps"
+
+
+def _verdict(step: "Result") -> str:
+    return f"{'proved' if step.verdict == 'proved' else step.verdict.upper():<11}"
+
+
+def _slack(constant: "Constant") -> str:
+    if constant.slack is None:
+        return ""
+    percent = float(100 * min(max(constant.slack, -(10**100)), 10**100))
+    return f"{percent:.3g}%" if percent else "none"
