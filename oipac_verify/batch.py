@@ -4,7 +4,7 @@ import hashlib
 import os
 import pickle
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -54,7 +54,7 @@ def verify_all(
     settings = Options(**options)
     names = list(_expand([paths] if isinstance(paths, str | os.PathLike) else paths, resume))
     # A cluster's workers have another working folder.
-    locate = os.fspath if cluster is None else os.path.abspath
+    locate: Callable[[Any], str] = os.fspath if cluster is None else os.path.abspath
     tables = [locate(settings.data)] if isinstance(settings.data, str | os.PathLike) else []
     if tables:
         options["data"] = tables[0]

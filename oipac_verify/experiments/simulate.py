@@ -21,9 +21,8 @@ from oipac_verify.learner.pac.pipeline import train
 from oipac_verify.parallel import Failure, run_tasks
 from oipac_verify.specification.distributions import FIXED_DIMENSIONS, Distribution
 from oipac_verify.specification.suffix import check_run
-from oipac_verify.verifier.experiment.check import ASSUMPTIONS, facts
 from oipac_verify.verifier.experiment.figures import Figures
-from oipac_verify.verifier.experiment.trials import Cell, cells_of
+from oipac_verify.verifier.experiment.trials import ASSUMPTIONS, Cell, cells_of, facts
 from oipac_verify.verifier.outcome import Check
 
 __all__ = ["Simulation", "simulate"]

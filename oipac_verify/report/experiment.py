@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from oipac_verify.bounds.decimals import exact_text, shown_above, shown_below
 from oipac_verify.report.columns import aligned
-from oipac_verify.verifier.experiment.check import ASSUMPTIONS
+from oipac_verify.verifier.experiment.trials import ASSUMPTIONS
 
 if TYPE_CHECKING:
     from oipac_verify.experiments.simulate import Simulation

@@ -16,7 +16,7 @@ def samples_text(found: "SampleSizes") -> str:
     """The question, a line for each law, and the assumptions."""
     question = found.certificate
     given = ", ".join(f"{name.replace('_', ' ')} = {v}" for name, v in facts(question).items())
-    rows = [("law", question.unknown, "from")]
+    rows = [("law", str(question.unknown), "from")]
     for name, law in laws(question).items():
         answer = found[name]
         shown = f"{answer:,}" if isinstance(answer, int) else shown_above(answer)

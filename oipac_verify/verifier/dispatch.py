@@ -20,7 +20,7 @@ _CHECKERS = {
     "proof": "proof",
     "selection": "selection",
     "samples": "samples",
-    "experiment": "experiment",
+    "experiment": "experiment.check",
     "lesson": "lesson",
 }
 

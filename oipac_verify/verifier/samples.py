@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
+from flint import arb
+
 from oipac_verify.bounds import sizes
 from oipac_verify.bounds.arguments import count, probability, proportion
 from oipac_verify.bounds.decimals import exact_text, shown_above
-from oipac_verify.bounds.enclosures import ball, upper
+from oipac_verify.bounds.enclosures import at_most, ball
 from oipac_verify.errors import InputError
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.samples import SamplesCertificate
@@ -90,27 +92,37 @@ def assumptions(question: SamplesCertificate) -> tuple[str, ...]:
             "agnostic: the learner makes the fewest errors on the sample; its excess risk is ≤ ε",
         )
     best = exact_text(Fraction(question.best_risk or 1))
-    cited = dict.fromkeys(sentence for law in laws(question).values() for sentence in law.assumed)
     return (
         drawn,
         f"the class's least risk L* is at most {best}; ε bounds the risk less L*",
-        *cited,
+        "gibbs is for the learner with the Gibbs rule in exact arithmetic, the others for the "
+        "paper's learner; where a bound needs δ ≤ 1/2, a larger δ is read as 1/2",
+        "the cited steps of each bound's ledger hold; `oipac verify --json` lists them",
     )
 
 
 def _vc_laws(d: int, best_risk: Fraction) -> Iterator[tuple[str, Law]]:
     from oipac_verify.verifier.guarantees import GUARANTEES, Guarantee, guarantee
 
-    def holds(bound: Guarantee, n: int, epsilon: Fraction, delta: Fraction) -> bool:
-        complexity = Fraction(d)
-        if bound.name == "gibbs":
-            # By Sauer's lemma, m >= d points have at most (em/d)^d patterns; and m <= 2n/3.
-            ratio = max(Fraction(2 * n, 3 * d), Fraction(1))
-            complexity = upper(lambda: d * (1 + ball(ratio).log()))
-        return bound.excess(complexity, n, min(delta, bound.largest_delta), best_risk) <= epsilon
+    def holds(bound: Guarantee, n: int, epsilon: Fraction, delta: Fraction) -> bool | None:
+        # Unlike `bound.excess`, nothing is rounded here, so the least n is exact.
+        def excess() -> arb:
+            complexity = ball(d)
+            if bound.name == "gibbs":
+                # By Sauer's lemma, m >= d points have at most (em/d)^d patterns; and m <= 2n/3.
+                complexity *= 1 + ball(max(Fraction(2 * n, 3 * d), Fraction(1))).log()
+            odds = bound.log_numerator / min(delta, bound.largest_delta)
+            share = (complexity + ball(odds).log()) / n
+            return ball(bound.root) * (ball(best_risk) * share).sqrt() + ball(bound.linear) * share
+
+        return at_most(excess, epsilon)
 
     for bound in map(guarantee, GUARANTEES):
-        formula = bound.formula + ", K = d·(1 + ln max(1, 2n/3d))" * (bound.name == "gibbs")
+        root, linear = (shown_above(value, 9) for value in (bound.root, bound.linear))
+        complexity = "d·(1 + ln max(1, 2m/3d))" if bound.name == "gibbs" else "d"
+        formula = (
+            f"ε ≥ {root}·√(L*·u/m) + {linear}·u/m, u = {complexity} + ln({bound.log_numerator}/δ)"
+        )
         yield bound.name, Law(formula, partial(holds, bound), bound.assumed)
 
 
@@ -133,4 +145,5 @@ def _check_answer(certificate: SamplesCertificate, name: str, law: Law) -> Check
         return Check(name, Status.REFUTED, detail, "Arb", witness={unknown: text})
     if valid is None or smaller is None:
         return Check(name, Status.UNDECIDED, f"the two sides of {law.formula} are too close", "Arb")
-    return Check(name, Status.HOLDS, detail, "Arb", vacuous, values={unknown: text})
+    values = {unknown: text, "rests_on": list(law.assumed)}
+    return Check(name, Status.HOLDS, detail, "Arb", vacuous, values=values)

@@ -56,7 +56,7 @@ def check(document: Document, options: Options) -> Findings:
 
 def count_errors(sample: Sample) -> NDArray[np.int64]:
     """The errors of each column of predictions."""
-    wrong: NDArray[np.bool_] = sample.labels != sample.points.T
+    wrong = np.asarray(sample.labels != sample.points.T)
     return np.array([np.count_nonzero(column) for column in wrong], dtype=np.int64)
 
 

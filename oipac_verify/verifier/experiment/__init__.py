@@ -1,5 +1,1 @@
-"""Checking a simulation: replay its trials, then recompute its figures."""
-
-from oipac_verify.verifier.experiment.check import PINS, check
-
-__all__ = ["PINS", "check"]
+"""Simulations: what a trial is, the figures drawn from trials, and their replay."""

@@ -10,30 +10,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oipac_verify.bounds.decimals import exact_text, shown_above
+from oipac_verify.bounds.decimals import shown_above
 from oipac_verify.classes import resolve
 from oipac_verify.errors import InputError
 from oipac_verify.formats.container import Document
-from oipac_verify.formats.experiment import OUTCOMES, Design, ExperimentCertificate
+from oipac_verify.formats.experiment import OUTCOMES, ExperimentCertificate
 from oipac_verify.progress import track
 from oipac_verify.specification.distributions import Distribution
 from oipac_verify.specification.split import blocks
 from oipac_verify.specification.suffix import check_run
 from oipac_verify.verifier.experiment.figures import Figures
-from oipac_verify.verifier.experiment.trials import cells_of
+from oipac_verify.verifier.experiment.trials import ASSUMPTIONS, cells_of, facts
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
 from oipac_verify.verifier.run.scores import suffix_scores
-from oipac_verify.verifier.run.threshold import best_threshold
+from oipac_verify.verifier.run.steps import best_threshold
 
-__all__ = ["ASSUMPTIONS", "PINS", "check", "facts"]
+__all__ = ["PINS", "check"]
 
 PINS: frozenset[str] = frozenset()
-
-ASSUMPTIONS = (
-    "SHAKE-256 stands in for independent random draws, and the seed was chosen before any trial",
-    "the constants are observed on these trials: they bound no other distribution, and no other n",
-)
 
 
 def check(document: Document, options: Options) -> Findings:
@@ -48,20 +43,6 @@ def check(document: Document, options: Options) -> Findings:
         witness = {"certificate": design.seed, "auditor": options.seed}
         checks.append(Check("seed", Status.REFUTED, "the seed is not yours", witness=witness))
     return Findings(tuple(checks), facts(design), ASSUMPTIONS)
-
-
-def facts(design: Design) -> dict[str, Any]:
-    """The design, as a report shows it."""
-    return {
-        "family": design.family,
-        "vc_dimension": design.vc_dimension,
-        "rule": design.rule,
-        "sizes": list(design.sizes),
-        "best_risks": [exact_text(Fraction(risk)) for risk in design.best_risks],
-        "trials": design.trials,
-        "seed": design.seed,
-        "delta": exact_text(Fraction(design.delta)),
-    }
 
 
 def _check_trials(certificate: ExperimentCertificate, seconds: float) -> Check:

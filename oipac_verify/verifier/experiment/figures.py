@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from flint import arb
 from numpy.typing import NDArray
 
 from oipac_verify.bounds.binomial import binomial_bound, tail_at_most
@@ -87,7 +88,7 @@ class Figures:
         return totals
 
     def coverage(self) -> Iterator[Check]:
-        """For each bound, whether it failed significantly more often than δ, in a cell or in all."""
+        """Whether each bound failed significantly more often than δ, in a cell or in all."""
         totals = self.tallies
         level = _SIGNIFICANCE / (len(totals) * (len(self.cells) + 1))
         for name, total in totals.items():
@@ -97,10 +98,10 @@ class Figures:
                 for t in (total, *tallies)
             )
             worst = max(tally.failures for tally in tallies)
+            relation = "more often than" if rejected else "consistent with"
             detail = (
                 f"wrong in {total.failures:,} of {total.trials:,} trials, at most {worst:,} of "
-                f"{tallies[0].trials:,} in a cell: "
-                f"{'more often than' if rejected else 'consistent with'} δ = {exact_text(self.delta)}"
+                f"{tallies[0].trials:,} in a cell: {relation} δ = {exact_text(self.delta)}"
             )
             status = Status.REFUTED if rejected else Status.HOLDS
             if name == _CONTROL:
@@ -110,7 +111,7 @@ class Figures:
 
 
 def _cell_figures(cell: Cell, rows: Sequence[Sequence[int]], delta: Fraction) -> CellFigures:
-    def negated_rate() -> Any:
+    def negated_rate() -> arb:
         share = (cell.d + ball(1 / delta).log()) / cell.n
         return -((ball(cell.best_risk) * share).sqrt() + share)
 

@@ -9,16 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.bounds.arguments import probability, proportion
+from oipac_verify.bounds.decimals import exact_text
 from oipac_verify.errors import InputError
 from oipac_verify.formats.experiment import Design
 from oipac_verify.specification.distributions import Distribution, distribution
 
-__all__ = ["Cell", "Fit", "cells_of"]
+__all__ = ["ASSUMPTIONS", "Cell", "Fit", "cells_of", "facts"]
+
+ASSUMPTIONS = (
+    "SHAKE-256 stands in for independent random draws, and the seed was chosen before any trial",
+    "the constants are observed on these trials: they bound no other distribution, and no other n",
+)
 
 Fit: TypeAlias = Callable[
     [Distribution, str, NDArray[Any], NDArray[np.int8]], tuple[NDArray[np.bool_], int]
 ]
-"""From a rule and a sample, to where the learner says +1 on the support, and its validation errors."""
+"""From a rule and a sample to the learner's classifier on the support and its validation errors."""
 
 
 @dataclass(frozen=True)
@@ -66,3 +72,17 @@ def cells_of(design: Design) -> list[Cell]:
     if len(set(cells)) < len(cells):
         raise InputError("a size or a best risk is given twice")
     return cells
+
+
+def facts(design: Design) -> dict[str, Any]:
+    """The design, as a report shows it."""
+    return {
+        "family": design.family,
+        "vc_dimension": design.vc_dimension,
+        "rule": design.rule,
+        "sizes": list(design.sizes),
+        "best_risks": [exact_text(Fraction(risk)) for risk in design.best_risks],
+        "trials": design.trials,
+        "seed": design.seed,
+        "delta": exact_text(Fraction(design.delta)),
+    }
