@@ -1,8 +1,7 @@
 """``oipac prove``"""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -10,11 +9,6 @@ from oipac_verify.cli import claim_options, options
 from oipac_verify.errors import InputError
 
 __all__ = ["command"]
-
-
-class _Style(StrEnum):
-    markdown = "markdown"
-    latex = "latex"
 
 
 def command(
@@ -32,7 +26,9 @@ def command(
         bool, typer.Option("--check-expected", help="Pass if the verdicts are those expected.")
     ] = False,
     steps: Annotated[bool, typer.Option("--steps", help="Show each proof's steps.")] = False,
-    table: Annotated[_Style | None, typer.Option(help="Print a table for a report.")] = None,
+    table: Annotated[
+        Literal["markdown", "latex"] | None, typer.Option(help="Print a table for a report.")
+    ] = None,
     smt2: Annotated[Path | None, typer.Option(help="A folder for the z3 obligations.")] = None,
     output: options.Output = None,
     as_json: options.AsJson = False,
@@ -47,17 +43,22 @@ def command(
     if table and (as_json or steps):
         raise InputError("--table cannot be combined with --json or --steps")
     claim_options.check_certificate_path(output, claims)
-    results = prove(
-        claims,
-        assume=assume or (),
-        variables=claim_options.variables(integers, reals),
-        constants=claim_options.settings(settings),
-        only=claim_options.listed(only),
-        timeout=timeout,
-        allow_assumed=allow_assumed,
-        check_expected=check_expected,
-        smt2=smt2,
-    )
+    try:
+        results = prove(
+            claims,
+            assume=assume or (),
+            variables=claim_options.variables(integers, reals),
+            constants=claim_options.settings(settings),
+            only=claim_options.listed(only),
+            timeout=timeout,
+            allow_assumed=allow_assumed,
+            check_expected=check_expected,
+            smt2=smt2,
+        )
+    except InputError as error:
+        if as_json:
+            options.print_json({"claims": [], "error": str(error)})
+        raise
     if as_json:
         options.print_json(results.to_json(steps=steps))
     else:

@@ -1,18 +1,12 @@
 """``oipac tighten``"""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from oipac_verify.cli import claim_options, options
 
 __all__ = ["command"]
-
-
-class _Direction(StrEnum):
-    min = "min"
-    max = "max"
 
 
 def command(
@@ -26,7 +20,8 @@ def command(
     settings: claim_options.Settings = None,
     only: claim_options.Only = None,
     direction: Annotated[
-        _Direction | None, typer.Option(help="For a constant that is bounded on both sides.")
+        Literal["min", "max"] | None,
+        typer.Option(help="For a constant that is bounded on both sides."),
     ] = None,
     digits: Annotated[int, typer.Option(help="Significant digits of the bracket.")] = 6,
     timeout: claim_options.Timeout = 5,
@@ -45,7 +40,7 @@ def command(
         assume=assume or (),
         variables=claim_options.variables(integers, reals),
         constants=claim_options.settings(settings),
-        direction=direction and direction.value,
+        direction=direction,
         digits=digits,
         timeout=timeout,
         allow_assumed=allow_assumed,

@@ -3,6 +3,7 @@
 Formulas stay text here; `verifier.proof_links` gives them their meaning.
 """
 
+import os
 import re
 import tomllib
 from collections import Counter
@@ -148,7 +149,7 @@ def read_claims(path: PathLike) -> ClaimFile:
 
 def _gather(path: Path, parts: dict[Path, _Typed], waiting: tuple[Path, ...]) -> None:
     """Add to `parts` the file's includes and then the file; `waiting` are those including it."""
-    identity = path.resolve()
+    identity = Path(os.path.realpath(path))
     if identity in waiting:
         raise InputError(f"{path} includes itself, directly or through other files")
     if identity in parts:
@@ -157,7 +158,7 @@ def _gather(path: Path, parts: dict[Path, _Typed], waiting: tuple[Path, ...]) ->
         raise LimitError(f"{path} is past the limit of {MAX_INCLUDED_FILES} included files")
     typed = _read_one(path)
     for name in lines(typed.include):
-        if not (path.parent / name).is_file():
+        if not os.path.isfile(path.parent / name):  # noqa: PTH113 (is_file can raise)
             raise InputError(f"{path} includes {name!r}, which is not a file")
         _gather(path.parent / name, parts, (*waiting, identity))
     parts[identity] = typed

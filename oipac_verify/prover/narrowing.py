@@ -33,15 +33,21 @@ class Narrowing:
         self.unknown: set[int] = set()
         self.failed: dict[int, tuple[Obligation, Judgement]] = {}
 
-    def run(self, start: Fraction, direction: Direction | None) -> tuple[int, int] | None:
-        """The closest proved and failing positions found; None if there is no such pair."""
+    def run(self, start: Fraction, direction: Direction | None) -> tuple[int | None, int | None]:
+        """The closest proved and failing positions; without such a pair, one of them at most."""
         for position in self._outwards(start, direction):
             self._try(position)
             if self._closest(direction, ("refuted",)) or len(self.unknown) >= MAX_UNKNOWNS:
                 break
         # A value that makes a claim ill-posed bounds the constant too, if no refutation does.
         ends = self._closest(direction, ("refuted",)) or self._closest(direction, ("ill-posed",))
-        return ends and self._narrow(*ends)
+        if ends:
+            return self._narrow(*ends)
+        if not self.proved:
+            return None, next(iter(self.failed), None)
+        if direction is None:
+            return min(self.proved, key=lambda p: abs(p - self._grid.position(start))), None
+        return (min if direction == "min" else max)(self.proved), None
 
     def _outwards(self, start: Fraction, direction: Direction | None) -> Iterator[int]:
         size = abs(start) or Fraction(1)

@@ -64,13 +64,13 @@ def tighten(
     chosen = _stating(theory, name) if claims is None else list(claims)
     grid = Grid(digits)
     search = Narrowing(_obligations(theory, chosen, name), name, grid, timeout)
-    ends = search.run(Fraction(1) if stated is None else stated, direction)
-    furthest = (max if direction == "max" else min)(search.proved, default=None)
-    good, bad = ends or (furthest, None if search.proved else next(iter(search.failed), None))
+    good, bad = search.run(Fraction(1) if stated is None else stated, direction)
+    if good is not None and bad is not None:
+        direction = "min" if bad < good else "max"
     bracket = Bracket(
         name=name,
         stated=None if is_typed_claim(source) and name not in (constants or {}) else stated,
-        direction=("min" if ends[1] < ends[0] else "max") if ends else direction,
+        direction=direction,
         complete=False,
         proved=None,
         proof=None,

@@ -54,10 +54,10 @@ def bracket_text(bracket: "Bracket") -> str:
     elif bracket.refuted is None:
         lines.append(f"no value of {name} was found to fail")
     else:
-        best = "least" if bracket.direction == "min" else "greatest"
-        ends = (values["refuted"], values["proved"])[:: 1 if best == "least" else -1]
+        extreme = "low" if bracket.direction == "min" else "high"
+        ends = f"{values['proved']}, but not {values['refuted']}"
         caveat = "" if bracket.complete else "; unknowns kept the bracket from closing"
-        lines.append(f"the {best} {name} is between {' and '.join(ends)}{caveat}")
+        lines.append(f"{name} can be as {extreme} as {ends}{caveat}")
     return _joined(lines)
 
 

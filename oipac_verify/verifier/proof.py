@@ -44,7 +44,8 @@ def check(document: Document, options: Options) -> Findings:
         if r.verdict == "assumed"
     )
     facts = {"files": [file.content.name or "typed" for file in files], "claims": len(results)}
-    return Findings(tuple(checks), facts, assumptions)
+    notes = {k: v.note for file in files for k, v in file.content.quantities.items() if v.note}
+    return Findings(tuple(checks), facts | ({"quantities": notes} if notes else {}), assumptions)
 
 
 def _replayed(file: ProvedFile, timeout: float) -> list[Result]:

@@ -14,7 +14,7 @@ from dataclasses import replace
 
 from oipac_verify.errors import InputError
 from oipac_verify.formats.claims import Claim, ClaimFile, Use, lines
-from oipac_verify.kernel.terms import Comparison, Sort, Statement, Term, apply
+from oipac_verify.kernel.terms import Comparison, Sort, Statement, Term, apply, subterms
 from oipac_verify.verifier.proof_vocabulary import Vocabulary, bounded, reading
 
 __all__ = ["MAIN", "Theory"]
@@ -85,8 +85,8 @@ class Theory(Vocabulary):
         known, found = statement.assumptions, {}
         for index, use in enumerate(claim.links, 1):
             lemma, values = self.statement(use.claim), self._values(claim, use)
-            needs = _side_conditions(lemma, values, statement)
-            if needs := _distinct(need for need in needs if need not in known):
+            conditions = _side_conditions(lemma, values, statement)
+            if needs := _distinct(item for item in conditions if item not in known):
                 found[f"use {index}"] = Statement(statement.variables, known, needs)
             known = _distinct((*known, *(_instance(goal, values) for goal in lemma.goals)))
         if claim.assumed and self.is_about_quantities(name):
@@ -101,6 +101,7 @@ class Theory(Vocabulary):
                 assumptions += self.comparisons(text, claim.vars)
         with reading("show"):
             goals = self.comparisons(claim.show, claim.vars)
+        _refuse_ambiguity(claim, (*assumptions, *goals))
         mentioned = {name for item in (*assumptions, *goals) for name in item.variables}
         inherited: set[str] = set()
         for use in claim.links:
@@ -145,6 +146,14 @@ class Theory(Vocabulary):
             with reading(f"the term for {name} in {use.claim}"):
                 values[name] = self.term(str(use.values.get(name, name)), claim.vars)
         return values
+
+
+def _refuse_ambiguity(claim: Claim, comparisons: Iterable[Comparison]) -> None:
+    """A printed statement must not use e or pi for both a variable and the constant."""
+    if names := claim.vars.keys() & {"e", "pi"}:
+        for term in subterms(side for item in comparisons for side in item.sides):
+            if term.op in names:
+                raise InputError(f"{term} is a variable here, but also brought in as the constant")
 
 
 def _side_conditions(

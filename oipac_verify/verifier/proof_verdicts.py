@@ -197,6 +197,8 @@ def _conclude(result: Result, lemmas: Iterable[Result], theory: Theory) -> Resul
         reason = main.reason
         if theory.is_about_quantities(claim.id):
             reason = f"it does not follow from the ranges and the claims it uses: {reason}"
+        elif claim.assumed and claim.vars:
+            reason += "; for a fact about particular numbers, declare them as [quantities]"
         return replace(result, verdict="refuted", reason=reason, witness=witness_text(main))
     for lemma in lemmas:
         if lemma.verdict not in ("proved", "assumed"):

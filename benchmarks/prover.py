@@ -1,0 +1,85 @@
+"""The prover's reach and speed, beside z3, cvc5 and sympy."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchmarks.harness import Row, run_command
+from oipac_verify import prove
+from oipac_verify.formats.claims import Claim, ClaimFile, read_claims
+from oipac_verify.prover.decide import forget
+from oipac_verify.verifier.proof_links import Theory
+from oipac_verify.workers import Stopped, run_all
+
+__all__ = ["METHOD", "TITLE", "measure"]
+
+TITLE = "Proving claims"
+METHOD = """Every tool has 5 s a claim and all cores, and is killed if it overruns. Labels are
+model-labelled, and a verdict is right if it equals the label. z3 and cvc5 get roots as polynomial
+equations, their own exponential, and separate queries for ill-posedness; sympy gets evaluation,
+`solveset`, `ask` and `simplify`. The search was developed against the textbook, paper, pitfalls
+and further claims. The held-out claims were written apart and not shown to its author."""
+
+_SECONDS = 5
+_PEERS = ("z3", "cvc5", "sympy")
+_CORPUS = Path(__file__).parents[1] / "tests" / "claims" / "corpus"
+_SHARES = {
+    _CORPUS / "paper.toml": 1.0,
+    _CORPUS / "pitfalls.toml": 1.0,
+    _CORPUS / "further.toml": 0.9,
+    Path(__file__).with_name("held_out.toml"): 0.9,
+}
+
+
+def measure() -> Iterator[Row]:
+    """Several minutes, most of them spent waiting for the peers' time limits."""
+    yield compare(read_claims(_CORPUS / "textbook.toml"))
+    for path, share in _SHARES.items():
+        yield _ours(read_claims(path), share)
+    usage = run_command("prove", "log(x) <= x - 1", "--assume", "x > 0", repeats=3)
+    yield Row("`oipac prove`, one typed claim", str(usage))
+    usage = run_command("tighten", "x + y <= c*sqrt(x^2 + y^2)", "c", "--json", repeats=3)
+    yield Row(f"`oipac tighten`, to {json.loads(usage.output)['proved']}", str(usage))
+
+
+def compare(file: ClaimFile) -> Row:
+    """Our score on a file, each peer's, and the count that at least one peer gets right."""
+    ours, theory = _ours(file, 0.95), Theory(file)
+    statements = [theory.statement(claim.id) for claim in file.claims]
+    scores, right = [], set()
+    for peer in _PEERS:
+        start = time.perf_counter()
+        calls = [(peer, statement, _SECONDS) for statement in statements]
+        answers = run_all(
+            "benchmarks.prover_peers:ask", calls, seconds=_SECONDS + 1, description=peer
+        )
+        verdicts = ["unknown" if isinstance(answer, Stopped) else answer for answer in answers]
+        scores.append(f"{peer} {_score(file.claims, verdicts, time.perf_counter() - start)}")
+        right |= {c.id for c, v in zip(file.claims, verdicts, strict=True) if v == c.expect}
+    peers = "; ".join([*scores, f"together {len(right)} right"])
+    return Row(ours.work, ours.measured, peers, ours.target, ours.met)
+
+
+def _ours(file: ClaimFile, share: float) -> Row:
+    forget()
+    start = time.perf_counter()
+    verdicts = [result.verdict for result in prove(file, timeout=_SECONDS)]
+    seconds = time.perf_counter() - start
+    right, wrong = _count(file.claims, verdicts)
+    name = Path(file.name).name
+    target, met = f"{share:.0%} right, none wrong", right >= share * len(verdicts) and not wrong
+    if name == "paper.toml":
+        target, met = f"{target}, under 30 s", met and seconds < 30
+    score = _score(file.claims, verdicts, seconds)
+    return Row(f"{name}, {len(verdicts)} claims", score, target=target, met=met)
+
+
+def _count(claims: Sequence[Claim], verdicts: Sequence[str]) -> tuple[int, int]:
+    right = sum(claim.expect == verdict for claim, verdict in zip(claims, verdicts, strict=True))
+    return right, len(verdicts) - right - verdicts.count("unknown")
+
+
+def _score(claims: Sequence[Claim], verdicts: Sequence[str], seconds: float) -> str:
+    right, wrong = _count(claims, verdicts)
+    return f"{right} right, {wrong} wrong, in {seconds:.1f} s"

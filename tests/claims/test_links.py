@@ -1,0 +1,101 @@
+# ruff: noqa: C408
+import pytest
+
+from oipac_verify import prove
+from oipac_verify.formats.claims import Claim, ClaimFile, Quantity, Use
+
+X, N = {"x": "real"}, {"n": "integer"}
+LEMMAS = (
+    Claim(id="square", vars=X, assume="x >= 1", show="x^2 >= x"),
+    Claim(id="whole", vars=N, show="n^2 >= n"),
+    Claim(id="same", vars=X, show="0 <= 1"),
+    Claim(id="false", vars=X, show="x^2 >= x"),
+    Claim(id="garbled", show="1 <"),
+    Claim(id="small", assumed=True, show="q <= 1"),
+    Claim(id="large", assumed=True, show="q >= 2"),
+    Claim(id="follows", uses=("small",), show="q <= 3"),
+    Claim(id="conditional", assumed=True, assume="q <= 3", show="r <= 0"),
+    Claim(id="ranged", show="s > 0"),
+)
+QUANTITIES = {"q": Quantity(), "r": Quantity(), "s": Quantity(range="0 < s < r")}
+
+
+def use(claim, **values):
+    return Use(claim=claim, values=values)
+
+
+def judge(**fields):
+    claims = (*LEMMAS, Claim(id="goal", **fields), Claim(id="later", show="1 < 2"))
+    file = ClaimFile(claims=claims, quantities=QUANTITIES, constants={"c": "e"})
+    return prove(file, only="goal", timeout=60)["goal"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "rests_on"),
+    [
+        (dict(vars=X, assume="x >= 2", uses=("square",), show="x^2 >= x"), ()),
+        (dict(vars=N, uses=(use("whole", n="n + 1"),), show="(n + 1)^2 >= n"), ()),
+        (dict(vars={"q": "real"}, show="q^2 >= 0"), ()),
+        (dict(uses=("follows",), show="q <= 4"), ("small",)),
+        (dict(uses=("follows", "conditional"), show="r < 1"), ("small", "conditional")),
+    ],
+)
+def test_valid_links(fields, rests_on):
+    result = judge(**fields)
+    assert (result.verdict, result.rests_on) == ("proved", rests_on)
+    assert bool(result) == (not rests_on)
+
+
+# Each of these would be "proved" by a checker that skipped the step named in its reason.
+BROKEN = [
+    (dict(vars=X, uses=("square",), show="x^2 >= x"), "unknown", "x >= 1 is false"),
+    (dict(vars=X, uses=(use("whole", n="x"),), show="x^2 >= x"), "unknown", "floor(x) == x is"),
+    (dict(uses=(use("whole", n="1/2"),), show="1/4 >= 1/2"), "unknown", "of whole are refuted"),
+    (dict(vars=X, uses=(use("same", x="1/x"),), show="1 < 2"), "ill-posed", "1/x is undefined"),
+    (dict(vars=X, uses=("false",), show="x^2 >= x"), "unknown", "uses false, which is refuted"),
+    (dict(uses=("garbled",), show="1 < 2"), "ill-posed", "garbled, which cannot be read"),
+    (dict(uses=("goal",), show="1 < 2"), "ill-posed", "not an earlier claim"),
+    (dict(uses=("later",), show="1 < 2"), "ill-posed", "not an earlier claim"),
+    (dict(uses=("small", "large"), show="q == 7"), "ill-posed", "contradict"),
+    (dict(uses=(use("small", q="r"),), show="r <= 1"), "ill-posed", "q is not a variable of"),
+    (dict(vars={"q": "real"}, uses=("small",), show="q <= 1"), "ill-posed", "cannot also be"),
+    (dict(vars={"r": "real"}, show="s < r"), "ill-posed", "cannot also be"),
+    (dict(vars={"c": "real"}, show="c == 1"), "ill-posed", "c is already a constant"),
+    (dict(vars={"e": "real"}, show="c > 2"), "ill-posed", "also brought in as the constant"),
+    (dict(vars={"x": "natural"}, show="x >= 0"), "ill-posed", "expected 'real' or 'integer'"),
+    (dict(uses=("conditional", "follows"), show="r < 1"), "unknown", "q <= 3 is false"),
+    (dict(show="q <= 1"), "refuted", "does not follow"),
+    (dict(uses=("follows",), show="q <= 1"), "refuted", "does not follow"),
+    (dict(assumed=True, vars=X, show="x <= 1"), "refuted", "declare them as [quantities]"),
+    (dict(assumed=True, show="s < 0"), "ill-posed", "contradict"),
+    (dict(assumed=True, show="log(q) < 0"), "ill-posed", "log(q) is undefined"),
+]
+
+
+@pytest.mark.parametrize(("fields", "verdict", "reason"), BROKEN, ids=[row[2] for row in BROKEN])
+def test_broken_links(fields, verdict, reason):
+    result = judge(**fields)
+    assert result.verdict == verdict
+    assert reason in result.reason
+
+
+def test_a_range_that_comes_in_through_a_use_is_part_of_the_statement():
+    result = judge(uses=("ranged",), show="r > 0")
+    assert result.text == "for the real r, real s: if 0 < s and s < r, then r > 0"
+
+
+def test_an_assumed_claim_is_never_called_proved():
+    assert judge(assumed=True, show="1 < 2").verdict == "assumed"
+
+
+def test_only_the_included_claims_that_are_used_are_proved(write):
+    write('[[claim]]\nid = "a"\nshow = "1 < 2"\n[[claim]]\nid = "b"\nshow = "2 < 1"', "base.toml")
+    path = write('include = "base.toml"\n[[claim]]\nid = "c"\nuses = ["a"]\nshow = "1 < 3"')
+    assert [result.id for result in prove(path)] == ["a", "c"]
+
+
+def test_an_assumption_is_inherited_along_a_chain_of_any_length():
+    chain = [Claim(id=f"c{n + 1}", uses=(f"c{n}",), show="q <= 1") for n in range(1500)]
+    claims = (Claim(id="c0", assumed=True, show="q <= 1"), *chain)
+    last = prove(ClaimFile(claims=claims, quantities=QUANTITIES), only="c1500")["c1500"]
+    assert (last.verdict, last.rests_on) == ("proved", ("c0",))
