@@ -14,12 +14,13 @@ from oipac_verify.bounds.arguments import count, probability, proportion
 from oipac_verify.bounds.decimals import float_above, float_below
 from oipac_verify.classes import resolve
 from oipac_verify.errors import InputError
+from oipac_verify.formats.arrays import IntArray, decode_array
 from oipac_verify.formats.experiment import Design, ExperimentCertificate
 from oipac_verify.formats.files import PathLike
 from oipac_verify.formats.numbers import Rational
 from oipac_verify.learner.pac.pipeline import train
 from oipac_verify.parallel import Failure, run_tasks
-from oipac_verify.specification.distributions import FIXED_DIMENSIONS, Distribution
+from oipac_verify.specification.distributions import FIXED_DIMENSIONS, Distribution, Draw
 from oipac_verify.specification.suffix import check_run
 from oipac_verify.verifier.experiment.figures import Figures
 from oipac_verify.verifier.experiment.trials import ASSUMPTIONS, Cell, cells_of, facts
@@ -109,7 +110,7 @@ def simulate(
         (c, numbers[i : i + _TRIALS_PER_TASK]) for c in cells for i in numbers[::_TRIALS_PER_TASK]
     ]
     results = run_tasks(_run, tasks, description="Simulating", cluster=cluster, resume=resume)
-    outcomes = np.array(list(chain.from_iterable(map(_rows, results))), dtype=object)
+    outcomes = decode_array(IntArray, list(chain.from_iterable(map(_rows, results))))
     figures = Figures.of(design, outcomes)
     certificate = ExperimentCertificate(
         design,
@@ -125,10 +126,8 @@ def _run(task: tuple[Cell, range]) -> list[list[int]]:
     return [cell.run(trial, _fit) for trial in trials]
 
 
-def _fit(
-    source: Distribution, rule: str, points: NDArray[Any], labels: NDArray[np.int8]
-) -> tuple[NDArray[np.bool_], int]:
-    model = train(points, labels, source.hypotheses, rule)
+def _fit(source: Distribution, rule: str, draw: Draw) -> tuple[NDArray[np.bool_], int]:
+    model = train(source.inputs[draw.places], draw.labels, source.hypotheses, rule)
     return model.predict(source.inputs) > 0, model.validation_errors
 
 

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 __all__ = ["plot_format", "save_plot"]
 
-_LEARNERS = (("learner", "learner", "#0072b2"), ("erm", "ERM", "#d55e00"))
+# ERM's markers are hollow, so that the learner's show through where the two agree.
+_LEARNERS = (("learner", "learner", "#0072b2", "full", 5), ("erm", "ERM", "#d55e00", "none", 8))
 _MARKERS = "osD^vPX*"
 
 
@@ -61,12 +62,12 @@ def save_plot(simulation: "Simulation", path: PathLike) -> None:
 def _panel(axes: Axes, figures: "Figures", statistic: str, heading: str) -> None:
     rates = sorted(float(cell.rate) for cell in figures.cells)
     risks = dict.fromkeys(cell.best_risk for cell in figures.cells)
-    for key, name, colour in _LEARNERS:
+    for key, name, colour, fill, size in _LEARNERS:
         column = f"{key}_{statistic}"
         for risk, marker in zip(risks, cycle(_MARKERS)):
             cells = sorted((c for c in figures.cells if c.best_risk == risk), key=lambda c: c.n)
             x, y = [float(c.rate) for c in cells], [float(c.excess[column]) for c in cells]
-            axes.plot(x, y, color=colour, marker=marker, markersize=5, linewidth=0.8)
+            axes.plot(x, y, color=colour, marker=marker, fillstyle=fill, ms=size, linewidth=0.8)
         constant = figures.constants[column]
         label = f"{name}: at most {shown_above(constant, 3)} × rate"
         axes.plot(rates, [float(constant) * r for r in rates], "--", color=colour, label=label)

@@ -64,6 +64,7 @@ class Distribution:
         return int(self._gaps[positive != draw.target].sum())
 
 
+@lru_cache(maxsize=16)
 def _uniform(hypotheses: str, size: int, noise: Fraction) -> Distribution:
     grid = np.arange(size, dtype=np.float64)[:, None]
     return Distribution(hypotheses, grid, [Fraction(1, size)] * size, [noise / size] * size)

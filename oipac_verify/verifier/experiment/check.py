@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,7 @@ from oipac_verify.errors import InputError
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.experiment import OUTCOMES, ExperimentCertificate
 from oipac_verify.progress import track
-from oipac_verify.specification.distributions import Distribution
+from oipac_verify.specification.distributions import Distribution, Draw
 from oipac_verify.specification.split import blocks
 from oipac_verify.specification.suffix import check_run
 from oipac_verify.verifier.experiment.figures import Figures
@@ -70,21 +69,17 @@ def _check_trials(certificate: ExperimentCertificate, seconds: float) -> Check:
 
 
 def _refit(
-    pause: Callable[[], None],
-    source: Distribution,
-    rule: str,
-    points: NDArray[Any],
-    labels: NDArray[np.int8],
+    pause: Callable[[], None], source: Distribution, rule: str, draw: Draw
 ) -> tuple[NDArray[np.bool_], int]:
     pause()
-    hypotheses = resolve(source.hypotheses)
+    hypotheses, points = resolve(source.hypotheses), source.inputs[draw.places]
     check_run(hypotheses, rule, *points.shape)
     training, validation = blocks(len(points))
-    queries = np.concatenate([source.inputs, points[validation]])
-    scores = suffix_scores(hypotheses, rule, points[training], labels[training], queries, pause)
-    support, held_out = np.split(scores, [len(source.inputs)])
-    threshold, errors = best_threshold(held_out, labels[validation])
-    return np.zeros(len(support), bool) if threshold is None else support >= threshold, errors
+    scores = suffix_scores(
+        hypotheses, rule, points[training], draw.labels[training], source.inputs, pause
+    )
+    threshold, errors = best_threshold(scores[draw.places[validation]], draw.labels[validation])
+    return np.zeros(len(scores), bool) if threshold is None else scores >= threshold, errors
 
 
 def _check_figures(certificate: ExperimentCertificate, figures: Figures) -> Iterator[Check]:

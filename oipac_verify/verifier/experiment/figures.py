@@ -11,7 +11,7 @@ from typing import Any
 from flint import arb
 from numpy.typing import NDArray
 
-from oipac_verify.bounds.binomial import binomial_bound, tail_at_most
+from oipac_verify.bounds.binomial import tail_at_most
 from oipac_verify.bounds.decimals import exact_text, least_decimal, round_up
 from oipac_verify.bounds.enclosures import ball, upper
 from oipac_verify.bounds.risk import fitted_risk_bound, hoeffding_bound
@@ -123,31 +123,34 @@ def _cell_figures(cell: Cell, rows: Sequence[Sequence[int]], delta: Fraction) ->
     tallies: dict[str, Tally] = {}
     fixed = dict(_learner_bounds(cell, delta)), dict(_erm_bounds(cell, delta))
     for row, repeats in Counter(map(tuple, rows)).items():
-        for name, risk, bound in _predictions(cell, delta, row, *fixed):
-            tally = Tally(repeats, repeats * (risk > bound), repeats * (bound >= 1))
+        for name, wrong, vacuous in _fates(cell, delta, row, *fixed):
+            tally = Tally(repeats, repeats * wrong, repeats * vacuous)
             tallies[name] = tallies.get(name, Tally()) + tally
     return CellFigures(cell.n, cell.best_risk, -upper(negated_rate), excess, tallies)
 
 
-def _predictions(
+def _fates(
     cell: Cell,
     delta: Fraction,
     row: Sequence[int],
     learner_bounds: Mapping[str, Fraction],
     erm_bounds: Mapping[str, Fraction],
-) -> Iterator[tuple[str, Fraction, Fraction]]:
-    """Each bound's name, the true risk that it speaks of, and its value, in one trial."""
-    source, n = cell.source, cell.n
+) -> Iterator[tuple[str, bool, bool]]:
+    """Each bound's name, and whether in this trial it was wrong, and whether it was vacuous."""
+    source, n, (_, validation_errors, _, errors) = cell.source, cell.n, row
     learner, erm = (cell.best_risk + Fraction(row[i], source.denominator) for i in (0, 2))
-    # ERM is a model selection whose candidates are the class.
+    # ERM is a model selection whose candidates are the class. A risk has reached the binomial
+    # bound exactly when its tail is within the level, which is quicker to test than to invert.
     level = delta / len(source.patterns)
-    yield "selection", erm, binomial_bound(row[3], n, level)
-    yield "selection_hoeffding", erm, hoeffding_bound(row[3], n, level)
-    yield _CONTROL, erm, binomial_bound(row[3], n, delta)
-    yield "fitted", learner, fitted_risk_bound(row[1], block_size(n), delta)
-    for risk, bounds in ((erm, erm_bounds), (learner, learner_bounds)):
-        for name, excess in bounds.items():
-            yield name, risk, cell.best_risk + excess
+    yield "selection", bool(tail_at_most(errors, n, erm, level)), errors == n
+    yield _CONTROL, bool(tail_at_most(errors, n, erm, delta)), errors == n
+    for name, risk, bound in (
+        ("selection_hoeffding", erm, hoeffding_bound(errors, n, level)),
+        ("fitted", learner, fitted_risk_bound(validation_errors, block_size(n), delta)),
+        *((name, erm, cell.best_risk + excess) for name, excess in erm_bounds.items()),
+        *((name, learner, cell.best_risk + excess) for name, excess in learner_bounds.items()),
+    ):
+        yield name, risk > bound, bound >= 1
 
 
 def _erm_bounds(cell: Cell, delta: Fraction) -> Iterator[tuple[str, Fraction]]:

@@ -12,7 +12,7 @@ from oipac_verify.bounds.arguments import probability, proportion
 from oipac_verify.bounds.decimals import exact_text
 from oipac_verify.errors import InputError
 from oipac_verify.formats.experiment import Design
-from oipac_verify.specification.distributions import Distribution, distribution
+from oipac_verify.specification.distributions import Distribution, Draw, distribution
 
 __all__ = ["ASSUMPTIONS", "Cell", "Fit", "cells_of", "facts"]
 
@@ -21,9 +21,7 @@ ASSUMPTIONS = (
     "the constants are observed on these trials: they bound no other distribution, and no other n",
 )
 
-Fit: TypeAlias = Callable[
-    [Distribution, str, NDArray[Any], NDArray[np.int8]], tuple[NDArray[np.bool_], int]
-]
+Fit: TypeAlias = Callable[[Distribution, str, Draw], tuple[NDArray[np.bool_], int]]
 """From a rule and a sample to the learner's classifier on the support and its validation errors."""
 
 
@@ -46,9 +44,7 @@ class Cell:
         """A row of a certificate's outcomes. ERM sees all n points, and takes the first best."""
         source = self.source
         draw = source.draw(self.n, f"oipac trial {self.seed} {self.n} {self.best_risk} {trial}")
-        positive, validation_errors = fit(
-            source, self.rule, source.inputs[draw.places], draw.labels
-        )
+        positive, validation_errors = fit(source, self.rule, draw)
         plus, minus = (
             np.bincount(draw.places[draw.labels == label], minlength=len(source.inputs))
             for label in (1, -1)
