@@ -25,7 +25,9 @@ _Queue: TypeAlias = deque[tuple[int, Any]]
 _Outcomes: TypeAlias = Generator[tuple[int, Any], None, None]
 
 _WORTH_SHARING_SECONDS = 2.0
+_WARM_UP_SECONDS = 2.0
 _CONNECT_SECONDS = 10
+_ONE_AT_A_TIME = threading.Lock()
 _WORKER_ENVIRONMENT = dict.fromkeys(
     (
         "LOKY_MAX_CPU_COUNT",
@@ -109,10 +111,10 @@ def _locally(attempt: Callable[[Any], Any], queue: _Queue, long: bool) -> _Outco
         index, task = queue.popleft()
         start = time.perf_counter()
         yield index, attempt(task)
-        # The first task pays for imports and compilation, so it says little about the others.
-        spent += time.perf_counter() - start if done else 0
-        long = spent > 0.1 and spent / done * len(queue) > _WORTH_SHARING_SECONDS
+        # The first task also pays for imports and compilation, which the others will not.
+        spent += max(time.perf_counter() - start - (0 if done else _WARM_UP_SECONDS), 0)
         done += 1
+        long = spent > 0.1 and spent / done * len(queue) > _WORTH_SHARING_SECONDS
     if queue:
         yield from _on_cores(attempt, queue)
     # What is left could not be sent to a worker.
@@ -200,6 +202,3 @@ def _call(work: Callable[[], Result]) -> Result:
     # Dask runs tasks in threads, but Arb's precision and z3's context belong to the process.
     with _ONE_AT_A_TIME:
         return work()
-
-
-_ONE_AT_A_TIME = threading.Lock()

@@ -17,9 +17,10 @@ def selection_text(found: "SelectionAudit") -> str:
     """The winner, its three bounds side by side, any claim, and the assumptions."""
     certificate = found.certificate
     tried, ties = certificate.tried, int((certificate.errors == found.errors).sum()) - 1
+    share = f"δ/{tried}" if tried < 10**9 else "δ/tried"
     bounds = (
-        (f"exact binomial tail at δ/{tried}", found.risk_bound, "the guarantee"),
-        (f"Hoeffding at δ/{tried}", found.hoeffding_bound, "valid, but looser"),
+        (f"exact binomial tail at {share}", found.risk_bound, "the guarantee"),
+        (f"Hoeffding at {share}", found.hoeffding_bound, "valid, but looser"),
         ("naive: binomial tail at δ", found.naive_bound, "NOT valid after selection" * (tried > 1)),
     )
     lines = [

@@ -71,6 +71,8 @@ def assumptions(certificate: SelectionCertificate) -> tuple[str, ...]:
     ]
     if others := len(table.columns) - len(table.features) - 1:
         sentences[-1] += f"; {others:,} other columns of the table were left out"
+    if len(table.positive) > 1 or len(table.negative) > 1:
+        sentences.append("labels count only as +1 or −1: confusing two of one sign is no error")
     if not table.whole:
         sentences.append("the rows were chosen without looking at them")
     return tuple(sentences)

@@ -41,6 +41,13 @@ def test_hidden_candidates_are_paid_for(table):
     assert "3 other columns" in audit(table, label="y", features=["forest"]).assumptions[2]
 
 
+def test_merged_labels_and_chosen_rows_are_disclosed():
+    found = audit({"y": [1, 2, 3, 3], "a": [2, 1, 3, 3]}, label="y", positive=[3], rows="1-3")
+    assert found.errors == 0
+    assert "two of one sign" in found.assumptions[-2]
+    assert "chosen without looking" in found.assumptions[-1]
+
+
 def test_arrays_are_audited_too():
     labels = np.array([1, -1] * 10)
     found = audit((np.stack([-labels, labels], axis=1), labels))
