@@ -27,6 +27,8 @@ _COMMANDS = (
     "samples",
     "rules",
     "simulate",
+    "explain",
+    "exercises",
 )
 
 _HELP = """Make and check certificates for "An Optimal Agnostic PAC Algorithm".

@@ -6,10 +6,16 @@ from typing import Annotated
 
 import typer
 
+from oipac_verify.errors import InputError
+
 __all__ = [
     "AsJson",
+    "CheckTimeout",
     "Cluster",
+    "Cuts",
+    "Data",
     "Delta",
+    "Engine",
     "Features",
     "Header",
     "Hypotheses",
@@ -18,8 +24,10 @@ __all__ = [
     "Output",
     "Positive",
     "Rows",
+    "Seed",
     "items",
     "print_json",
+    "vertex_sets",
 ]
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
@@ -59,6 +67,28 @@ Cluster = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="A Dask scheduler to use in place of the local cores."),
 ]
+Data = Annotated[Path | None, typer.Option(help="Your copy of the table.")]
+Seed = Annotated[int | None, typer.Option(help="The shuffle seed that you chose.")]
+Cuts = Annotated[
+    list[str] | None,
+    typer.Option(metavar="VERTICES", help="A cut of your own, such as 0,1,3. Repeatable."),
+]
+Engine = Annotated[
+    str, typer.Option(metavar="sweep|z3", help="z3 decides small cubes with no sweep.")
+]
+CheckTimeout = Annotated[float, typer.Option(help="Seconds for each search or solver call.")]
+
+
+def vertex_sets(texts: list[str] | None) -> list[list[int]] | None:
+    """The vertices of each --cut."""
+    return [_vertices(text) for text in texts] if texts else None
+
+
+def _vertices(text: str) -> list[int]:
+    try:
+        return [int(item) for item in text.split(",")]
+    except ValueError as error:
+        raise InputError(f"--cut is {text!r}; give vertex numbers such as 0,1,3") from error
 
 
 def items(text: str | None) -> list[str] | None:

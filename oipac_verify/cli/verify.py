@@ -1,19 +1,18 @@
 """``oipac verify``"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from oipac_verify.cli import options
-from oipac_verify.errors import InputError
 
 __all__ = ["command"]
 
 
 def command(
     certificates: Annotated[list[Path], typer.Argument(help="Certificates, or folders of them.")],
-    data: Annotated[Path | None, typer.Option(help="Your copy of the table.")] = None,
+    data: options.Data = None,
     hypotheses: options.Hypotheses = None,
     label: options.Label = None,
     features: options.Features = None,
@@ -21,20 +20,18 @@ def command(
     rows: options.Rows = None,
     positive: options.Positive = None,
     header: options.Header = None,
-    seed: Annotated[int | None, typer.Option(help="The shuffle seed that you chose.")] = None,
+    seed: options.Seed = None,
     delta: options.Delta = None,
-    cut: Annotated[
-        list[str] | None,
-        typer.Option(metavar="VERTICES", help="A cut of your own, such as 0,1,3. Repeatable."),
-    ] = None,
-    engine: Annotated[
-        str, typer.Option(metavar="sweep|z3", help="z3 decides small cubes with no sweep.")
-    ] = "sweep",
+    cut: options.Cuts = None,
+    engine: options.Engine = "sweep",
     smt2: Annotated[Path | None, typer.Option(help="A folder for the z3 obligations.")] = None,
-    timeout: Annotated[float, typer.Option(help="Seconds for each search or solver call.")] = 600,
+    timeout: options.CheckTimeout = 600,
     cluster: options.Cluster = None,
     resume: Annotated[
         Path | None, typer.Option(help="A file of finished verdicts, to continue a batch.")
+    ] = None,
+    assignment: Annotated[
+        Path | None, typer.Option(help="Mark answers against this file of oipac exercises.")
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -46,8 +43,7 @@ def command(
     from oipac_verify.report.terminal import batch_text
     from oipac_verify.verifier.outcome import exit_code
 
-    reports = verify_all(
-        certificates,
+    settings: dict[str, Any] = dict(  # noqa: C408
         cluster=cluster,
         resume=resume,
         data=data,
@@ -60,20 +56,21 @@ def command(
         header=header,
         seed=seed,
         delta=delta,
-        cuts=[_vertices(text) for text in cut] if cut else None,
+        cuts=options.vertex_sets(cut),
         engine=engine,
         smt2=smt2,
         timeout=timeout,
     )
-    if as_json:
-        options.print_json({"certificates": [report.to_json() for report in reports]})
+    if assignment is None:
+        reports = verify_all(certificates, **settings)
+        text, extra = batch_text(reports), {}
     else:
-        print(batch_text(reports))
+        from oipac_verify.teaching.marks import mark, marks_text
+
+        marks = mark(certificates, assignment, **settings)
+        reports, text, extra = marks.reports, marks_text(marks), {"marks": marks.totals}
+    if as_json:
+        options.print_json({"certificates": [report.to_json() for report in reports], **extra})
+    else:
+        print(text)
     raise typer.Exit(exit_code(reports))
-
-
-def _vertices(text: str) -> list[int]:
-    try:
-        return [int(item) for item in text.split(",")]
-    except ValueError as error:
-        raise InputError(f"--cut is {text!r}; give vertex numbers such as 0,1,3") from error

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from oipac_verify.formats.cube import CubeCertificate
     from oipac_verify.verifier.outcome import Report
 
-__all__ = ["batch_text", "cube_summary", "printable", "report_text"]
+__all__ = ["batch_text", "cube_summary", "printable", "report_text", "value_text"]
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -57,14 +57,14 @@ def _lines(report: "Report") -> Iterator[str]:
     name = report.path or "certificate"
     yield f"{name}: {report.kind} certificate" if report.kind else name
     for key, value in report.facts.items():
-        yield f"  {key.replace('_', ' ')}: {_value(value)}"
+        yield f"  {key.replace('_', ' ')}: {value_text(value)}"
     for check in report.checks:
         status = check.status if check.status in ("holds", "note") else check.status.upper()
         vacuous = " VACUOUS" if check.vacuous else ""
         engine = f" [{check.engine}]" if check.engine else ""
         yield f"  {status:<9} {check.name}:{vacuous} {check.detail}{engine}"
         if check.witness:
-            yield f"{'':12}witness: {_value(check.witness)}"
+            yield f"{'':12}witness: {value_text(check.witness)}"
         for line in check.values.get("lines", ()):
             yield f"{'':12}{line}"
     for assumption in report.assumptions:
@@ -72,9 +72,10 @@ def _lines(report: "Report") -> Iterator[str]:
     yield f"{report.verdict.upper()}: {name}"
 
 
-def _value(value: Any) -> str:
+def value_text(value: Any) -> str:
+    """A fact or a witness on one line."""
     if isinstance(value, Mapping):
-        return "; ".join(f"{key} = {_value(item)}" for key, item in value.items())
+        return "; ".join(f"{key} = {value_text(item)}" for key, item in value.items())
     if isinstance(value, list | tuple):
-        return ", ".join(map(_value, value)) or "none"
+        return ", ".join(map(value_text, value)) or "none"
     return str(value)

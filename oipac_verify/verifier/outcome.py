@@ -92,6 +92,11 @@ class Report(Findings):
     def __repr__(self) -> str:
         return f"<Report {self.path or self.kind}: {self.verdict}, {len(self.checks)} checks>"
 
+    def _repr_html_(self) -> str:
+        from oipac_verify.report.pages.findings import report_html
+
+        return report_html(self)
+
 
 def exit_code(reports: Sequence[Report]) -> int:
     """1 if any is refuted; else 70 for a crash, 2 for a malformed one, 3 for an undecided one."""

@@ -1,0 +1,37 @@
+"""``oipac exercises``"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+__all__ = ["command"]
+
+
+def command(
+    students: Annotated[list[str] | None, typer.Argument(help="The students' names.")] = None,
+    *,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The new folder to write.")],
+    roster: Annotated[Path | None, typer.Option(help="A file with a name on each line.")] = None,
+    seed: Annotated[int, typer.Option(help="Another seed gives other problems.")] = 0,
+    solutions: Annotated[
+        bool, typer.Option("--solutions", help="Also write a solution to each problem.")
+    ] = False,
+) -> None:
+    """Set each student their own exercises: find the forgery, orient a cube, give a cut.
+
+    The answers are certificates. Mark them with: oipac verify ANSWERS --assignment FILE
+    """
+    from oipac_verify.report.terminal import printable
+    from oipac_verify.teaching.exercises import exercises
+
+    tasks = exercises(
+        students or (), roster=roster, seed=seed, output=output, solutions=solutions
+    ).tasks
+    lines = [
+        f"wrote {output}: students: {len(tasks)}",
+        f"  hand out each folder of {output / 'students'}",
+        *[f"  keep {output / 'solutions'} to yourself"] * solutions,
+        f"  mark with: oipac verify ANSWERS --assignment {output / 'assignment.json'}",
+    ]
+    print(printable("\n".join(lines)))

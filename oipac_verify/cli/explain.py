@@ -1,0 +1,67 @@
+"""``oipac explain``"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oipac_verify.cli import options
+from oipac_verify.cli.claim_options import AllowAssumed
+
+__all__ = ["command"]
+
+
+def command(
+    certificate: Annotated[Path, typer.Argument(help="A certificate of any kind.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The .html page to write.")
+    ] = None,
+    show_rows: Annotated[
+        bool, typer.Option("--show-rows", help="Put a run's first rows on the page.")
+    ] = False,
+    data: options.Data = None,
+    hypotheses: options.Hypotheses = None,
+    label: options.Label = None,
+    features: options.Features = None,
+    ignore: options.Ignore = None,
+    rows: options.Rows = None,
+    positive: options.Positive = None,
+    header: options.Header = None,
+    seed: options.Seed = None,
+    delta: options.Delta = None,
+    cut: options.Cuts = None,
+    engine: options.Engine = "sweep",
+    timeout: options.CheckTimeout = 600,
+    allow_assumed: AllowAssumed = False,
+) -> None:
+    """Verify a certificate and explain the outcome, as text or as one offline page.
+
+    A forged or malformed certificate is explained too. The options and the exit code are those of
+    oipac verify.
+    """
+    from oipac_verify.report.pages.explain import explain
+    from oipac_verify.report.terminal import printable
+    from oipac_verify.verifier.outcome import exit_code
+
+    explanation = explain(
+        certificate,
+        output=output,
+        show_rows=show_rows,
+        data=data,
+        hypotheses=hypotheses,
+        label=label,
+        features=options.items(features),
+        ignore=options.items(ignore),
+        rows=rows,
+        positive=options.items(positive),
+        header=header,
+        seed=seed,
+        delta=delta,
+        cuts=options.vertex_sets(cut),
+        engine=engine,
+        timeout=timeout,
+        allow_assumed=allow_assumed,
+    )
+    reports = [report for report in [explanation.report] if report is not None]
+    print(printable(f"wrote {output}: {reports[0].verdict.upper()}") if output else explanation)
+    raise typer.Exit(exit_code(reports))

@@ -1,0 +1,110 @@
+"""An explanation as terminal text. A plot becomes a table, and a graph its chosen panel."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from textwrap import wrap
+
+from oipac_verify.report.columns import aligned
+from oipac_verify.report.pages.blocks import (
+    Block,
+    Box,
+    Cell,
+    Code,
+    Explorer,
+    Formula,
+    Link,
+    Mark,
+    Plot,
+    Shares,
+    Table,
+)
+from oipac_verify.report.pages.explanation import Explanation
+from oipac_verify.report.pages.wording import about, shortened, symbol
+from oipac_verify.report.terminal import printable
+
+__all__ = ["text"]
+
+_WIDTH = 96
+_PLOT_ROWS = 9
+
+
+def text(explanation: Explanation) -> str:
+    """Only our own headings and the verdict start at the margin, so no input can imitate them."""
+    facts = [f"{name}: {value}" for name, value in explanation.facts.items()]
+    lines = [f"# {_cell(explanation.title)}", *_indented(_blocks([explanation.summary]))]
+    lines += _indented(map(_cell, facts))
+    for section in explanation.sections:
+        lines += ["", f"## {_cell(section.title)}", "", *_indented(_blocks(section.blocks))]
+    if explanation.report is not None:
+        lines += ["", explanation.report.verdict.upper()]
+    return "\n".join(lines)
+
+
+def _cell(cell: Cell) -> str:
+    match cell:
+        case Mark(word):
+            return f"{symbol(word)} {word}"
+        case Formula(words) | Link(words):
+            return _cell(words)
+        case int():
+            return shortened(str(cell)) if abs(cell) > 10**15 else f"{cell:,}"
+    return printable(shortened(cell)).replace("\n", r"\n")
+
+
+def _indented(lines: Iterable[str]) -> Iterator[str]:
+    return (f"  {line}".rstrip() for line in lines)
+
+
+def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
+    for position, block in enumerate(blocks):
+        if position:
+            yield ""
+        yield from _block(block)
+
+
+def _block(block: Block) -> Iterable[str]:
+    match block:
+        case Formula():
+            return _indented([_cell(block)])
+        case Code(lines):
+            return _indented(map(_cell, lines))
+        case Table():
+            return _table(block)
+        case Shares(parts):
+            return _table(Table(("Part", "Size"), parts))
+        case Plot():
+            return _plot(block)
+        case Explorer():
+            return _block(block.panels[block.chosen]) if block.panels else ()
+        case Box(title, blocks, mark):
+            heading = f"[{_cell(mark)}] {_cell(title)}" if mark else f"{_cell(title)}:"
+            return [heading, *_indented(_blocks(blocks))]
+    return wrap(_cell(block), _WIDTH, break_long_words=False, break_on_hyphens=False)
+
+
+def _table(table: Table) -> list[str]:
+    rows = [[_cell(cell) for cell in row] for row in (table.header, *table.rows)]
+    lines = aligned(rows)
+    if max(map(len, lines)) <= 1.25 * _WIDTH:
+        return lines
+    # Too wide for columns: each row becomes a short paragraph.
+    records = (
+        "; ".join([first, *(f"{k}: {v}" for k, v in zip(rows[0][1:], rest, strict=True) if v)])
+        for first, *rest in rows[1:]
+    )
+    wrapped = (wrap(record, _WIDTH, subsequent_indent="    ") for record in records)
+    return [line for lines in wrapped for line in _indented(lines)]
+
+
+def _plot(plot: Plot) -> Iterator[str]:
+    yield from _block(f"{plot.caption} ({plot.y_label})")
+    curves = [dict(zip(series.x, series.y, strict=True)) for series in plot.series]
+    every = sorted({x for curve in curves for x in curve})
+    last = len(every) - 1
+    shown = {every[last * step // (_PLOT_ROWS - 1)] for step in range(_PLOT_ROWS)}
+    shown.update(x for curve in curves if len(curve) <= 2 for x in curve)
+    rows = [
+        [about(Fraction(x), 7), *(about(Fraction(c[x])) if x in c else "" for c in curves)]
+        for x in sorted(shown)
+    ]
+    yield from _table(Table([plot.x_label, *(series.name for series in plot.series)], rows))

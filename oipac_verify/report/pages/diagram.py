@@ -1,0 +1,86 @@
+"""A graph that is ready to draw: placed nodes, and the paths and arrowheads of its edges.
+
+A point is a complex number, with the imaginary axis pointing down the page.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+__all__ = ["Band", "Diagram", "Edge", "Node"]
+
+_ARROW_LENGTH, _ARROW_WIDTH = 15, 6
+
+
+@dataclass(frozen=True)
+class Node:
+    """A disc, or a box if `width` is given. `look` holds classes of the style sheet."""
+
+    key: str
+    at: complex
+    label: str
+    note: str
+    look: str = ""
+    radius: float = 28
+    width: float = 0
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A curve from `start` to `stop` that is pulled towards `bend`.
+
+    `heads` and `labels` belong to the two `ends`, in order.
+    """
+
+    ends: tuple[str, str]
+    start: complex
+    bend: complex
+    stop: complex
+    heads: tuple[bool, bool] = (False, False)
+    labels: tuple[str, ...] = ()
+    look: str = ""
+
+    @property
+    def path(self) -> str:
+        return f"M{_text(self.start)}Q{_text(self.bend)} {_text(self.stop)}"
+
+    @property
+    def arrowheads(self) -> list[str]:
+        """The corners of a triangle at each end."""
+        triangles = []
+        for tip in (self.start, self.stop):
+            back = (self.bend - tip) / abs(self.bend - tip)
+            corners = (0, _ARROW_LENGTH + _ARROW_WIDTH * 1j, _ARROW_LENGTH - _ARROW_WIDTH * 1j)
+            triangles.append(" ".join(_text(tip + back * corner) for corner in corners))
+        return triangles
+
+    @property
+    def label_places(self) -> list[complex]:
+        length = abs(self.stop - self.start)
+        step = (self.stop - self.start) / length * min(0.27 * length, 52)
+        return [self.start + step, self.stop - step]
+
+
+@dataclass(frozen=True)
+class Band:
+    """A labelled horizontal stripe behind the graph."""
+
+    label: str
+    top: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """One view. `size` is its lower right corner, and `legend` says how to read it."""
+
+    name: str
+    size: complex
+    nodes: Sequence[Node]
+    edges: Sequence[Edge]
+    legend: str
+    bands: Sequence[Band] = ()
+    look: str = ""
+
+
+def _text(point: complex) -> str:
+    return f"{point.real:.0f},{point.imag:.0f}"

@@ -1,0 +1,117 @@
+"""What every kind's explanation says about the verifier's report."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from oipac_verify.report.pages.blocks import Block, Box, Code, Mark, Section, Table
+from oipac_verify.report.pages.wording import counted
+from oipac_verify.report.terminal import value_text
+from oipac_verify.verifier.outcome import Check, Report, Status, Verdict
+
+__all__ = [
+    "checks_section",
+    "fact_texts",
+    "failure_sections",
+    "figures",
+    "mark_of",
+    "report_html",
+    "summary",
+]
+
+_MOST_FAILURES = 5
+_FAILURES = (Status.MALFORMED, Status.REFUTED, Status.UNDECIDED)
+
+
+def summary(report: Report) -> str:
+    """The verdict in a sentence."""
+    statuses = [check.status for check in report.checks]
+    match report.verdict:
+        case Verdict.VERIFIED:
+            vacuous = sum(c.vacuous and c.status is Status.HOLDS for c in report.checks)
+            aside = f", {vacuous} of them vacuously" if vacuous else ""
+            holding = counted(statuses.count(Status.HOLDS), "check holds", "checks hold")
+            return f"Every claim was checked: {holding}{aside}."
+        case Verdict.REFUTED:
+            failing = counted(statuses.count(Status.REFUTED), "check fails", "checks fail")
+            return f"Do not rely on this certificate: {failing}."
+        case Verdict.MALFORMED:
+            return "This input cannot be checked as it stands, so it establishes nothing."
+    return "Nothing was refuted, but not everything could be checked. That is not a pass."
+
+
+def fact_texts(report: Report) -> dict[str, str]:
+    """Which instance was checked."""
+    return {name.replace("_", " "): value_text(value) for name, value in report.facts.items()}
+
+
+def mark_of(report: Report, name: str) -> Mark:
+    """How a check ended. One that was never reached is undecided."""
+    found = [check for check in report.checks if check.name == name]
+    return _mark(found[0]) if found else Mark(Status.UNDECIDED)
+
+
+def figures(report: Report, name: str) -> Mapping[str, Any]:
+    """What the verifier computed for a check, whether or not that holds."""
+    found = (check for check in report.checks if check.name == name)
+    return next(({**check.values, **(check.witness or {})} for check in found), {})
+
+
+def failure_sections(
+    report: Report, arithmetic: Callable[[Check], Sequence[Block]] = lambda _: ()
+) -> list[Section]:
+    """The checks that stand in the way, if any. `arithmetic` may spell out a witness."""
+    failures = [c for status in _FAILURES for c in report.checks if c.status is status]
+    blocks: list[Block] = [
+        Box(check.name, arithmetic(check) or _witness(check), Mark(check.status))
+        for check in failures[:_MOST_FAILURES]
+    ]
+    if len(failures) > _MOST_FAILURES:
+        blocks.append(f"The list of checks below has {len(failures) - _MOST_FAILURES:,} more.")
+    title = "What stays open" if report.verdict is Verdict.UNDECIDED else "Where it fails"
+    return [Section(title, blocks)] if blocks else []
+
+
+def checks_section(report: Report) -> Section:
+    """What is assumed, and every check with what established it."""
+    return Section("What was checked", list(_checks(report, folded=len(report.checks) > 12)))
+
+
+def report_html(report: Report) -> str:
+    """A report as a notebook shows it."""
+    from oipac_verify.report.pages.as_html import fragment
+
+    facts = "; ".join(f"{name}: {value}" for name, value in fact_texts(report).items())
+    blocks = [summary(report), facts, *_checks(report, folded=False)]
+    return fragment([Box(report.path or "certificate", blocks, Mark(report.verdict))])
+
+
+def _mark(check: Check) -> Mark:
+    return Mark("vacuous" if check.vacuous and check.status is Status.HOLDS else check.status)
+
+
+def _witness(check: Check) -> list[Block]:
+    blocks: list[Block] = [check.detail]
+    if check.witness:
+        rows = [(key.replace("_", " "), value_text(value)) for key, value in check.witness.items()]
+        blocks.append(Table(("The verifier's witness", "Value"), rows))
+    if check.values.get("lines"):
+        blocks.append(Code(check.values["lines"]))
+    return blocks
+
+
+def _checks(report: Report, *, folded: bool) -> Iterator[Block]:
+    if report.assumptions:
+        count = counted(len(report.assumptions), "statement")
+        many = folded and len(report.assumptions) > 6
+        yield Box(
+            f"{count} that no computation confirms", report.assumptions, Mark("assumed"), many
+        )
+    if any(check.vacuous for check in report.checks):
+        yield "A vacuous statement is true but says nothing here: no outcome could have broken it."
+    rows = []
+    for check in report.checks:
+        witness = f" (witness: {value_text(check.witness)})" if check.witness else ""
+        vacuous = " (vacuous)" if check.vacuous and check.status is not Status.HOLDS else ""
+        rows.append((check.name, _mark(check), check.detail + witness + vacuous, check.engine))
+    table = Table(("Check", "Outcome", "Statement", "By"), rows)
+    yield Box(f"All {len(rows):,} checks", [table], folded=True) if folded else table

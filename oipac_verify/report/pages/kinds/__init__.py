@@ -1,0 +1,1 @@
+"""A module for each kind, whose `sections(document, report)` explains what the verifier found."""

@@ -1,0 +1,1 @@
+"""The course, the exercises, and a checker short enough to read."""

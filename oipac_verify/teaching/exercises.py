@@ -1,0 +1,111 @@
+"""Setting exercises: a folder for each student, and the assignment to mark against."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from oipac_verify.errors import InputError, LimitError
+from oipac_verify.formats.assignment import EXERCISES, Assignment, Exercise, answer_name, folded
+from oipac_verify.formats.files import PathLike, read_text, write_text
+from oipac_verify.progress import track
+from oipac_verify.teaching.checker_copies import weakened_text
+from oipac_verify.teaching.folders import new_folder
+from oipac_verify.teaching.problems import Task, draw_task
+from oipac_verify.teaching.sheet import sheet
+
+__all__ = ["Exercises", "exercises"]
+
+MAX_STUDENTS = 500
+"""About half the number of traces that make a good cut exercise."""
+
+MAX_NAME_LENGTH = 60
+_MAX_ROSTER_BYTES = 2**20
+
+
+@dataclass(frozen=True, repr=False)
+class Exercises:
+    """The tasks by student and exercise. Each has a `problem`, a `template` and a `solution`."""
+
+    tasks: Mapping[str, Mapping[Exercise, Task]]
+
+    def save(self, folder: PathLike, *, solutions: bool = False) -> None:
+        """Write a new folder, whole or not at all. Raises InputError if it holds anything."""
+        problems = {
+            student: {exercise: task.problem for exercise, task in tasks.items()}
+            for student, tasks in self.tasks.items()
+        }
+        with new_folder(folder) as root, track("sheets", len(self.tasks)) as advance:
+            Assignment("oipac-assignment", 1, problems).save(root / "assignment.json")
+            for student, tasks in self.tasks.items():
+                own = root / "students" / student
+                own.mkdir(parents=True)
+                sheet(student, tasks).save(own / "sheet.html")
+                write_text(own / "weak_checker.py", weakened_text())
+                for exercise, task in tasks.items():
+                    task.template.save(own / answer_name(student, exercise))
+                    if solutions:
+                        (root / "solutions").mkdir(exist_ok=True)
+                        task.solution.save(root / "solutions" / answer_name(student, exercise))
+                advance(1)
+
+    def __repr__(self) -> str:
+        return f"<Exercises for {len(self.tasks)} students>"
+
+
+def exercises(
+    students: str | Iterable[str] = (),
+    *,
+    roster: PathLike | None = None,
+    seed: int = 0,
+    output: PathLike | None = None,
+    solutions: bool = False,
+) -> Exercises:
+    """Draw three exercises for each student: find the forgery, orient a cube, give a cut.
+
+    Students are named in `students`, or one a line in the file `roster`. No two get the same
+    problem. The same `seed` and names give the same problems, also if more names follow. They are
+    saved in the new folder `output`, if given, with their `solutions` if asked. Each student
+    takes milliseconds. Raises InputError for a name that is repeated or unfit for a file.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> from oipac_verify import mark
+    >>> with TemporaryDirectory() as folder:
+    ...     _ = exercises(["ada", "bo"], output=f"{folder}/week", solutions=True)
+    ...     mark(f"{folder}/week/solutions", f"{folder}/week/assignment.json").totals
+    {'ada': 3, 'bo': 3}
+    """
+    names = [students] if isinstance(students, str) else list(students)
+    if roster is not None:
+        names += filter(str.strip, read_text(roster, limit=_MAX_ROSTER_BYTES).split("\n"))
+    tasks: dict[str, dict[Exercise, Task]] = {name: {} for name in _checked(names)}
+    for exercise in EXERCISES:
+        taken: set[tuple[str, ...]] = set()
+        for name, own in tasks.items():
+            own[exercise] = draw_task(exercise, Random(f"{seed}/{folded(name)}/{exercise}"), taken)
+            taken.add(own[exercise].problem.trace)
+    result = Exercises(tasks)
+    if output is not None:
+        result.save(Path(output), solutions=solutions)
+    return result
+
+
+def _checked(given: list[str]) -> list[str]:
+    names = [str(name).strip() for name in given]
+    if not names:
+        raise InputError("name at least one student, or give a roster with a name on each line")
+    if len(names) > MAX_STUDENTS:
+        raise LimitError(f"{len(names):,} students are past the limit of {MAX_STUDENTS}")
+    for name in names:
+        unfit = re.search(r'[<>:"/\\|?*]|\A[-.]|\.\Z', name) or not name.isprintable()
+        if unfit or not 0 < len(name) <= MAX_NAME_LENGTH:
+            raise InputError(
+                f"the name {name!r:.80} cannot be part of a file's name: use 1 to"
+                f' {MAX_NAME_LENGTH} characters, none of <>:"/\\|?*, and no dot at either end'
+            )
+    name, count = Counter(map(folded, names)).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{count} students are named {name!r}; tell them apart, as by a number")
+    return names

@@ -1,0 +1,112 @@
+"""Drawing one exercise: a problem, a wrong answer to start from, and a solution."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+
+import numpy as np
+from msgspec.structs import replace
+
+from oipac_verify.formats.assignment import Exercise, Problem
+from oipac_verify.formats.bound import Bound
+from oipac_verify.formats.cube import CubeCertificate, Cut, Orientation, Weights
+from oipac_verify.formats.patterns import from_vertices, to_strings
+from oipac_verify.learner.least_bound import least_orientation
+from oipac_verify.learner.weights import paper_weights
+from oipac_verify.verifier.cube.cuts import Subgraph
+from oipac_verify.verifier.cube.geometry import Geometry
+
+__all__ = ["POINTS", "Task", "draw_task"]
+
+POINTS = 4
+"""Few enough to work by hand, and enough for thousands of different traces."""
+
+_VERTICES = range(2**POINTS)
+
+
+@dataclass(frozen=True)
+class Task:
+    problem: Problem
+    template: CubeCertificate
+    solution: CubeCertificate
+
+
+def draw_task(exercise: Exercise, random: Random, taken: set[tuple[str, ...]]) -> Task:
+    """A task whose trace is not in `taken`, so that no classmate's answer fits it."""
+    while True:
+        # Smaller traces seldom have a cut that is worth looking for.
+        size = 8 if exercise == "cut" else 4 + _below(5, random)
+        patterns = np.array(sorted(sorted(_VERTICES, key=lambda _: random.random())[:size]))
+        trace = to_strings(from_vertices(patterns, POINTS))
+        if trace in taken:
+            continue
+        geometry = Geometry.of(patterns, POINTS)
+        weights = paper_weights(patterns, POINTS)
+        base = CubeCertificate(trace, geometry.vc_dimension, weights)
+        if task := _MAKERS[exercise](base, geometry, weights, random):
+            return task
+
+
+def _below(limit: int, random: Random) -> int:
+    # Of Random's methods, only random() is promised to give the same numbers in every Python.
+    return int(random.random() * limit)
+
+
+def _forgery(
+    base: CubeCertificate, geometry: Geometry, weights: Weights, random: Random
+) -> Task | None:
+    """Load one edge onto a vertex of the trace, so that (6) fails on a proper subset only."""
+    v, p = int(base.patterns[_below(len(base.trace), random)]), _below(POINTS, random)
+    forged = weights.numerators.astype(np.int64)
+    forged[v, p], forged[v ^ 1 << p, p] = weights.denominator, 0
+    loads = from_vertices(np.array(_VERTICES), POINTS) @ forged[v]
+    broken = loads * 2**POINTS > geometry.widths * weights.denominator
+    if broken[-1] or not broken.any():
+        return None
+    rows = tuple(map(tuple, forged.tolist()))
+    problem = Problem(base.trace, denominator=weights.denominator, numerators=rows)
+    return Task(problem, replace(base, weights=Weights(weights.denominator, forged)), base)
+
+
+def _orient(
+    base: CubeCertificate, geometry: Geometry, weights: Weights, random: Random
+) -> Task | None:
+    """Meet the least bound, from arrows that overload several vertices."""
+    least, _ = least_orientation(geometry)
+    if least is None:
+        return None
+    capacities = np.array(least.bound.capacities(geometry.d, geometry.radius))[geometry.distances]
+    # Every arrow points away from one vertex.
+    outgoing = np.array(_VERTICES) ^ _below(len(_VERTICES), random)
+    start = Orientation(outgoing, np.bitwise_count(outgoing), least.bound)
+    spare = int(capacities.sum()) - POINTS * 2 ** (POINTS - 1)
+    if spare > POINTS or (start.outdegrees > capacities).sum() < 3:
+        return None
+    template, solution = (replace(base, weights=None, orientation=x) for x in (start, least))
+    return Task(Problem(base.trace, least.bound), template, solution)
+
+
+def _cut(
+    base: CubeCertificate, geometry: Geometry, weights: Weights, random: Random
+) -> Task | None:
+    """Refute a bound that neither of the obvious sets refutes: the trace, and the whole cube."""
+    unit = Fraction(1, geometry.d)
+    bound = Bound.of(unit, unit)
+    for obvious in (base.patterns, np.array(_VERTICES)):
+        graph = Subgraph.of(geometry, obvious)
+        if graph.edges > bound.total(geometry.d, graph.shells):
+            return None
+    orientation, cuts = least_orientation(geometry, a_squared=unit, b=unit)
+    if orientation:
+        return None
+    start = Cut(base.patterns[:1], 0, bound)
+    template, solution = (replace(base, weights=None, cuts=(cut,)) for cut in (start, cuts[-1]))
+    return Task(Problem(base.trace, bound), template, solution)
+
+
+_MAKERS: Mapping[Exercise, Callable[[CubeCertificate, Geometry, Weights, Random], Task | None]] = {
+    "forgery": _forgery,
+    "orient": _orient,
+    "cut": _cut,
+}
