@@ -5,6 +5,7 @@ Both are read from the paper's ledger, where they are proved for all values.
 
 from collections.abc import Mapping
 from fractions import Fraction
+from itertools import count
 
 from oipac_verify.bounds.decimals import shown_above, shown_below
 from oipac_verify.errors import InputError
@@ -108,7 +109,7 @@ def _is_true(item: Comparison) -> bool:
 
 def _is_unsatisfiable(script: str, seconds: float) -> bool:
     try:
-        return solve(script, Deadline(seconds)).status == "unsat"
+        return solve(script, Deadline(seconds), count()).status == "unsat"
     except UndecidedError:
         return False
 
