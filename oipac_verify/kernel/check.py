@@ -111,7 +111,7 @@ def _require_solvable(statement: Statement, deadline: Deadline) -> None:
 
     everything = Sequent(statement.assumptions, FALSE, statement.integers)
     encoding = Encoding(everything, integers=True)
-    if not encoding.is_exact or solve(encoding.script, deadline).status != "sat":
+    if not encoding.is_exact or solve(encoding.script, deadline, range(2**20)).status != "sat":
         raise FaultyEvidenceError("nothing shows that the assumptions have a solution")
 
 

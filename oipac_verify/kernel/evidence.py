@@ -48,12 +48,16 @@ class Rule(_Strict, frozen=True, kw_only=True, tag_field="rule", tag=str.lower):
 
 
 class Algebra(Rule, frozen=True):
-    """z3 finds no violation, without the hypotheses at the positions in `ignore`."""
+    """z3 finds no violation, without the hypotheses at the positions in `ignore`.
+
+    `run` is only a hint, at the run of z3 to make first.
+    """
 
     integers: bool = False
     facts: bool = False
     bits: Annotated[int, msgspec.Meta(ge=16, le=4096)] = DEFAULT_BITS
     ignore: tuple[int, ...] = ()
+    run: Annotated[int, msgspec.Meta(ge=0, le=2**20)] = 0
 
 
 class Enclose(Rule, frozen=True):

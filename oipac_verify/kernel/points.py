@@ -28,9 +28,9 @@ def _is_zero(term: Term) -> bool:
     """Whether the laws of the normal form, or else z3, show a defined term to be zero."""
     from oipac_verify.kernel.normal import Normaliser
 
-    radicands = [part.args[0] for part in subterms([term]) if part.op == "sqrt"]
+    roots = (part for part in subterms([term]) if part.op in ("sqrt", "^"))
     with suppress(UndecidedError):
-        signs = [Comparison(radicand, ">=", ZERO) for radicand in radicands]
+        signs = [Comparison(r.args[0], ">", ZERO) for r in roots if _sign(r.args[0]) > 0]
         if Normaliser(signs).forms([term])[0].constant == 0:
             return True
     if not any(part.op in ("sqrt", "^") and part.rational is None for part in subterms([term])):
@@ -39,7 +39,7 @@ def _is_zero(term: Term) -> bool:
     from oipac_verify.kernel.solver import solve
 
     script = Encoding(Sequent((), Comparison(term, "==", ZERO))).script
-    return solve(script, Deadline(_IDENTITY_SECONDS), rounds=1).status == "unsat"
+    return solve(script, Deadline(_IDENTITY_SECONDS), range(3)).status == "unsat"
 
 
 def _sign(term: Term) -> int:

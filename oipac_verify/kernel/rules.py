@@ -53,7 +53,9 @@ def algebra(sequent: Sequent, step: evidence.Algebra, deadline: Deadline) -> Inf
     kept = tuple(item for i, item in enumerate(sequent.hypotheses) if i not in step.ignore)
     weaker = replace(sequent, hypotheses=kept)
     script = Encoding(weaker, integers=step.integers, facts=step.facts, bits=step.bits).script
-    status = solve(script, deadline).status
+    status = solve(script, deadline, [step.run], patience=3).status
+    if status == "unknown":
+        status = solve(script, deadline, range(1, 2**20)).status
     if status == "sat":
         raise FaultyEvidenceError("it does not follow by algebra")
     if status != "unsat":

@@ -1,11 +1,14 @@
-"""Running z3 on a script. Only the answer ``unsat`` ever counts towards a proof."""
+"""Running z3 on a script. Only the answer ``unsat`` ever counts towards a proof.
+
+The time that z3 needs swings a thousandfold with its order of variables, so many short runs in
+different orders beat one long run. The runs are numbered, and a proof may name one that works.
+"""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import count, islice
 
 import z3
 
@@ -13,50 +16,53 @@ from oipac_verify.kernel.sequent import Deadline
 
 __all__ = ["Answer", "solve"]
 
-_FIRST_EFFORT = 20_000
+#: In z3's own units of work, which are the same on every machine; about 20 ms.
+_EFFORT = 40_000
+#: z3 counts some work too lightly, so a run is also stopped after this long for each `_EFFORT`.
+_SECONDS = 0.15
 _MAX_SETTING = 2**31 - 1
 _shared = threading.local()
 
 
 @dataclass(frozen=True)
 class Answer:
-    """``sat`` with a model, ``unsat``, or ``unknown``."""
+    """``sat`` with a model, ``unsat``, or ``unknown``; and the run that said so."""
 
     status: str
+    run: int = 0
     model: z3.ModelRef | None = None
 
 
-def _attempts(integers: bool) -> Iterator[tuple[z3.Solver, int]]:
-    """Solvers to try in turn, with the effort, in z3's own units, that each may spend.
-
-    The time that z3 needs swings widely with its order of variables, so short runs in several
-    orders beat one long run. Nearly every script falls to the first attempt, which shares a
-    context to save making one; the others start afresh, and so do the same on every machine.
-    """
+def _solver(run: int, *, integers: bool) -> z3.Solver:
+    """Most scripts fall to run 0, which saves making a context; the others start afresh."""
     if not hasattr(_shared, "context"):
         _shared.context = z3.Context()
-    for attempt in count():
-        context = z3.Context() if attempt else _shared.context
-        if integers or attempt % 5 == 2:
-            solver = z3.SimpleSolver(ctx=context) if attempt % 2 == 0 else z3.Solver(ctx=context)
-            solver.set(random_seed=attempt)
-        else:
-            tactic = z3.Tactic("qfnra-nlsat", context)
-            solver = z3.With(
-                tactic, seed=attempt, shuffle_vars=attempt > 0, reorder=not attempt
-            ).solver()
-        yield solver, int(_FIRST_EFFORT * 1.35**attempt)
+    context = z3.Context() if run else _shared.context
+    if integers or run % 7 == 1:
+        solver = z3.Solver(ctx=context) if run % 2 == 0 < run else z3.SimpleSolver(ctx=context)
+        solver.set(random_seed=run)
+        return solver
+    shuffle = run % 7 != 4 and run > 0
+    tactic = z3.Tactic("qfnra-nlsat", context)
+    return z3.With(tactic, seed=run, shuffle_vars=shuffle, reorder=not shuffle).solver()
 
 
-def solve(script: str, deadline: Deadline, *, rounds: int = 36) -> Answer:
-    """Decide a script in at most `rounds` attempts; raises `UndecidedError` at the deadline."""
-    for solver, effort in islice(_attempts("QF_NIRA" in script), rounds):
-        milliseconds = 1 + int(min(1000 * deadline.remaining(), _MAX_SETTING - 1))
-        solver.set(timeout=milliseconds, rlimit=min(effort, _MAX_SETTING))
+def solve(script: str, deadline: Deadline, runs: Iterable[int], patience: int = 1) -> Answer:
+    """Make `runs` until one decides the script, each with `patience` times its usual allowance.
+
+    Raises `UndecidedError` at the deadline.
+    """
+    for run in runs:
+        # Every fourth run is twice as long, every eighth four times, and so on.
+        length = patience * max(1, (run & -run) // 2)
+        milliseconds = 1 + 1000 * min(deadline.remaining(), length * patience * _SECONDS)
+        solver = _solver(run, integers="QF_NIRA" in script)
+        solver.set(timeout=int(min(milliseconds, _MAX_SETTING)))
+        solver.set(rlimit=min(length * _EFFORT, _MAX_SETTING))
         solver.from_string(script)
         result = solver.check()
         if result == z3.unsat:
-            return Answer("unsat")
+            return Answer("unsat", run)
         if result == z3.sat:
-            return Answer("sat", solver.model())
+            return Answer("sat", run, solver.model())
     return Answer("unknown")

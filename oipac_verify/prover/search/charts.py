@@ -69,6 +69,17 @@ def _spot(low: _Mark | None, high: _Mark | None, spot: float) -> _Mark | arb:
     return (end.value + arb(spot).exp() * (1 + abs(end.value)) * (1 if low else -1)).mid()
 
 
+def _limit(name: str, items: Sequence[Comparison], side: int) -> arb:
+    """The tightest rational bound below (`side` 1) or above (-1) a variable, or an infinity."""
+    found = []
+    for item in items:
+        large, small = item.sides[:: -1 if item.relation[0] == "<" else 1]
+        near, far = (large, small)[::side]
+        if item.sign in (">", ">=") and near is variable(name) and far.rational is not None:
+            found.append(far.rational * side)
+    return side * (to_ball(max(found)) if found else arb.neg_inf())
+
+
 class _Axis:
     """One variable, with the comparisons that become decidable once it has a value."""
 
@@ -78,11 +89,14 @@ class _Axis:
         self.name, self.whole, self._items, self._marks = name, whole, items, marks
         self._gaps, self._values = Program([item.gap for item in items]), Program(marks)
         self._pinned = any(item.relation == "==" for item in items)
+        self._low, self._high = (_limit(name, items, side) for side in (1, -1))
         self._fixed = None if any(mark.variables for mark in marks) else self._sorted({})
 
     def _sorted(self, point: dict[str, arb]) -> list[_Mark]:
         pairs = map(_Mark, self._values(point), self._marks)
-        marks = sorted((m for m in pairs if m.value.is_finite()), key=lambda m: m.value.mid())
+        low, high = self._low, self._high
+        inside = (m for m in pairs if m.value.is_finite() and not (m.value < low or m.value > high))
+        marks = sorted(inside, key=lambda mark: mark.value.mid())
         return marks[:1] + [b for a, b in pairwise(marks) if b.value > a.value]
 
     def accepts(self, point: dict[str, arb]) -> bool:
@@ -94,6 +108,7 @@ class _Axis:
         """Values for the variable, best first, each with its term if it is a mark."""
         marks = self._fixed or self._sorted(point)
         cells = list(pairwise([None, *marks, None]))
+        cells = cells[self._low.is_finite() : len(cells) - self._high.is_finite()] or cells
         # Stepping by a large prime spreads the picks that fail evenly over the other cells.
         start = int(coordinate.cell * len(cells))
         stride = (101, 103, 107, 109, 113, 127)[int(coordinate.cell * 6000) % 6]
@@ -160,7 +175,9 @@ class Chart:
             else:
                 return None
             centre = fraction_of(value)
-            room = fraction_of(min(abs(value - mark.value).mid() for mark in marks))
+            room = fraction_of(
+                min((abs(value - mark.value).mid() for mark in marks), default=arb(0))
+            )
             if term is not None:
                 term = term.substitute(exact)
                 exact[axis.name] = (

@@ -10,17 +10,20 @@ from oipac_verify.kernel.terms import ONE, ZERO, Comparison, apply, variable
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
 from oipac_verify.prover.search.shapes import is_algebraic, shape_of
 
-__all__ = ["exponentials", "factors", "logarithms"]
+__all__ = ["exponentials", "factors", "identities", "logarithms"]
 
 _A, _B = variable("a"), variable("b")
+
+
+def identities(goal: Goal) -> Iterator[Plan]:
+    """The two sides have one normal form."""
+    if goal.cloud.vanishes(goal.gap) and goal.shape.value.constant == 0:
+        yield Plan(Rewrite(goal.signed(ZERO), signs=goal.shape.guessed))
 
 
 def factors(goal: Goal) -> Iterator[Plan]:
     """Make each factor keep one sign, and hand z3 a claim whose logs and exps cancel."""
     shape, cloud, core = goal.shape, goal.cloud, goal.core
-    if shape.value.constant == 0:
-        yield Plan(Rewrite(goal.signed(ZERO), signs=shape.guessed), final=True)
-        return
     for index in shape.degrees(shape.value.top):
         for part in (shape.atom_term(index), *shape.atom_term(index).args):
             if part.op == "abs":
@@ -71,13 +74,9 @@ def logarithms(goal: Goal) -> Iterator[Plan]:
             continue
         logs = Comparison(apply("log", _A), goal.claim.sign, apply("log", _B))
         lemma = Instance((logs,), Comparison(_A, goal.claim.sign, _B), {"a": a, "b": b})
-        easier = (
-            shape_of(logs.substitute(lemma.values).gap, goal.cloud).difficulty
-            < shape.difficulty + 4
-        )
         plan = Plan(lemma, (Plan(Algebra(facts=True)), None))
         to = lemma.show.substitute(lemma.values)
-        yield goal.rewriting(Quotient(core.polynomial), to, plan, 0 if easier else 1)
+        yield goal.rewriting(Quotient(core.polynomial), to, plan)
 
 
 def exponentials(goal: Goal) -> Iterator[Plan]:
@@ -103,4 +102,6 @@ def exponentials(goal: Goal) -> Iterator[Plan]:
         lemma = Plan(
             Instance((raised,), goal.signed(_A), {"a": gap}), (Plan(Algebra(facts=True)), None)
         )
-        yield goal.rewriting(value, goal.signed(gap), lemma, 0 if after.difficulty < 5 else 1)
+        yield goal.rewriting(
+            value, goal.signed(gap), lemma, 0 if is_algebraic(after.term(after.value)) else 1
+        )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from typing import Any
 
 from flint import ctx
@@ -21,13 +23,15 @@ from oipac_verify.kernel.sequent import (
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.solver import solve
 from oipac_verify.kernel.terms import Statement
-from oipac_verify.prover.search.prover import Prover
+from oipac_verify.prover.search.prover import PausedError, Prover
 from oipac_verify.prover.search.witnesses import Hunt
 
 __all__ = ["search"]
 
 _BITS = 320
 _LEVELS = 40
+_TURN_SECONDS = 0.2
+_HUNTING_SHARE = 0.25
 
 
 class _Inquiry:
@@ -49,18 +53,20 @@ class _Inquiry:
         return Sequent(tuple(assumptions), FALSE, self.statement.integers)
 
     def _hunt(
-        self, sequent: Sequent, rounds: int, accept: Callable[[evidence.Point], object]
+        self, sequent: Sequent, seconds: float, accept: Callable[[evidence.Point], object]
     ) -> evidence.Point | None:
         """A point that violates the sequent, and that `accept` raises nothing on."""
         if sequent not in self._hunts:
             self._hunts[sequent] = Hunt(sequent, sorted(self.statement.names))
-        for _ in range(rounds):
+        end = time.thread_time() + seconds
+        while True:
             for point in self._hunts[sequent].round(self.deadline):
                 self.deadline.remaining()
                 with suppress(FaultyEvidenceError, UndecidedError):
                     accept(point)
                     return point
-        return None
+            if time.thread_time() > end or not self.statement.variables:
+                return None
 
     def _unsettled(self, settle: Callable[[Sequent], bool]) -> list[Sequent]:
         """Admit each assumption that is defined given those admitted; list what blocks the rest."""
@@ -84,7 +90,9 @@ class _Inquiry:
         needed = known.admitting(side for goal in self.statement.goals for side in goal.sides)
         return [sequent for sequent in needed if not settle(sequent)]
 
-    def _undefined(self, conditions: Sequence[Sequent], rounds: int) -> evidence.Undefined | None:
+    def _undefined(
+        self, conditions: Sequence[Sequent], seconds: float
+    ) -> evidence.Undefined | None:
         """A point that fails a condition, while the assumptions not yet admitted are not false."""
         waiting = [self.statement.assumptions[index] for index in self._waiting]
         for condition in conditions:
@@ -98,52 +106,49 @@ class _Inquiry:
             for sequent in dict.fromkeys((condition.showing(condition.goal, *usable), condition)):
                 point = self._hunt(
                     sequent,
-                    rounds,
+                    seconds,
                     lambda p: confirm(self.statement, evidence.Undefined(p), self.deadline),
                 )
                 if point is not None:
                     return evidence.Undefined(point)
         return None
 
-    def _refute(self, goals: Sequence[Sequent], rounds: int) -> None:
+    def _refute(self, goals: Sequence[Sequent], seconds: float) -> None:
         for sequent in goals:
             if self.refutation is None and not self.prover.closes(sequent):
                 point = self._hunt(
                     sequent,
-                    rounds,
+                    seconds,
                     lambda p: confirm(self.statement, evidence.Refuted(p), self.deadline),
                 )
                 self.refutation = None if point is None else evidence.Refuted(point)
 
-    def _is_solvable(self, everything: Sequent, rounds: int) -> bool:
+    def _is_solvable(self, everything: Sequent, seconds: float) -> bool:
         if self.example is None:
             absurd = Statement(self.statement.variables, self.statement.assumptions, (FALSE,))
             self.example = self._hunt(
-                everything, rounds, lambda p: confirm(absurd, evidence.Refuted(p), self.deadline)
+                everything, seconds, lambda p: confirm(absurd, evidence.Refuted(p), self.deadline)
             )
         if self.example is not None:
             return True
         encoding = Encoding(everything, integers=True)
-        return (
-            encoding.is_exact
-            and solve(encoding.script, self.deadline, rounds=rounds).status == "sat"
-        )
+        return encoding.is_exact and solve(encoding.script, self.deadline, range(4)).status == "sat"
 
-    def _attempt(self, level: int) -> evidence.Evidence | None:
+    def _attempt(self, level: int, seconds: float) -> evidence.Evidence | None:
         """One pass over the questions, with effort that grows with `level`."""
-        prover, budget, rounds = self.prover, 0.75 * level, 2 + 2 * level
+        prover, budget = self.prover, 0.75 * level
         blocked = self._unsettled(prover.closes)
-        if undefined := self._undefined(blocked, rounds):
+        if undefined := self._undefined(blocked, seconds):
             return undefined
         everything = self._given(self._order + self._waiting)
-        solvable = self._is_solvable(everything, rounds)
+        solvable = self._is_solvable(everything, seconds)
         if not solvable and prover.prove(everything, budget + 1):
             return evidence.Contradictory(prover.proofs[everything])
         blocked = blocked and self._unsettled(partial(prover.prove, budget=budget + 1))
         goals = [
             self._given(self._order + self._waiting).showing(goal) for goal in self.statement.goals
         ]
-        self._refute(goals, rounds)
+        self._refute(goals, seconds)
         if self.refutation is not None:
             return self.refutation if not blocked or level > 2 else None
         if not blocked and solvable and all(prover.prove(goal, budget) for goal in goals):
@@ -156,10 +161,16 @@ class _Inquiry:
         return None
 
     def run(self) -> evidence.Evidence:
+        level = 0
         with suppress(UndecidedError, RecursionError):
-            for level in range(_LEVELS):
-                if found := self._attempt(level):
-                    return found
+            for turn in count():
+                self.deadline.remaining()
+                span = _TURN_SECONDS * (1 + turn)
+                self.prover.allow(span)
+                with suppress(PausedError):
+                    if found := self._attempt(level, _HUNTING_SHARE * span):
+                        return found
+                    level = min(level + 1, _LEVELS)
         return self.refutation or evidence.Unknown()
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from math import inf
 
 import msgspec
 
@@ -23,9 +25,9 @@ from oipac_verify.prover.search import (
     tidying,
 )
 from oipac_verify.prover.search.goals import Goal, Plan, Tactic
-from oipac_verify.prover.search.shapes import is_algebraic
+from oipac_verify.prover.search.shapes import is_algebraic, is_transcendental
 
-__all__ = ["Prover"]
+__all__ = ["PausedError", "Prover"]
 
 _MAX_DEPTH = 40
 _MAX_SIZE = 3_000
@@ -33,12 +35,18 @@ _BOX_SECONDS = 0.4
 #: What each plan that has failed adds to the cost of the next.
 _DETOUR = 0.5
 
-_PREPARING: tuple[Tactic, ...] = (tidying.equations, splitting.kinks, splitting.steps)
+_PREPARING: tuple[Tactic, ...] = (
+    factoring.identities,
+    tidying.equations,
+    splitting.kinks,
+    splitting.steps,
+)
 #: Each with the least budget at which it is worth running.
 _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (tidying.from_hypothesis, 0),
     (tidying.plain_hypotheses, 0),
     (factoring.factors, 0),
+    (tidying.shared_atoms, 0),
     (estimates.boxes, 0),
     (substitutions.mergers, 0),
     (factoring.logarithms, 0),
@@ -48,6 +56,10 @@ _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (tidying.contraposition, 0.5),
     (estimates.tangents, 1),
 )
+
+
+class PausedError(Exception):
+    """The search has had its turn. Calling it again resumes it."""
 
 
 @dataclass
@@ -74,7 +86,7 @@ class _Node:
     failed_at: float = -1
     is_open: bool = False
     rounds: int = 0
-    asked: dict[str, float] = field(default_factory=dict)
+    asked: dict[str, tuple[str, int]] = field(default_factory=dict)
     plans: dict[Tactic, tuple[list[Plan], Iterator[Plan]]] = field(default_factory=dict)
     trees: dict[int, _Tree | None] = field(default_factory=dict)
 
@@ -88,6 +100,17 @@ class _Node:
             for plan in rest:
                 known.append(plan)
                 yield plan
+
+    def cheapest_first(self, tactics: list[Tactic]) -> Iterator[Plan]:
+        """Free plans as soon as they are found, and then the others by cost."""
+        costly = []
+        for tactic in tactics:
+            for plan in self.plans_of(tactic):
+                if plan.cost:
+                    costly.append(plan)
+                else:
+                    yield plan
+        yield from sorted(costly, key=lambda plan: plan.cost)
 
 
 def _tactics(goal: Goal, budget: float) -> list[Tactic]:
@@ -107,6 +130,11 @@ class Prover:
         self.deadline = deadline
         self.proofs: dict[Sequent, Proof] = {}
         self._nodes: dict[Sequent, _Node] = {}
+        self._pause = inf
+
+    def allow(self, seconds: float) -> None:
+        """Have `prove` raise `PausedError` once this much more processor time is spent."""
+        self._pause = time.thread_time() + seconds
 
     def _node(self, sequent: Sequent) -> _Node:
         if sequent not in self._nodes:
@@ -119,13 +147,14 @@ class Prover:
         kept = tuple(h for i, h in enumerate(sequent.hypotheses) if i not in step.ignore)
         weaker = Sequent(kept, sequent.goal, sequent.integers)
         script = Encoding(weaker, integers=step.integers, facts=step.facts, bits=step.bits).script
-        if node.asked.get(script, 0) < rounds:
-            status = solve(script, self.deadline, rounds=rounds).status
-            node.asked[script] = float("inf") if status == "sat" else rounds
+        status, done = node.asked.get(script, ("unknown", 0))
+        if status == "unknown" and done < rounds:
+            answer = solve(script, self.deadline, range(done, rounds))
+            status, step = answer.status, msgspec.structs.replace(step, run=answer.run)
+            node.asked[script] = (status, rounds)
             if status == "unsat":
                 self.proofs[sequent] = None if step == Algebra() else step
-            return status
-        return "sat" if node.asked[script] == float("inf") else "unknown"
+        return status
 
     def _by_solver(self, node: _Node, rounds: int) -> bool:
         """Try z3: on the algebraic part alone, then with more and more of what is known."""
@@ -139,7 +168,8 @@ class Prover:
         status = self._ask(node, Algebra(ignore=hard), rounds) if pure and hard else "sat"
         if status != "unsat":
             status = self._ask(node, Algebra(), rounds if pure and not hard else min(rounds, 3))
-        if status != "unsat" and smooth:
+        atoms = sum(map(is_transcendental, terms))
+        if status != "unsat" and smooth and (atoms < 4 or rounds > 2):
             status = self._ask(node, Algebra(facts=True), min(rounds, 3))
         if status == "sat" and whole:
             status = self._ask(node, Algebra(integers=True, facts=smooth), min(rounds, 6))
@@ -158,7 +188,11 @@ class Prover:
         return self._by_solver(self._node(sequent), 1)
 
     def _grow(self, sequent: Sequent, plan: Plan | None) -> _Tree | Sequent:
-        if plan is None or isinstance(plan.step, Algebra) or is_immediate(sequent):
+        if plan is None or sequent in self.proofs or is_immediate(sequent):
+            return sequent
+        if isinstance(plan.step, Algebra):
+            if self._ask(self._node(sequent), plan.step, 2) != "unsat":
+                raise UndecidedError("z3 does not finish this plan")
             return sequent
         deadline = self.deadline
         if isinstance(plan.step, Enclose):
@@ -186,25 +220,26 @@ class Prover:
 
     def _explore(self, node: _Node, budget: float, depth: int) -> bool:
         detours = 0.0
-        for tactic in _tactics(node.goal, budget):
-            for plan in node.plans_of(tactic):
-                self.deadline.remaining()
-                left = budget - plan.cost - detours
-                tree = self._tree(node, plan) if left >= 0 else None
-                if tree is None or any(self._node(leaf).is_open for leaf in tree.leaves()):
-                    continue
-                if all(self.prove(leaf, left, depth + 1) for leaf in tree.leaves()):
-                    self.proofs[node.goal.sequent] = tree.proof(self.proofs)
-                    return True
-                detours += _DETOUR
-                if plan.final or detours > budget:
-                    return False
+        for plan in node.cheapest_first(_tactics(node.goal, budget)):
+            self.deadline.remaining()
+            if time.thread_time() > self._pause:
+                raise PausedError
+            left = budget - plan.cost - detours
+            tree = self._tree(node, plan) if left >= 0 else None
+            if tree is None or any(self._node(leaf).is_open for leaf in tree.leaves()):
+                continue
+            if all(self.prove(leaf, left, depth + 1) for leaf in tree.leaves()):
+                self.proofs[node.goal.sequent] = tree.proof(self.proofs)
+                return True
+            detours += _DETOUR
+            if plan.final or detours > budget:
+                break
         return False
 
     def prove(self, sequent: Sequent, budget: float, depth: int = 0) -> bool:
         """Look for a proof whose costly choices add up to `budget` at most along any branch.
 
-        Raises `UndecidedError` at the deadline; the call can be made again later.
+        Raises `UndecidedError` at the deadline, and `PausedError` as `allow` says.
         """
         if self.closes(sequent):
             return True
@@ -212,7 +247,10 @@ class Prover:
         if budget <= node.failed_at or depth > _MAX_DEPTH:
             return False
         algebraic = is_algebraic(sequent.goal.gap)
-        if self._by_solver(node, 4 + int(3 * budget) if algebraic else 1 + int(budget)):
+        if self._by_solver(
+            node,
+            (10 + int(12 * budget)) // (1 + min(depth, 2)) if algebraic else 2 + int(budget / 2),
+        ):
             return True
         node.is_open = True
         try:

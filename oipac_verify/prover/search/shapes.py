@@ -180,26 +180,36 @@ class Shape(Normaliser):
         """The factors of the term itself."""
         return self.factorise(self.value)
 
+    def _is_plainly_signed(self, polynomial: fmpq_mpoly) -> bool:
+        """Whether it is a sum of products, all with one sign, of atoms that are not negative."""
+        if len({coefficient > 0 for coefficient in polynomial.coeffs()}) > 1 or not self.cloud:
+            return False
+        return all(self.cloud.sign(self.atom_term(i)) > 0 for i in self.degrees(polynomial))
+
     def hardness(self, factor: Factor) -> float:
         """A rough measure of the work to find a factor's sign; differentiating should lower it."""
-        if len(factor.polynomial) == 1 and not factor.term.op == "log":
+        polynomial = factor.polynomial
+        if len(polynomial) == 1 and factor.term.op != "log":
             return 0
-        score = log2(len(factor.polynomial)) / 4 + int(factor.polynomial.total_degree()) / 2
-        if is_algebraic(factor.term):
+        score = log2(len(polynomial)) / 4 + int(polynomial.total_degree()) / 2
+        if is_algebraic(factor.term) or self._is_plainly_signed(polynomial):
             return score / 20
-        for index, degree in self.degrees(factor.polynomial).items():
-            atom = self.atom_term(index)
+        atoms = {self.atom_term(i): degree for i, degree in self.degrees(polynomial).items()}
+        hard = [atom for atom in atoms if not is_algebraic(atom)]
+        # An atom that shares no variable with the others is as good as a variable itself.
+        if not any(a.variables & b.variables for a in hard for b in atoms if a is not b):
+            return score / 20 + 2 * sum(map(is_transcendental, subterms(hard)))
+        for atom, degree in atoms.items():
             nested = sum(map(is_transcendental, subterms([atom])))
-            score += nested * (8 + 8 * min(degree - 1, 2) * (atom.op == "log"))
+            score += nested * (8 + (8 if atom.op == "log" else 1) * min(degree - 1, 2))
             score += 2 * (atom.op == "sqrt" and bool(atom.variables))
-        exps = [i for i in self.degrees(factor.polynomial) if self.atom_term(i).op == "exp"]
-        score += 3 * (len(self.collect(factor.polynomial, exps)) - 1)
         return score + 10 * len(factor.term.variables)
 
     @cached_property
     def difficulty(self) -> float:
         """The hardness of all the factors that matter to the term's sign."""
-        return sum(self.hardness(f) for f in self.factored[1] if f.count % 2)
+        odd = [factor for factor in self.factored[1] if factor.count % 2]
+        return sum(self.hardness(factor) / (1 if factor.count > 0 else 5) for factor in odd)
 
 
 @lru_cache(maxsize=2_000)

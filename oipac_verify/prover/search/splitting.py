@@ -17,11 +17,8 @@ def relations(goal: Goal) -> Iterator[Plan]:
     """Reduce == and != to the normal form, or to inequalities."""
     gap = goal.gap
     if goal.claim.sign == "==":
-        if goal.shape.value.constant == 0:
-            yield Plan(Rewrite(goal.signed(ZERO), signs=goal.shape.guessed))
-        else:
-            both = Plan(Have(Comparison(gap, "<=", ZERO)), (None, Plan(Algebra())))
-            yield Plan(Have(Comparison(gap, ">=", ZERO)), (None, both), 1)
+        both = Plan(Have(Comparison(gap, "<=", ZERO)), (None, Plan(Algebra())))
+        yield Plan(Have(Comparison(gap, ">=", ZERO)), (None, both), 1)
     elif goal.claim.sign == "!=":
         if sign := goal.cloud.sign(gap):
             claim = Comparison(gap, ">" if sign > 0 else "<", ZERO)

@@ -105,7 +105,13 @@ def mergers(goal: Goal) -> Iterator[Plan]:
                     break
     for after, difficulty, _, change in sorted(rated)[:3]:
         sure = after[0] < before[0] or (before[0] == 1 and difficulty < goal.shape.difficulty + 4)
-        yield change.plan(0 if sure else 1)
+        moved = [
+            item.substitute(change.inverse)
+            for item in goal.hypotheses
+            if item.variables & change.inverse.keys()
+        ]
+        messy = any(len(item.variables) > 1 and not is_algebraic(item.gap) for item in moved)
+        yield change.plan(1.5 if messy else 0 if sure else 1)
 
 
 def far_ends(goal: Goal) -> Iterator[Plan]:

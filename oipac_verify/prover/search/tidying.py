@@ -8,10 +8,10 @@ from oipac_verify.kernel.evidence import Algebra, Cases, Instance, Replace, Rewr
 from oipac_verify.kernel.sequent import FALSE, Sequent
 from oipac_verify.kernel.terms import ZERO, Comparison, Relation, variable
 from oipac_verify.prover.search.goals import Goal, Plan
-from oipac_verify.prover.search.roots import roots
+from oipac_verify.prover.search.roots import roots, simplified
 from oipac_verify.prover.search.shapes import is_algebraic, shape_of
 
-__all__ = ["contraposition", "equations", "from_hypothesis", "plain_hypotheses"]
+__all__ = ["contraposition", "equations", "from_hypothesis", "plain_hypotheses", "shared_atoms"]
 
 
 def _is_bound(item: Comparison) -> bool:
@@ -59,12 +59,16 @@ def _without_variable(goal: Goal, items: Sequence[Comparison], name: str) -> lis
 def _restated(goal: Goal, item: Comparison) -> list[Comparison]:
     """A hypothesis as bounds if it has one variable, or else without its idle factors."""
     cloud = goal.cloud
-    if _is_bound(item) or item.sign in ("==", "!="):
+    a, b = item.sides
+    solved = "variable" in (a.op, b.op) and not a.variables & b.variables
+    if solved:
         return [item]
     shape = shape_of(item.gap, cloud)
     constant, factors = shape.factored
     if not any(factor.term.variables for factor in factors):
         return []
+    if item.sign in ("==", "!="):
+        return [item]
     if len(item.variables) == 1:
         (name,) = item.variables
         x, found = variable(name), [r for r in roots(item.gap, name, cloud) if cloud.is_defined(r)]
@@ -75,7 +79,7 @@ def _restated(goal: Goal, item: Comparison) -> list[Comparison]:
     if constant > 0 and all(cloud.sign(f.term) > 0 for f in factors):
         above = [f for f in factors if f.count > 0 and f.term.variables]
         plain = [Comparison(f.term, item.sign, ZERO) for f in above if f.term.op != "exp"]
-        if len(factors) > 1 or not is_algebraic(item.gap):
+        if sum(c.gap.size for c in plain) < item.gap.size - 1:
             return [c for c in plain if cloud.supports(c)]
     return [item]
 
@@ -113,7 +117,13 @@ def plain_hypotheses(goal: Goal) -> Iterator[Plan]:
     own = goal.claim.variables
     algebraic = [item for item in goal.hypotheses if _is_bound(item) or is_algebraic(item.gap)]
     tangled = own.union(*(i.variables for i in goal.hypotheses if i not in algebraic))
-    choices = [(algebraic, own), (goal.hypotheses, own), (goal.hypotheses, tangled)]
+    single = [item for item in goal.hypotheses if len(item.variables) == 1]
+    choices = [
+        (list(filter(_is_bound, _cleaned(goal, single, own))), own),
+        (algebraic, own),
+        (goal.hypotheses, own),
+        (goal.hypotheses, tangled),
+    ]
     choices.append((goal.hypotheses, frozenset(goal.names)))
     tried = set()
     for items, needed in choices:
@@ -125,6 +135,19 @@ def plain_hypotheses(goal: Goal) -> Iterator[Plan]:
             lemma = Goal(Sequent(assume, goal.claim, goal.sequent.integers))
             if lemma.holds_for_reals:
                 yield Plan(Instance(assume, goal.claim))
+
+
+def shared_atoms(goal: Goal) -> Iterator[Plan]:
+    """Put the claim and the hard hypotheses in normal form, so that z3 sees what they share."""
+
+    def normal(item: Comparison) -> Comparison:
+        if is_algebraic(item.gap):
+            return item
+        return Comparison(simplified(item.gap, goal.cloud), item.sign, ZERO)
+
+    assume = tuple(map(normal, goal.hypotheses))
+    if assume != goal.hypotheses:
+        yield Plan(Instance(assume, normal(goal.claim)), (Plan(Algebra(facts=True)), None))
 
 
 def from_hypothesis(goal: Goal) -> Iterator[Plan]:

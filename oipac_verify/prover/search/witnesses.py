@@ -20,6 +20,7 @@ from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.solver import solve
 from oipac_verify.kernel.terms import ONE, ZERO, Term, apply, number, subterms
 from oipac_verify.prover.search.charts import Chart, Coordinate, best_chart, switches
+from oipac_verify.prover.search.roots import simplified
 from oipac_verify.prover.search.samples import meets, sign_of
 from oipac_verify.prover.search.shapes import is_algebraic
 
@@ -46,7 +47,7 @@ def _landmarks(sequent: Sequent) -> list[Term]:
     marks = [gap, *switches([gap])]
     for name in sorted(gap.variables):
         with suppress(FaultyEvidenceError):
-            marks.append(derivative(gap, name))
+            marks.append(derivative(simplified(gap, None), name))
     for part in subterms([gap]):
         if part.op in ("floor", "ceil"):
             marks += [part.args[0] - step for step in (1, 2)]
@@ -133,7 +134,7 @@ class Hunt:
             return arb.pos_inf()
         gap, *scales = self._measure(point)
         sign = sign_of(gap)
-        if meets(self._sequent.goal.negated(), sign):
+        if sign is not None and not meets(self._sequent.goal, sign):
             return arb(-1)
         ratio = (abs(gap) / scales[scale]).mid()
         return ratio if sign and ratio > 0 else arb.pos_inf()
@@ -160,7 +161,7 @@ class Hunt:
         sequent = self._sequent
         for integers in (False, True) if sequent.integers else (False,):
             encoding = Encoding(sequent, integers=integers, facts=True)
-            model = solve(encoding.script, deadline, rounds=rounds).model
+            model = solve(encoding.script, deadline, range(rounds)).model
             if model is None:
                 return
             values = {symbol.name(): model[symbol] for symbol in model.decls()}
