@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from oipac_verify.bounds.decimals import exact_text
 from oipac_verify.formats.claims import lines
-from oipac_verify.report.terminal import _join
+from oipac_verify.report.terminal import join_lines
 
 if TYPE_CHECKING:
     from oipac_verify.ledger.outcome import Constant, Ledger
@@ -30,7 +30,7 @@ def ledger_text(ledger: "Ledger") -> str:
     for heading, body in sections.items():
         text += ["", heading, *body] if body else []
     caveat = "; assumed steps are not machine-checked" if ledger.assumed else ""
-    return _join([*text, "", ledger.steps.tally + caveat])
+    return join_lines([*text, "", ledger.steps.tally + caveat])
 
 
 def _notation(ledger: "Ledger") -> Iterator[str]:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from oipac_verify.formats.cube import CubeCertificate
     from oipac_verify.verifier.outcome import Report
 
-__all__ = ["batch_text", "cube_summary", "printable", "report_text", "value_text"]
+__all__ = ["batch_text", "cube_summary", "join_lines", "printable", "report_text", "value_text"]
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -21,7 +21,7 @@ def printable(text: str) -> str:
 
 def report_text(report: "Report") -> str:
     """The instance, a line for each check, the assumptions, and last the verdict."""
-    return _join(_lines(report))
+    return join_lines(_lines(report))
 
 
 def batch_text(reports: Sequence["Report"]) -> str:
@@ -45,11 +45,11 @@ def cube_summary(certificate: "CubeCertificate", path: str) -> str:
     if labeled := certificate.leave_one_out:
         errors = f"{labeled.errors}; the best hypothesis makes {labeled.best_errors}"
         lines.append(f"  leave-one-out errors on these labels: {errors}")
-    return _join(lines)
+    return join_lines(lines)
 
 
-def _join(lines: Iterable[str]) -> str:
-    # A line feed in a certificate's own text must not start a line that looks like a verdict.
+def join_lines(lines: Iterable[str]) -> str:
+    """Printable lines. A line feed in a user's text cannot start one that looks like a verdict."""
     return "\n".join(printable(line).replace("\n", r"\n") for line in lines)
 
 
