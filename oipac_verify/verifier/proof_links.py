@@ -38,8 +38,13 @@ class Theory(Vocabulary):
         self.claims = {claim.id: claim for claim in file.claims}
         self._positions = {name: position for position, name in enumerate(self.claims)}
         self._statements: dict[str, Statement | InputError] = {}
+        self._mentions: dict[str, set[str]] = {}
         with reading(file.name or "claims"):
             super().__init__(file, symbolic)
+        self._ties = {
+            name: {other for item in items for other in item.variables if other in self.ranges}
+            for name, items in self.ranges.items()
+        }
 
     def lemmas(self, name: str) -> list[str]:
         """The earlier claims that a claim uses. Naming any other is a fault of its statement."""
@@ -72,8 +77,8 @@ class Theory(Vocabulary):
         return found
 
     def is_about_quantities(self, name: str) -> bool:
-        """Whether the claim mentions a quantity, itself or through its uses."""
-        return len(self.statement(name).variables) > len(self.claims[name].vars)
+        """Whether the claim mentions a quantity, itself or in a claim that it uses."""
+        return bool(self._quantities_of(name))
 
     def obligations(self, name: str) -> dict[str, Statement]:
         """The statements that, with the claims it uses, establish a claim.
@@ -85,7 +90,10 @@ class Theory(Vocabulary):
         known, found = statement.assumptions, {}
         for index, use in enumerate(claim.links, 1):
             lemma, values = self.statement(use.claim), self._values(claim, use)
-            conditions = _side_conditions(lemma, values, statement)
+            loose = self._quantities_of(use.claim) - self._quantities_of(name)
+            spare = {item for quantity in loose for item in self.ranges[quantity]}
+            required = tuple(item for item in lemma.assumptions if item not in spare)
+            conditions = _side_conditions(replace(lemma, assumptions=required), values, statement)
             if needs := _distinct(item for item in conditions if item not in known):
                 found[f"use {index}"] = Statement(statement.variables, known, needs)
             known = _distinct((*known, *(_instance(goal, values) for goal in lemma.goals)))
@@ -102,12 +110,15 @@ class Theory(Vocabulary):
         with reading("show"):
             goals = self.comparisons(claim.show, claim.vars)
         _refuse_ambiguity(claim, (*assumptions, *goals))
-        mentioned = {name for item in (*assumptions, *goals) for name in item.variables}
-        inherited: set[str] = set()
+        names = {name for item in (*assumptions, *goals) for name in item.variables}
+        self._mentions[claim.id] = names - claim.vars.keys()
+        needed, inherited = set(self._mentions[claim.id]), set()
         for use in claim.links:
-            mentioned.update(*(term.variables for term in self._values(claim, use).values()))
-            inherited |= set(self.statement(use.claim).names) - self.claims[use.claim].vars.keys()
-        shared = self._with_ranges(inherited | (mentioned - claim.vars.keys()))
+            for term in self._values(claim, use).values():
+                needed |= term.variables - claim.vars.keys()
+            needed |= self._mentions[use.claim]
+            inherited |= self._quantities_of(use.claim)
+        shared = self._tied(needed, inherited)
         if shared and (clashes := claim.vars.keys() & self.quantities.keys()):
             raise InputError(
                 f"this claim is about quantities, so the quantity {min(clashes)} "
@@ -123,14 +134,22 @@ class Theory(Vocabulary):
             raise InputError(f"variable {name} is {sort!r}; expected 'real' or 'integer'")
         return name, "real" if sort == "real" else "integer"
 
-    def _with_ranges(self, names: set[str]) -> list[str]:
-        """The quantities among `names` and all that their ranges mention, as declared."""
-        found, waiting = set(), list(names)
-        while waiting:
-            name = waiting.pop()
-            if name in self.quantities and name not in found:
-                found.add(name)
-                waiting += (other for item in self.ranges[name] for other in item.variables)
+    def _quantities_of(self, name: str) -> set[str]:
+        return set(self.statement(name).names) - self.claims[name].vars.keys()
+
+    def _tied(self, needed: set[str], inherited: set[str]) -> list[str]:
+        """The quantities that are needed or tied to those by ranges, in the order declared.
+
+        A range ties in all that it mentions, and an inherited quantity comes in if its range
+        mentions one that is in. The ranges left out share no quantity with the rest, and the
+        lemma that assumed them has shown that they can be met. So it holds without them.
+        """
+        found: set[str] = set()
+        fresh = needed & self.ranges.keys()
+        while fresh:
+            found |= fresh
+            fresh = {other for name in fresh for other in self._ties[name]}
+            fresh = (fresh | {name for name in inherited if self._ties[name] & found}) - found
         return [name for name in self.quantities if name in found]
 
     def _values(self, claim: Claim, use: Use) -> dict[str, Term]:

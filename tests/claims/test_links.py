@@ -84,6 +84,20 @@ def test_a_range_that_comes_in_through_a_use_is_part_of_the_statement():
     assert result.text == "for the real r, real s: if 0 < s and s < r, then r > 0"
 
 
+def test_a_range_is_inherited_only_while_it_bears_on_the_claim():
+    claims = (
+        Claim(id="a", show="s > 0"),
+        Claim(id="b", uses=("a",), show="r > 0"),
+        Claim(id="tied", uses=("b",), show="r > -1"),
+        Claim(id="c", uses=("a",), show="q^2 >= 0"),
+        Claim(id="loose", uses=("c",), show="q^2 > -1"),
+    )
+    results = prove(ClaimFile(claims=claims, quantities=QUANTITIES))
+    assert results
+    assert results["tied"].statement.names == ("r", "s")
+    assert results["loose"].statement.names == ("q",)
+
+
 def test_an_assumed_claim_is_never_called_proved():
     assert judge(assumed=True, show="1 < 2").verdict == "assumed"
 
