@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from oipac_verify.cli import options
+from oipac_verify.cli.claim_options import AllowAssumed
 
 __all__ = ["command"]
 
@@ -26,6 +27,7 @@ def command(
     engine: options.Engine = "sweep",
     smt2: Annotated[Path | None, typer.Option(help="A folder for the z3 obligations.")] = None,
     timeout: options.CheckTimeout = 600,
+    allow_assumed: AllowAssumed = False,
     cluster: options.Cluster = None,
     resume: Annotated[
         Path | None, typer.Option(help="A file of finished verdicts, to continue a batch.")
@@ -57,6 +59,7 @@ def command(
         seed=seed,
         delta=delta,
         cuts=options.vertex_sets(cut),
+        allow_assumed=allow_assumed,
         engine=engine,
         smt2=smt2,
         timeout=timeout,
