@@ -4,8 +4,8 @@ from fractions import Fraction
 
 from oipac_verify.formats.run import RunCertificate
 from oipac_verify.report.terminal import printable
-from oipac_verify.verifier.run.conclusions import assumptions, risk_check
 from oipac_verify.verifier.run.provenance import describe
+from oipac_verify.verifier.run.risk import assumptions, risk_check
 
 __all__ = ["run_figures", "run_summary"]
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from oipac_verify.bounds.arguments import probability
 from oipac_verify.bounds.decimals import float_above
@@ -20,7 +20,7 @@ from oipac_verify.formats.tables.labels import label_key
 from oipac_verify.formats.tables.table import is_missing, listed
 from oipac_verify.learner.pac.models import is_models, predictions_of
 from oipac_verify.learner.pac.runs import fit, model_of
-from oipac_verify.verifier.run.conclusions import DELTA, risk_bound
+from oipac_verify.verifier.run.risk import DELTA, risk_bound
 
 __all__ = ["OneInclusionClassifier"]
 
@@ -67,8 +67,8 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         """Run the learner. Raises ValueError for unusable data or settings."""
         hypotheses = resolve("finite" if is_models(self.hypotheses) else self.hypotheses)
         label = getattr(y, "name", None)
+        y = validate_data(self, y=y)
         table = self._table(X, reads_predictions(hypotheses), reset=True)
-        y = validate_data(self, y=y if y is None else column_or_1d(y, warn=True), reset=False)
         check_classification_targets(y)
         classes = np.unique(y)
         if len(classes) > 2:
@@ -106,7 +106,7 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         return self._model.margins(scores) / (2 * self._model.denominator)
 
     def score_samples(self, X: Any) -> NDArray[np.float64]:
-        """The score (14), in [−1, 1]: the randomized predictor is +1 with chance (1 + score)/2."""
+        """The score (14), in [−1, 1]: the randomized rule says +1 with chance (1 + score)/2."""
         return self._scores(X) / self._model.denominator
 
     def risk_bound(self, delta: Rational = DELTA) -> float:
@@ -121,7 +121,9 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         check_is_fitted(self, "certificate_")
         finite = reads_predictions(self._model.hypotheses)
         table = self._table(X, finite, reset=False)
-        return self._model.scores(read_features(table, self.certificate_.table, predictions=finite))
+        return self._model.look_up(
+            read_features(table, self.certificate_.table, predictions=finite)
+        )
 
     def _table(self, X: Any, finite: bool, *, reset: bool) -> Any:
         if is_models(self.hypotheses):

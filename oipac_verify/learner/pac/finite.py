@@ -21,7 +21,10 @@ class Finite:
         if points.shape[1] > MAX_HYPOTHESES:
             raise LimitError(f"the finite class is past the limit of {MAX_HYPOTHESES:,} hypotheses")
         self.wrong = np.not_equal(points > 0, labels[:, None] > 0, order="C")
-        self.queries = queries
+        packed = np.ascontiguousarray(np.packbits(queries > 0, axis=1))
+        words = packed.view(f"V{packed.shape[1]}").ravel()
+        _, firsts, self.spread = np.unique(words, return_index=True, return_inverse=True)
+        self.queries = queries[firsts] > 0
 
     def least(self, t: int) -> int:
         return int(self.wrong[:t].sum(axis=0, dtype=np.int32).min())
@@ -35,7 +38,7 @@ class Finite:
         totals, exact = weights.sum(axis=1), weights.T.astype(np.float64)
         votes = np.empty(len(self.queries), dtype=np.int64)
         for q in range(0, len(votes), _QUERIES):
-            positive = self.queries[q : q + _QUERIES, live] > 0
+            positive = self.queries[q : q + _QUERIES].take(live, axis=1)
             plus = (positive.astype(np.float64) @ exact).astype(np.int64)
             votes[q : q + _QUERIES] = nearest_vote(2 * plus - totals, totals).sum(axis=1)
-        return votes
+        return votes[self.spread]

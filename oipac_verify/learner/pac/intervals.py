@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.formats.run import Scores
-from oipac_verify.learner.pac.loops import run_loop
+from oipac_verify.learner.pac.loops import Allowance, compiled
 from oipac_verify.learner.pac.ranks import Ranks
 from oipac_verify.specification.gibbs import nearest_vote
 
 __all__ = ["Intervals"]
 
 Array = NDArray[Any]
+
+_INTERPRETED = Allowance(500_000)
 
 
 class Intervals(Ranks):
@@ -61,7 +63,8 @@ def _ending(heights: Array, gain: int, table: Array) -> Array:
     """For each cut, the weight of the intervals that end there."""
     levels = heights - heights.min()
     counts, weights = np.zeros(levels.max() + 1, dtype=np.int64), np.zeros(len(levels), np.int64)
-    run_loop(_sweep, len(levels) * 8, levels, gain, table, counts, weights)
+    light = _INTERPRETED.covers(len(levels) * min(len(counts), len(table)))
+    (_sweep if light else compiled(_sweep))(levels, gain, table, counts, weights)
     return weights
 
 

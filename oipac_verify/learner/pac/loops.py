@@ -1,33 +1,44 @@
-"""Running a hot loop: interpreted while that is quicker than loading Numba, compiled after."""
+"""Compiling a hot loop, but only once there is enough work to repay loading Numba."""
 
-from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from threading import Lock
-from typing import Any
 
-__all__ = ["run_loop"]
-
-INTERPRETED_STEPS = 200_000
-"""About as many steps as the interpreter takes while Numba would load."""
+__all__ = ["Allowance", "compiled"]
 
 Loop = Callable[..., None]
 
-_steps: Counter[Loop] = Counter()
 _lock = Lock()
 
 
-def run_loop(loop: Loop, steps: int, *arguments: Any) -> None:
-    """Call a loop over integer arrays, which gives the same result either way."""
+@dataclass
+class Allowance:
+    """The work that a process does uncompiled: about what it could do while Numba loads.
+
+    This only chooses between loops that give the same integers.
+    """
+
+    left: int
+
+    def covers(self, work: int, ahead: int = 0) -> bool:
+        """Spend `work`, or else give up for good if that and what lies `ahead` is too much."""
+        self.left = self.left - work if work + ahead <= self.left else -1
+        return self.left >= 0
+
+
+def compiled(loop: Loop) -> Loop:
+    """The loop's machine code, which releases the GIL and is kept on disk where that is allowed."""
     with _lock:
-        _steps[loop] += steps
-        chosen = loop if _steps[loop] <= INTERPRETED_STEPS else _compile(loop)
-    chosen(*arguments)
+        return _compile(loop)
 
 
 @cache
 def _compile(loop: Loop) -> Loop:
     import numba
 
-    machine_code: Loop = numba.njit(loop, nogil=True, cache=True, error_model="numpy")
+    try:
+        machine_code: Loop = numba.njit(loop, nogil=True, cache=True, error_model="numpy")
+    except RuntimeError:  # No folder can be written to.
+        machine_code = numba.njit(loop, nogil=True, error_model="numpy")
     return machine_code

@@ -1,8 +1,10 @@
 """The proof of Theorem 1 as a procedure, the same for both leave-one-out rules."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oipac_verify.classes import HypothesisClass, resolve
 from oipac_verify.formats.run import Labels, Points, Scores
@@ -11,6 +13,8 @@ from oipac_verify.specification.split import blocks
 from oipac_verify.specification.suffix import check_run, denominator, scores_by_query
 
 __all__ = ["Model", "train"]
+
+_LINE_CLASSES = ("thresholds", "intervals", "stumps")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,20 @@ class Model:
         if self.rule == "gibbs" and self.hypotheses.name in FAST_CLASSES:
             return gibbs_scores(self.hypotheses, self.points, self.labels, queries)
         return scores_by_query(self.hypotheses, self.rule, self.points, self.labels, queries)
+
+    def look_up(self, queries: Points) -> Scores:
+        """`scores`, for a model that is asked often: on a line, the first call tabulates them."""
+        on_line = self.points.shape[1] == 1 and self.hypotheses.name in _LINE_CLASSES
+        if not (on_line and self.rule == "gibbs"):
+            return self.scores(queries)
+        starts, scores = self._steps
+        return scores[starts.searchsorted(queries[:, 0], "right") - 1]
+
+    @cached_property
+    def _steps(self) -> tuple[NDArray[np.float64], Scores]:
+        """The score can change only at a training value, and just above it."""
+        starts = np.unique(np.append([self.points, np.nextafter(self.points, np.inf)], -np.inf))
+        return starts, self.scores(starts[:, None])
 
     def margins(self, scores: Scores) -> Scores:
         """How far each score passes the threshold: positive exactly where the class is +1."""

@@ -7,8 +7,8 @@ from oipac_verify.formats.run import RunCertificate
 from oipac_verify.specification.suffix import check_run
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
-from oipac_verify.verifier.run.conclusions import DELTA, assumptions, conclusions
 from oipac_verify.verifier.run.provenance import check_provenance, describe
+from oipac_verify.verifier.run.risk import DELTA, assumptions
 from oipac_verify.verifier.run.steps import check_scores, check_threshold
 from oipac_verify.verifier.table import TABLE_PINS
 
@@ -29,10 +29,14 @@ def check(document: Document, options: Options) -> Findings:
         checks.append(check_scores(run, hypotheses, options.timeout))
     recomputed = any(c.name == "scores" and c.status is Status.HOLDS for c in checks)
     checks.append(check_threshold(run))
-    if hypotheses is not None and recomputed and not _any(checks, Status.REFUTED):
-        settled = not _any(checks, Status.UNDECIDED)
-        checks += conclusions(run, hypotheses, delta, options, settled=settled)
-    return Findings(tuple(checks), describe(run), assumptions(run))
+    if hypotheses is None or not recomputed or _any(checks, Status.REFUTED):
+        return Findings(tuple(checks), describe(run), assumptions(run))
+    # This loads z3, which `fit` has no use for when it describes a run.
+    from oipac_verify.verifier.run.conclusions import CITED, conclusions
+
+    settled = not _any(checks, Status.UNDECIDED)
+    checks += conclusions(run, hypotheses, delta, options, settled=settled)
+    return Findings(tuple(checks), describe(run), (*assumptions(run), CITED))
 
 
 def _class_of(run: RunCertificate, options: Options) -> tuple[HypothesisClass | None, list[Check]]:

@@ -5,8 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from oipac_verify.bounds.decimals import exact_text, float_above, shown_above
-from oipac_verify.bounds.risk import FITTED_ASSUMPTIONS, FITTED_METHOD, fitted_risk_bound
-from oipac_verify.classes import HypothesisClass, is_builtin, reads_predictions, vc_bound
+from oipac_verify.classes import HypothesisClass, vc_bound
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.run import RunCertificate
 from oipac_verify.specification.cube_rule import orientation_of
@@ -15,43 +14,22 @@ from oipac_verify.verifier.constants import paper_constants, theorem_1_checks
 from oipac_verify.verifier.guarantees import guarantee
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
+from oipac_verify.verifier.run.risk import risk_check
 from oipac_verify.verifier.run.scores import leave_one_out
 from oipac_verify.verifier.run.steps import EXACT
 
-__all__ = ["DELTA", "assumptions", "conclusions", "risk_bound", "risk_check"]
+__all__ = ["CITED", "conclusions"]
 
-DELTA = Fraction(1, 20)
+CITED = (
+    "the steps of the paper that its ledger cites and does not check, for the bounds on the excess "
+    "over L* only; `oipac constants` lists them"
+)
+"""What `conclusions` assumes besides."""
 
-
-def assumptions(run: RunCertificate) -> tuple[str, ...]:
-    """What no computation can confirm."""
-    found = [*FITTED_ASSUMPTIONS, "the label and its positive values were fixed in advance too"]
-    if reads_predictions(run.hypotheses):
-        found.append("the finite class's models were fitted and chosen without these rows")
-    elif not is_builtin(run.hypotheses):
-        found.append("your class lists its true trace, and any VC bound that it states is right")
-    return tuple(found)
-
-
-def risk_bound(run: RunCertificate, delta: Fraction) -> Fraction:
-    """A bound on the fitted classifier's true risk; 1 if no row validated it."""
-    return fitted_risk_bound(run.validation_errors, run.k, delta) if run.k else Fraction(1)
-
-
-def risk_check(run: RunCertificate, delta: Fraction) -> Check:
-    """`risk_bound` in words."""
-    bound = risk_bound(run, delta)
-    detail = (
-        f"the classifier's true risk is at most {shown_above(bound, 4)} with probability "
-        f"{exact_text(1 - delta)}: {FITTED_METHOD if run.k else 'no row validated it'}"
-    )
-    values = {
-        "risk_bound": float_above(bound),
-        "validation_errors": run.validation_errors,
-        "rows": run.k,
-        "delta": str(delta),
-    }
-    return Check("risk", Status.HOLDS, detail, "Arb", vacuous=bound >= 1, values=values)
+_SOURCES = {
+    "paper": ("the paper's Theorem 1", "d"),
+    "gibbs": ("the same proof with the Gibbs rule's constants", "K′"),
+}
 
 
 def conclusions(
@@ -75,9 +53,9 @@ def conclusions(
         yield Check("(2)", Status.NOTE, "the class states no VC bound, so (2) has no value")
     elif all(check.status is Status.HOLDS for check in checks):
         yield from theorem_1_checks(d, run.n, delta, options)
-        bounds.append(_excess("(2)", "paper", "d", Fraction(d), run.n, delta))
+        bounds.append(_excess("(2)", "paper", Fraction(d), run.n, delta))
     if complexity is not None and delta <= guarantee("gibbs").largest_delta:
-        bounds.append(_excess("excess", "gibbs", "K′", complexity, run.n, delta))
+        bounds.append(_excess("excess", "gibbs", complexity, run.n, delta))
     for check in (*bounds, risk_check(run, delta)):
         doubt = f"only if all that is undecided holds: {check.detail}"
         yield check if settled else replace(check, status=Status.NOTE, detail=doubt)
@@ -133,13 +111,14 @@ def _check_loss(
     return Check(name, Status.HOLDS, detail, EXACT, bound.floor(d, rho) >= m, values=values)
 
 
-def _excess(name: str, source: str, symbol: str, size: Fraction, n: int, delta: Fraction) -> Check:
+def _excess(name: str, source: str, size: Fraction, n: int, delta: Fraction) -> Check:
     """An excess-risk bound at both ends of the range of L*, which no sample reveals."""
     theorem = guarantee(source)
+    whose, symbol = _SOURCES[source]
     least, most = (theorem.excess(size, n, delta, risk=risk) for risk in (0, 1))
     detail = (
-        f"{theorem.title}, with {symbol} = {exact_text(size)} and probability "
-        f"{exact_text(1 - delta)}: the risk exceeds the class's best, L*, by at most "
+        f"by {whose} at {symbol} = {exact_text(size)}, with probability "
+        f"{exact_text(1 - delta)} the risk exceeds the class's best, L*, by at most "
         f"{shown_above(least, 4)} if L* = 0, and {shown_above(most, 4)} in any case"
     )
     values = {

@@ -7,13 +7,13 @@ from time import monotonic
 import numpy as np
 
 from oipac_verify.classes import HypothesisClass
-from oipac_verify.formats.run import RunCertificate
+from oipac_verify.formats.run import Labels, RunCertificate, Scores
 from oipac_verify.specification.split import blocks
 from oipac_verify.specification.suffix import denominator
 from oipac_verify.verifier.outcome import Check, Status
 from oipac_verify.verifier.run.scores import suffix_scores
 
-__all__ = ["EXACT", "check_scores", "check_threshold"]
+__all__ = ["EXACT", "best_threshold", "check_scores", "check_threshold"]
 
 EXACT = "exact integers"
 
@@ -53,20 +53,26 @@ def check_scores(run: RunCertificate, hypotheses: HypothesisClass, timeout: floa
     return Check("scores", Status.REFUTED, detail, EXACT, witness=witness)
 
 
-def check_threshold(run: RunCertificate) -> Check:
-    """The threshold is the empirical minimizer of Theorem 1's list, under the tie rule."""
-    labels = run.signs[blocks(run.n)[1]].tolist()
-    # From −1 everywhere, lower the threshold past each score. Ties go to the score nearest 0, then
-    # to the lower one, and −1 everywhere comes last.
-    errors = labels.count(1)
+def best_threshold(scores: Scores, labels: Labels) -> tuple[int | None, int]:
+    """The empirical minimizer of Theorem 1's list, and its errors; None is −1 everywhere.
+
+    Ties go to the score nearest 0, then to the lower one, and −1 everywhere comes last.
+    """
+    errors = int(np.count_nonzero(labels > 0))
     best, threshold = (errors, 1, 0, 0), None
-    descending = sorted(zip(run.scores.tolist(), labels, strict=True), reverse=True)
+    descending = sorted(zip(scores.tolist(), labels.tolist(), strict=True), reverse=True)
     for score, rows in groupby(descending, key=lambda row: row[0]):
         errors -= sum(label for _, label in rows)
         if (rank := (errors, 0, abs(score), score)) < best:
             best, threshold = rank, score
+    return threshold, best[0]
+
+
+def check_threshold(run: RunCertificate) -> Check:
+    """The threshold and its count of errors are those of `best_threshold`."""
+    threshold, errors = best_threshold(run.scores, run.signs[blocks(run.n)[1]])
     stored = {"threshold": run.threshold, "validation_errors": run.validation_errors}
-    found = {"threshold": threshold, "validation_errors": best[0]}
+    found = {"threshold": threshold, "validation_errors": errors}
     if stored != found:
         detail = (
             "the count of validation errors is wrong"
@@ -80,5 +86,5 @@ def check_threshold(run: RunCertificate) -> Check:
     chosen = "−1 everywhere"
     if threshold is not None:
         chosen = f"+1 from the score {float(Fraction(threshold, run.denominator)):.6g} up"
-    detail = f"{chosen} is the empirical minimizer, with {best[0]:,} errors in {run.k:,} rows"
+    detail = f"{chosen} is the empirical minimizer, with {errors:,} errors in {run.k:,} rows"
     return Check("threshold", Status.HOLDS, detail, EXACT, values=found)

@@ -1,0 +1,115 @@
+"""The learner among scikit-learn's tools."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
+
+from oipac_verify import InputError, OneInclusionClassifier, predictions_of, verify
+from tests.runs import literal
+
+X, SIGNS = literal.sample("stumps", 240, 0, values=100, noise=0.05)
+Y = np.where(SIGNS > 0, "spam", "ham")
+
+
+def test_scikit_learns_checks_pass(monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")
+    results = check_estimator(OneInclusionClassifier(), on_fail=None)
+    assert len(results) > 50
+    assert [(r["check_name"], r["exception"]) for r in results if r["status"] != "passed"] == []
+    check_dataframe_column_names_consistency("OneInclusionClassifier", OneInclusionClassifier())
+
+
+def test_a_grid_search_over_a_pipeline_finds_the_class():
+    x, y = literal.sample("intervals", 240, 0, values=100, noise=0.05)
+    grid = {"oneinclusionclassifier__hypotheses": ["thresholds", "intervals"]}
+    search = GridSearchCV(make_pipeline(StandardScaler(), OneInclusionClassifier()), grid, cv=3)
+    assert list(search.fit(x, y).best_params_.values()) == ["intervals"]
+    assert search.best_score_ > 0.85
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (0, 1),
+        (-1.0, 1.0),
+        (False, True),
+        (3, 7),
+        ("yes", "zero"),
+        ("A", "a"),
+        ("NA", "x"),
+        ("1", "1.0"),
+        ("a,b", "c"),
+    ],
+)
+def test_any_two_labels_give_one_model(pair):
+    y = np.array(pair)[(SIGNS > 0) * 1]
+    expected = np.array(pair)[(OneInclusionClassifier().fit(X, SIGNS).predict(X) > 0) * 1]
+    predicted = OneInclusionClassifier().fit(X, y).predict(X)
+    assert predicted.dtype == y.dtype and (predicted == expected).all()
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_frames_certificate_verifies_against_the_saved_table(library, tmp_path):
+    columns = {"age": X[:, 0], "size": X[:, 1], "kind": Y}
+    frame = library.DataFrame(columns)
+    model = OneInclusionClassifier().fit(frame[["age", "size"]], frame["kind"])
+    pd.DataFrame(columns).to_csv(tmp_path / "table.csv", index=False)
+    report = verify(model.certificate_, data=tmp_path / "table.csv", label="kind")
+    assert report and report.check("risk").values["risk_bound"] == model.risk_bound()
+
+
+def test_the_class_is_the_thresholded_score():
+    model = pickle.loads(pickle.dumps(OneInclusionClassifier().fit(X, Y)))  # noqa: S301
+    scores, spam = model.score_samples(X), model.predict(X) == "spam"
+    assert np.abs(scores).max() <= 1 and model.threshold_ in scores
+    assert (spam == (scores >= model.threshold_)).all()
+    assert (spam == (model.decision_function(X) > 0)).all()
+    assert model.score(X, Y) > 0.9 and model.risk_bound(0.5) < model.risk_bound("1%") < 1
+
+
+def test_a_drawn_seed_is_recorded():
+    run = OneInclusionClassifier(random_state=np.random.RandomState(1)).fit(X, Y).certificate_
+    assert verify(run, data=(X, Y)).verdict == "undecided"
+    assert verify(run, data=(X, Y), seed=run.seed)
+
+
+def test_fitted_models_are_a_finite_class_that_survives_cloning():
+    models = [DecisionTreeClassifier(max_depth=1), LogisticRegression()]
+    models = [model.fit(X[:60], Y[:60]) for model in models] + [lambda x: ["ham"] * len(x)]
+    x, y = X[60:], Y[60:]
+    assert cross_val_score(OneInclusionClassifier(models), x, y, error_score="raise").mean() > 0.88
+    model, table = OneInclusionClassifier(models).fit(x, y), predictions_of(models, x)
+    report = verify(model.certificate_, data=(table, y))
+    assert report and any("without these rows" in line for line in report.assumptions)
+    columns = pd.DataFrame(table)
+    assert (
+        OneInclusionClassifier("finite").fit(columns, y).predict(columns) == model.predict(x)
+    ).all()
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({"hypotheses": "trees"}, "no class 'trees'"),
+        ({"hypotheses": "thresholds"}, "exactly 1 feature"),
+        ({"hypotheses": []}, "no models"),
+        ({"hypotheses": [3]}, "model 1 is 3"),
+        ({"hypotheses": {"wide": lambda x: x}}, "wide returned the shape"),
+        ({"hypotheses": [lambda x: ["eggs"] * len(x)]}, "'eggs' is none of the labels"),
+        ({"rule": "erm"}, "the rule is 'erm'"),
+        ({"rule": "cube"}, "limit of 29"),
+        ({"random_state": 1.5}, "the seed is 1.5"),
+    ],
+)
+def test_bad_settings_are_named(settings, reason):
+    with pytest.raises(InputError, match=reason):
+        OneInclusionClassifier(**settings).fit(X, Y)
