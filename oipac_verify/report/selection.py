@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from oipac_verify.bounds.decimals import exact_text, shown_above, shown_below
 from oipac_verify.report.columns import aligned
-from oipac_verify.report.terminal import printable
+from oipac_verify.report.terminal import join_lines
 
 if TYPE_CHECKING:
     from oipac_verify.auditing.selection import SelectionAudit
@@ -41,4 +41,4 @@ def selection_text(found: "SelectionAudit") -> str:
         *([f"claim {found.claim.status}: {found.claim.detail}"] if found.claim else []),
         *(f"assumed: {sentence}" for sentence in found.assumptions),
     ]
-    return "\n".join(printable(line).replace("\n", r"\n") for line in lines)
+    return join_lines(lines)

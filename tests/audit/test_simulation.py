@@ -102,7 +102,7 @@ def test_the_command_writes_a_certificate_and_a_plot(oipac, tmp_path, design):
 
 @pytest.mark.parametrize(
     ("column", "name"),
-    enumerate(["learner_excess", "validation_errors", "erm_excess", "erm_errors"]),
+    list(enumerate(["learner_excess", "validation_errors", "erm_excess", "erm_errors"])),
 )
 def test_a_forged_outcome_is_refuted(small, column, name):
     outcomes = np.array(small.certificate.outcomes)
