@@ -10,13 +10,14 @@ from oipac_verify.formats.files import PathLike, read_text, write_text
 from oipac_verify.ledger.check import DEFAULT_TIMEOUT
 from oipac_verify.prover.prove import prove
 from oipac_verify.verifier.ledgers import LEDGERS, own_steps, shipped
-from oipac_verify.workers import run_all
+from oipac_verify.workers import Stopped, run_all
 
-__all__ = ["Opinion", "cvc5_answer", "export", "replay"]
+__all__ = ["Opinion", "cvc5_answer", "export", "is_current", "replay"]
 
 _HEADER = "; z3 found each script unsatisfiable. Seal of the ledgers and the scripts: "
 _END = "(reset)\n"
 _MAX_BYTES = 2**24
+_WORDS = {"sat": "DISAGREES", "error": "UNREADABLE", "unknown": "undecided"}
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,14 @@ class Opinion:
 
     @property
     def exit_code(self) -> int:
-        """1 for a disagreement or a stale file; 3 if nothing was confirmed."""
-        if not self.is_current or "sat" in self.answers.values():
+        """1 for a disagreement, a faulty script or a stale file; 3 if nothing was confirmed."""
+        if not self.is_current or {"sat", "error"} & set(self.answers.values()):
             return 1
         return 0 if "unsat" in self.answers.values() else 3
 
     def __str__(self) -> str:
         lines = [
-            f"{'DISAGREES' if answer == 'sat' else 'undecided'}  {label}"
+            f"{_WORDS[answer]}  {label}"
             for label, answer in self.answers.items()
             if answer != "unsat"
         ]
@@ -68,25 +69,25 @@ def export(path: PathLike, ledgers: Sequence[str] = LEDGERS) -> int:
     return len(labels)
 
 
+def is_current(text: str, ledgers: Sequence[str] = LEDGERS) -> bool:
+    """Whether the text is an export of the ledgers as they are now, and is whole."""
+    header, _, body = text.partition("\n")
+    return header == _HEADER + _seal(body, ledgers)
+
+
 def replay(path: PathLike, ledgers: Sequence[str] = LEDGERS, *, seconds: float = 2) -> Opinion:
     """Put each exported script to cvc5, for at most `seconds` each."""
-    header, _, body = read_text(path, limit=_MAX_BYTES).partition("\n")
-    scripts = dict(entry.partition("\n")[::2] for entry in body.split(_END) if entry)
+    text = read_text(path, limit=_MAX_BYTES)
+    entries = filter(None, text.partition("\n")[2].split(_END))
+    scripts = dict(entry.removeprefix("; ").partition("\n")[::2] for entry in entries)
     calls = [(script, seconds) for script in scripts.values()]
-    answers = run_all(
-        f"{__name__}:cvc5_answer", calls, seconds=seconds + 1, description="replaying"
-    )
-    return Opinion(
-        {
-            label.removeprefix("; "): answer if answer in ("sat", "unsat") else "unknown"
-            for label, answer in zip(scripts, answers, strict=True)
-        },
-        is_current=header == _HEADER + _seal(body, ledgers),
-    )
+    found = run_all(f"{__name__}:cvc5_answer", calls, seconds=seconds + 1, description="replaying")
+    answers = ["unknown" if isinstance(answer, Stopped) else answer for answer in found]
+    return Opinion(dict(zip(scripts, answers, strict=True)), is_current(text, ledgers))
 
 
 def cvc5_answer(script: str, seconds: float) -> str:
-    """What cvc5 prints for a script with one check-sat. It may overrun the time."""
+    """One of "unsat", "sat", "unknown" and "error", for a script with one check-sat."""
     import cvc5
 
     terms = cvc5.TermManager()
@@ -95,9 +96,13 @@ def cvc5_answer(script: str, seconds: float) -> str:
     parser = cvc5.InputParser(solver, symbols)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "obligation")
     printed = ""
-    while not (command := parser.nextCommand()).isNull():
-        printed += command.invoke(solver, symbols)
-    return printed.strip()
+    try:
+        while not (command := parser.nextCommand()).isNull():
+            printed += command.invoke(solver, symbols)
+    except RuntimeError:
+        return "error"
+    answer = printed.strip().partition(" ")[0]
+    return answer if answer in ("unsat", "sat", "unknown") else "error"
 
 
 def _seal(body: str, ledgers: Sequence[str]) -> str:

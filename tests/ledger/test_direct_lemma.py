@@ -43,7 +43,7 @@ def worst_minimizer(noise, k):
 
 def allowed(least, k, delta):
     """The excess that the ledger's lemma allows."""
-    (goal,) = shipped("direct").statement("direct-lemma").goals
+    (goal,) = shipped("direct").statement("direct-best-rate").goals
     values = {"best": 0, "most": least, "k": k, "x": np.log(5 / delta)}
     bound = goal.right.substitute({name: number(Fraction(v)) for name, v in values.items()})
     return float(enclose(bound)[1])
