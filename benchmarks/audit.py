@@ -37,20 +37,28 @@ def measure() -> Iterator[Row]:
         folder = Path(name)
         yield _selection(folder / "small.csv", 20, 1000, None)
         yield _selection(folder / "large.csv", 1000, 100_000, 10)
-        yield _rule(12)
         yield from _commands(folder)
+    yield _rule(12)
     bound = seconds(lambda: binomial_bound.__wrapped__(3 * 10**6, 10**7, Fraction(1, 10**9)))
     yield Row("Exact binomial bound, 10,000,000 rows, δ = 10⁻⁹", f"{bound:.3f} s")
 
 
-def _selection(path: Path, candidates: int, rows: int, target: float | None) -> Row:
+def _write_predictions(path: Path, candidates: int, rows: int) -> None:
+    # A thousand rows at a time, because a command's peak memory starts from this process's.
     generator = np.random.default_rng(0)
-    labels = generator.integers(0, 2, (rows, 1), dtype=np.uint8)
-    wrong = generator.random((rows, candidates), dtype=np.float32) < 0.2
-    text = np.full((rows, 2 * candidates + 2), ord(","), dtype=np.uint8)
-    text[:, ::2], text[:, -1] = np.hstack([labels, labels ^ wrong]) + ord("0"), ord("\n")
-    header = ",".join(["y", *(f"model{i}" for i in range(candidates))])
-    path.write_bytes(f"{header}\n".encode() + text.tobytes())
+    text = np.full((1000, 2 * candidates + 2), ord(","), dtype=np.uint8)
+    text[:, -1] = ord("\n")
+    with path.open("wb") as file:
+        file.write(",".join(["y", *(f"model{i}" for i in range(candidates))]).encode() + b"\n")
+        for _ in range(rows // 1000):
+            labels = generator.integers(0, 2, (1000, 1), dtype=np.uint8)
+            wrong = generator.random((1000, candidates)) < 0.2
+            text[:, ::2] = np.hstack([labels, labels ^ wrong]) + ord("0")
+            file.write(text.tobytes())
+
+
+def _selection(path: Path, candidates: int, rows: int, target: float | None) -> Row:
+    _write_predictions(path, candidates, rows)
     ours = run_command("audit", path, "--label", "y", "--json", repeats=2)
     answers: list[float] = []
     script = [sys.executable, "-c", _PANDAS, path]
