@@ -28,6 +28,7 @@ _COMMANDS = (
     "rules",
     "simulate",
     "explain",
+    "learn",
     "exercises",
 )
 

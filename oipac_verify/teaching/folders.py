@@ -13,7 +13,7 @@ __all__ = ["check_new_folder", "new_folder"]
 
 
 def check_new_folder(path: PathLike) -> None:
-    """Refuse, before long work starts, a folder that holds anything: it may be someone's answers."""
+    """Refuse, before long work starts, a folder that holds anything, such as answers."""
     target = Path(path)
     try:
         taken = target.exists() and any(target.iterdir())

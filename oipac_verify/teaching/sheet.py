@@ -28,7 +28,9 @@ def sheet(student: str, tasks: Mapping[Exercise, Task]) -> Explanation:
         "Each answer is a certificate. The three files beside this page are wrong as they stand."
         " Correct them, keep their names, and hand them in. `oipac verify FILE` tells you whether"
         " a certificate is true; a mark also needs the trace and the bound to be left as they are.",
-        Table(("Exercise", "File"), [(exercise, Link(name)) for exercise, name in names.items()]),
+        Table(
+            ("Exercise", "File"), [(exercise, Link(name, name)) for exercise, name in names.items()]
+        ),
     ]
     breaking: list[Block] = [
         f"weak_checker.py checks cube certificates, and has {len(HOLES)} holes. For each, write a"

@@ -1,4 +1,4 @@
-"""Marking: a true certificate earns a mark only if it answers the problem that its author was set."""
+"""Marking: a true certificate earns a mark only if it answers its author's own problem."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -73,7 +73,7 @@ def _readable(value: object) -> object:
 def _mathml(formula: Formula) -> Markup:
     from latex2mathml.converter import convert_to_element
 
-    root = convert_to_element(formula.latex)
+    root = convert_to_element(formula.latex, display="block")
     root.attrib = {"displaystyle": "true", "aria-label": printable(formula.text)}
     # The library leaves entities in the text, and its own serializer would escape nothing.
     for element in root.iter():

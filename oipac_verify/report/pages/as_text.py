@@ -6,6 +6,7 @@ from textwrap import wrap
 
 from oipac_verify.report.columns import aligned
 from oipac_verify.report.pages.blocks import (
+    Beside,
     Block,
     Box,
     Cell,
@@ -44,7 +45,7 @@ def _cell(cell: Cell) -> str:
     match cell:
         case Mark(word):
             return f"{symbol(word)} {word}"
-        case Formula(words) | Link(words):
+        case Formula(words) | Link(_, words):
             return _cell(words)
         case int():
             return shortened(str(cell)) if abs(cell) > 10**15 else f"{cell:,}"
@@ -64,6 +65,8 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
 
 def _block(block: Block) -> Iterable[str]:
     match block:
+        case Beside(boxes):
+            return _blocks(boxes)
         case Formula():
             return _indented([_cell(block)])
         case Code(lines):
@@ -75,7 +78,7 @@ def _block(block: Block) -> Iterable[str]:
         case Plot():
             return _plot(block)
         case Explorer():
-            return _block(block.panels[block.chosen]) if block.panels else ()
+            return _blocks([*block.remarks, block.panels[block.chosen]])
         case Box(title, blocks, mark):
             heading = f"[{_cell(mark)}] {_cell(title)}" if mark else f"{_cell(title)}:"
             return [heading, *_indented(_blocks(blocks))]

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 from oipac_verify.report.pages.diagram import Diagram
 
 __all__ = [
+    "Beside",
     "Block",
     "Box",
     "Cell",
@@ -44,7 +45,8 @@ class Mark:
 class Link:
     """A file beside the page."""
 
-    name: str
+    target: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -102,21 +104,30 @@ class Box:
 
 
 @dataclass(frozen=True)
+class Beside:
+    """Boxes side by side, where there is room."""
+
+    boxes: Sequence[Box]
+
+
+@dataclass(frozen=True)
 class Explorer:
     """Views of one graph, and a panel for each node's key. Text shows the `chosen` panel alone.
 
-    With an `answer`, the reader edits that certificate by clicking, and saves it as `answer_name`.
+    `remarks` stay above whichever panel is open. With an `answer`, the reader edits that
+    certificate by clicking, and saves it as `answer_name`.
     """
 
     views: Sequence[Diagram]
     panels: Mapping[str, Box]
     chosen: str
     shown: int = 0
+    remarks: Sequence[Block] = ()
     answer: Mapping[str, object] | None = None
     answer_name: str = ""
 
 
-Block: TypeAlias = str | Formula | Code | Table | Plot | Shares | Box | Explorer
+Block: TypeAlias = str | Formula | Link | Code | Table | Plot | Shares | Box | Beside | Explorer
 
 
 @dataclass(frozen=True)

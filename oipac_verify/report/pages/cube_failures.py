@@ -6,6 +6,7 @@ from typing import Any
 
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import CubeCertificate
+from oipac_verify.report.pages.blocks import Block
 from oipac_verify.report.pages.cube_picture import pattern_of
 from oipac_verify.report.pages.cube_vertices import Subset, added, bound_at
 from oipac_verify.report.pages.wording import counted, subset
@@ -14,7 +15,7 @@ from oipac_verify.verifier.outcome import Check
 __all__ = ["arithmetic"]
 
 
-def arithmetic(check: Check, certificate: CubeCertificate, d: int) -> list[str]:
+def arithmetic(check: Check, certificate: CubeCertificate, d: int) -> list[Block]:
     """Sentences that a reader can confirm by hand; none if the check has no such witness."""
     found = check.witness or {}
     section, _, part = check.name.partition(".")
@@ -41,7 +42,7 @@ def arithmetic(check: Check, certificate: CubeCertificate, d: int) -> list[str]:
 
 def _at_vertex(
     section: str, part: str, found: Mapping[str, Any], certificate: CubeCertificate, d: int
-) -> list[str]:
+) -> list[Block]:
     v, n, rho = found["vertex"], certificate.n, found["rho"]
     vertex = f"{pattern_of(v, n)} (vertex {v})"
     if "neighbour" in found:
@@ -59,7 +60,8 @@ def _at_vertex(
     if part == "6":
         weights = [Fraction(weight) for weight in found["weights"]]
         sides = Subset(found["subset"], weights, rho, Fraction(found["width"]))
-        return [f"(6) fails at {vertex}, on the points D = {subset(sides.points)}: {sides}."]
+        where = f"{vertex}, on the points D = {subset(sides.points)}"
+        return [f"(6) fails at {where}: {sides.outcome}.", sides.sides]
     if part == "outdegrees":
         return [
             f"{vertex} states the outdegree {found['stated']}, but is the tail of"

@@ -20,11 +20,11 @@ _AXES: dict[int, Sequence[complex]] = {
     2: (320, -260j),
     3: (340, -290j, 160 - 110j),
     4: (237, -304j, 183 - 123j, 339 + 66j),
-    5: (123 - 58j, -7 - 152j, 268 + 80j, 63 - 290j, 460 + 80j),
+    5: (148 - 38j, -68 - 123j, 195 - 205j, 205 + 183j, 365 + 72j),
 }
 MAX_DRAWN_POINTS = max(_AXES)
 _MARGIN = 40
-_SHELL_HEIGHT, _SHELL_SPACING, _SHELL_INDENT = 170, 66, 70
+_SHELL_HEIGHT, _SHELL_SPACING, _SHELL_INDENT = 190, 66, 70
 
 _VERTICES = (
     "A vertex shows its labels and its distance ρ; the dark ones, with ρ = 0, are the trace."
@@ -88,7 +88,7 @@ class CubePicture:
             for u, v in self._pairs()
         ]
         bands = [
-            Band(f"ρ = {rho}", (radius - rho) * _SHELL_HEIGHT + 35, _SHELL_HEIGHT - 70)
+            Band(f"ρ = {rho}", (radius - rho) * _SHELL_HEIGHT + 50, _SHELL_HEIGHT - 100)
             for rho in range(radius + 1)
         ]
         size = complex(width + _SHELL_INDENT, (radius + 1) * _SHELL_HEIGHT)
@@ -130,7 +130,7 @@ class CubePicture:
     def _edge(self, u: int, v: int, places: Sequence[complex], sag: complex) -> Edge:
         bend = (places[u] + places[v]) / 2 + sag
         start, stop = (
-            z + (bend - z) / abs(bend - z) * (Node.radius + 2) for z in (places[u], places[v])
+            z + (bend - z) / abs(bend - z) * (Node.radius + 4) for z in (places[u], places[v])
         )
         look = "failing" if u in self.failing and v in self.failing else ""
         return Edge((str(u), str(v)), start, bend, stop, look=look)

@@ -6,8 +6,8 @@ from fractions import Fraction
 from functools import cached_property
 
 from oipac_verify.formats.bound import Bound
-from oipac_verify.formats.cube import CubeCertificate, Weights
-from oipac_verify.report.pages.blocks import Block, Box, Cell, Table
+from oipac_verify.formats.cube import CubeCertificate
+from oipac_verify.report.pages.blocks import Block, Box, Cell, Code, Table
 from oipac_verify.report.pages.cube_picture import pattern_of
 from oipac_verify.report.pages.wording import counted, subset
 from oipac_verify.verifier.cube.geometry import Geometry
@@ -42,12 +42,16 @@ class Subset:
     def slack(self) -> Fraction:
         return self.rho + self.width - sum(self.weights)
 
-    def __str__(self) -> str:
-        right = f"{self.rho} + {self.width} = {self.rho + self.width}"
+    @property
+    def outcome(self) -> str:
         if self.slack < 0:
-            return f"Σ w = {added(self.weights)} exceeds ρ + R = {right}, by {-self.slack}"
-        room = f"with {self.slack} to spare" if self.slack else "with nothing to spare"
-        return f"Σ w = {added(self.weights)} is within ρ + R = {right}, {room}"
+            return f"the weights are too heavy by {-self.slack}"
+        return f"there is {self.slack or 'nothing'} to spare"
+
+    @property
+    def sides(self) -> Code:
+        right = added([Fraction(self.rho), self.width])
+        return Code([f"Σ w   = {added(self.weights)}", f"ρ + R = {right}"])
 
 
 @dataclass(frozen=True)
@@ -77,14 +81,14 @@ class Vertices:
 
     @cached_property
     def _tightest(self) -> list[Subset]:
-        weights = self.certificate.weights
-        if weights is None:
-            return []
-        vertices = range(2**self.geometry.n)
-        return [min(self._subsets(weights, v), key=lambda D: D.slack) for v in vertices]
+        vertices = range(2**self.geometry.n if self.certificate.weights else 0)
+        return [min(self.subsets(v), key=lambda D: D.slack) for v in vertices]
 
-    def _subsets(self, weights: Weights, v: int) -> Iterator[Subset]:
-        n, rho = self.geometry.n, int(self.geometry.distances[v])
+    def subsets(self, v: int) -> Iterator[Subset]:
+        """Each nonempty subset, with the whole first; none if there are no weights."""
+        n, rho, weights = self.geometry.n, int(self.geometry.distances[v]), self.certificate.weights
+        if weights is None:
+            return
         row = [weights.at(v, p) for p in range(n)]
         for mask in reversed(range(1, 2**n)):
             points = [p for p in range(n) if mask >> p & 1]
@@ -110,14 +114,13 @@ class Vertices:
                 orientation.bound.floor(d, rho),
             )
             relation = "exceeds" if out > capacity else "fills" if out == capacity else "is below"
-            yield (
-                f"Outdegree {out} {relation} the capacity ⌊{bound_at(orientation.bound, d, rho)}⌋"
-                f" = {capacity}."
-            )
+            yield f"Outdegree {out} {relation} the capacity:"
+            yield Code([f"⌊{bound_at(orientation.bound, d, rho)}⌋ = {capacity}"])
         yield self._edges(v)
         if self._tightest:
             tightest = self._tightest[v]
-            yield f"The tightest subset in (6) is D = {subset(tightest.points)}: {tightest}."
+            yield f"(6) is tightest on D = {subset(tightest.points)}, where {tightest.outcome}:"
+            yield tightest.sides
         if rule := certificate.rule:
             loss = added([rule.at(v, p) for p in range(certificate.n)])
             yield f"The rule's loss is {loss}; its bound is {bound_at(rule.bound, d, rho)}."

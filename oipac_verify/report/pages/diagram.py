@@ -56,7 +56,7 @@ class Edge:
     @property
     def label_places(self) -> list[complex]:
         length = abs(self.stop - self.start)
-        step = (self.stop - self.start) / length * min(0.27 * length, 52)
+        step = (self.stop - self.start) / length * min(0.28 * length, 75)
         return [self.start + step, self.stop - step]
 
 

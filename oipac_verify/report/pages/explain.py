@@ -17,7 +17,7 @@ from oipac_verify.verifier.dispatch import verify
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Report, Status
 
-__all__ = ["explain"]
+__all__ = ["explain", "explain_report"]
 
 
 def explain(
@@ -47,21 +47,28 @@ def explain(
         if Path(output).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"cannot write {output}: a page's name ends in .html")
     document, report = _verified(certificate, options)
-    with long_integers():
-        sections = [*_sections(document, report, show_rows), findings.checks_section(report)]
-        facts = findings.fact_texts(report)
-    kind = f"{report.kind} certificate".capitalize() if document else "Certificate"
-    title = f"{kind}: {Path(report.path).name}" if report.path else kind
-    explanation = Explanation(title, findings.summary(report), sections, facts, report)
+    explanation = explain_report(document, report, Path(report.path or "").name, show_rows)
     if output is not None:
         explanation.save(output)
     return explanation
 
 
+def explain_report(
+    document: Document | None, report: Report, name: str, show_rows: bool = False
+) -> Explanation:
+    """The explanation of the verifier's report on this very document; `name` is its file's."""
+    with long_integers():
+        sections = [*_sections(document, report, show_rows), findings.checks_section(report)]
+        facts = findings.fact_texts(report)
+    kind = f"{report.kind} certificate".capitalize() if document else "Certificate"
+    title = f"{kind}: {name}" if name else kind
+    return Explanation(title, findings.summary(report), sections, facts, report)
+
+
 def _verified(
     certificate: Certificate | Document | PathLike, options: dict[str, Any]
 ) -> tuple[Document | None, Report]:
-    """The document, unless it is unusable. A file is read once: what is shown is what was judged."""
+    """The document, unless it is unusable. It is read once, so what is shown was judged."""
     path = None
     if isinstance(certificate, Certificate):
         document = certificate.to_document()

@@ -1,6 +1,6 @@
 """What every kind's explanation says about the verifier's report."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from oipac_verify.report.pages.blocks import Block, Box, Code, Mark, Section, Table
@@ -15,6 +15,7 @@ __all__ = [
     "figures",
     "mark_of",
     "report_html",
+    "statement",
     "summary",
 ]
 
@@ -50,6 +51,11 @@ def mark_of(report: Report, name: str) -> Mark:
     return _mark(found[0]) if found else Mark(Status.UNDECIDED)
 
 
+def statement(report: Report, name: str, title: str) -> list[Block]:
+    """A check in the verifier's own words; nothing if it was not made."""
+    return [Box(title, [c.detail], _mark(c)) for c in report.checks if c.name == name]
+
+
 def figures(report: Report, name: str) -> Mapping[str, Any]:
     """What the verifier computed for a check, whether or not that holds."""
     found = (check for check in report.checks if check.name == name)
@@ -57,10 +63,16 @@ def figures(report: Report, name: str) -> Mapping[str, Any]:
 
 
 def failure_sections(
-    report: Report, arithmetic: Callable[[Check], Sequence[Block]] = lambda _: ()
+    report: Report,
+    arithmetic: Callable[[Check], Sequence[Block]] = lambda _: (),
+    unless: Collection[str] = (),
 ) -> list[Section]:
-    """The checks that stand in the way, if any. `arithmetic` may spell out a witness."""
-    failures = [c for status in _FAILURES for c in report.checks if c.status is status]
+    """The checks that stand in the way, `unless` they are named for explaining elsewhere.
+
+    `arithmetic` may spell out a witness.
+    """
+    checks = [check for check in report.checks if check.name not in unless]
+    failures = [check for status in _FAILURES for check in checks if check.status is status]
     blocks: list[Block] = [
         Box(check.name, arithmetic(check) or _witness(check), Mark(check.status))
         for check in failures[:_MOST_FAILURES]

@@ -13,6 +13,7 @@ _SYMBOLS = {
     **dict.fromkeys(("refuted", "malformed", "ill-posed"), "✗"),
     **dict.fromkeys(("undecided", "unknown"), "?"),
     "assumed": "◇",
+    "conditional": "◆",
     "vacuous": "○",
 }
 

@@ -1,6 +1,7 @@
 """The page of a cube certificate."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -23,7 +24,7 @@ from oipac_verify.report.pages.blocks import (
 from oipac_verify.report.pages.cube_failures import arithmetic
 from oipac_verify.report.pages.cube_picture import MAX_DRAWN_POINTS, CubePicture
 from oipac_verify.report.pages.cube_vertices import Vertices
-from oipac_verify.report.pages.findings import failure_sections, figures, mark_of
+from oipac_verify.report.pages.findings import failure_sections, figures, mark_of, statement
 from oipac_verify.report.pages.wording import counted
 from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.cube.losses import paper_bound
@@ -69,7 +70,9 @@ def sections(document: Document, report: Report) -> list[Section]:
     about = [HOW_TO_READ, *([_WEIGHTS, SUBSETS] if certificate.weights else [])]
     if drawn:
         every = Box("Every vertex", [Vertices(certificate, geometry).table()], folded=True)
-        found.append(Section("The cube", [explorer(certificate, report), *about, every]))
+        opening = found[0] if found else Section("The cube", ())
+        drawing = replace(explorer(certificate, report), remarks=opening.blocks)
+        found = [Section(opening.title, [drawing, *about, every])]
     if blocks := list(_shells(certificate, geometry, report, plotted=not drawn)):
         found.append(Section("Mistakes by distance", blocks))
     if not drawn:
@@ -154,10 +157,7 @@ def _cuts(certificate: CubeCertificate, report: Report) -> Iterator[Block]:
         yield counting_argument(index, cut, report)
     if len(certificate.cuts) > MAX_SHOWN_CUTS:
         yield f"The other {len(certificate.cuts) - MAX_SHOWN_CUTS} cuts are in the list of checks."
-    if figures(report, "least"):
-        yield Box(
-            "Is the bound the least?", [report.check("least").detail], mark_of(report, "least")
-        )
+    yield from statement(report, "least", "Is the bound the least?")
 
 
 def _shells(

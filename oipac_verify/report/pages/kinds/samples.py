@@ -1,0 +1,41 @@
+"""The page of a question about sample sizes."""
+
+from fractions import Fraction
+
+from oipac_verify.bounds.decimals import shown_above
+from oipac_verify.formats.container import Document
+from oipac_verify.formats.samples import SamplesCertificate
+from oipac_verify.report.pages.blocks import Cell, Section, Table
+from oipac_verify.report.pages.findings import failure_sections, mark_of
+from oipac_verify.verifier.outcome import Report
+from oipac_verify.verifier.samples import laws
+
+__all__ = ["sections"]
+
+_QUESTIONS = {
+    "samples": "How many samples are enough? Each answer is put back into its law, and so is the"
+    " number before it, which must fail.",
+    "epsilon": "What accuracy ε do these samples buy? Each answer is put back into its law.",
+    "delta": "What chance δ of failure remains? Each answer is put back into its law.",
+}
+_MEANING = (
+    "ε is about new points: how much more often the learned classifier may err than the best one."
+    " δ is about training: the chance of a sample so unlucky that even this promise is broken."
+)
+
+
+def sections(document: Document, report: Report) -> list[Section]:
+    question = SamplesCertificate.from_document(document)
+    rows = [
+        (name, law.formula, _answer(question, name), mark_of(report, name))
+        for name, law in laws(question).items()
+        if name in question.answers
+    ]
+    table = Table(("Law", "It says", f"Stated {question.unknown}", "Outcome"), rows)
+    blocks = (_QUESTIONS[question.unknown], table, _MEANING)
+    return [*failure_sections(report), Section("The answers", blocks)]
+
+
+def _answer(question: SamplesCertificate, name: str) -> Cell:
+    value = Fraction(question.answers[name])
+    return int(value) if question.unknown == "samples" else shown_above(value)

@@ -1,0 +1,62 @@
+"""The page of a model selection."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from oipac_verify.bounds.decimals import shown_above
+from oipac_verify.formats.container import Document
+from oipac_verify.formats.selection import SelectionCertificate
+from oipac_verify.report.pages.blocks import Block, Plot, Section, Series, Table
+from oipac_verify.report.pages.findings import failure_sections, mark_of, statement
+from oipac_verify.report.pages.wording import about, counted
+from oipac_verify.verifier.outcome import Report
+
+__all__ = ["sections"]
+
+_LEADERS = 10
+_CURVE_POINTS = 300
+_BOUNDS = {
+    "risk_bound": "The exact binomial tail, paying for every candidate",
+    "hoeffding_bound": "Hoeffding's inequality, paying for every candidate",
+    "naive_bound": "As if there had been one candidate: NOT valid after a choice",
+}
+
+
+def sections(document: Document, report: Report) -> list[Section]:
+    found = SelectionCertificate.from_document(document)
+    order, rows = np.argsort(found.errors, kind="stable"), found.rows
+    rates = [Fraction(int(errors), rows) for errors in found.errors[order]]
+    leaders = [
+        (rank + 1, found.table.features[column], int(found.errors[column]), about(rates[rank]))
+        for rank, column in enumerate(order[:_LEADERS])
+    ]
+    ranks = range(0, len(rates), -(-len(rates) // _CURVE_POINTS))
+    curves = [
+        Series("Stated error rate", [r + 1 for r in ranks], [float(rates[r]) for r in ranks]),
+        Series("Stated bound on the winner", [1], [float(Fraction(found.risk_bound))], "dots"),
+    ]
+    candidates: list[Block] = [
+        f"The certificate compares {counted(len(rates), 'candidate')} on {rows:,} rows, and"
+        f" selects “{found.selected}”.",
+        Table(("Rank", "Candidate", "Errors", "Rate"), leaders),
+        Plot("The candidates, best first.", "Rank", "Error rate", curves),
+        *statement(report, "errors", "The counts"),
+    ]
+    bounds = [
+        (method, shown_above(Fraction(getattr(found, name))), mark_of(report, name))
+        for name, method in _BOUNDS.items()
+    ]
+    price: list[Block] = [
+        "The winner was chosen for looking good on these very rows, so its error there flatters"
+        " it. The repair is to bound all the candidates at once: each gets an equal share of δ."
+        " Whichever then wins is covered. Each bound below is checked from the stated counts, and"
+        " is worth only as much as they are.",
+        Table(("Method", "True risk at most", "Its arithmetic"), bounds),
+        *statement(report, "accuracy", "The claimed accuracy"),
+    ]
+    return [
+        *failure_sections(report),
+        Section("The candidates", candidates),
+        Section("The price of choosing", price),
+    ]

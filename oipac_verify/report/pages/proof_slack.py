@@ -1,0 +1,95 @@
+"""How much room a proved step has. These figures inform the reader, and decide nothing."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from pathlib import PurePath
+from random import Random
+
+from flint import arb
+
+from oipac_verify.bounds.enclosures import ball
+from oipac_verify.errors import InputError
+from oipac_verify.kernel.balls import Program
+from oipac_verify.kernel.terms import RELATIONS, Statement
+from oipac_verify.report.pages.wording import about
+from oipac_verify.verifier.ledgers import LEDGERS, enclose, shipped
+from oipac_verify.verifier.proof_links import Theory
+
+__all__ = ["slack"]
+
+_TRIES = 200
+_LARGEST_SAMPLED = 2000
+_VALUES = [*map(Fraction, ("0", "1", "1", "-1", "2", "3", "10", "1e3", "1e6"))]
+_VALUES += [Fraction(1, 2), Fraction(1, 8), Fraction(1, 1024)]
+
+
+def slack(theory: Theory, name: str) -> str:
+    """A step's constants against their best values, or else the least gap seen in it."""
+    statement = theory.statement(name)
+    if recorded := "; ".join(_recorded(theory, name)):
+        return recorded
+    if all(goal.relation in ("==", "!=") for goal in statement.goals):
+        return "none to measure: not an inequality"
+    if theory.claims[name].uses and statement.variables:
+        return "that of the steps it uses"
+    gaps = list(_gaps(statement))
+    if not gaps:
+        return "not measured"
+    share, gap, point = min(gaps, key=lambda found: found[0])
+    room = f"{gap:.4g}, or {100 * share:.3g}% of the larger side" if gap else "0"
+    if not point:
+        return room
+    where = ", ".join(f"{variable} = {value}" for variable, value in point.items())
+    return f"{room}, at {where}" + " (the least of a few tries)" * bool(gap)
+
+
+def _recorded(theory: Theory, name: str) -> Iterator[str]:
+    """The best values that a shipped ledger records, if these are that ledger's very claims."""
+    file, stem = theory.file, PurePath(theory.file.name).stem
+    if stem not in LEDGERS:
+        return
+    ledger = shipped(stem)
+    claim = ledger.claims.get(name)
+    if claim is None or claim.unlabelled() != theory.claims[name]:
+        return
+    if any(
+        getattr(file, table) != getattr(ledger.file, table)
+        for table in ("constants", "definitions", "quantities")
+    ):
+        return
+    for word, formulas in (("down", claim.least), ("up", claim.most)):
+        for constant, formula in formulas.items():
+            try:
+                stated, best = (enclose(ledger.term(str(text)))[1] for text in (constant, formula))
+            except InputError:
+                continue
+            yield f"{constant} = {about(stated, 7)} can go {word} to about {about(best, 7)}"
+
+
+def _gaps(statement: Statement) -> Iterator[tuple[float, float, Mapping[str, Fraction]]]:
+    """The relative and the absolute gap of each inequality, at points that meet the assumptions."""
+    goals = [goal for goal in statement.goals if goal.relation not in ("==", "!=")]
+    terms = [side for item in (*statement.assumptions, *goals) for side in item.sides]
+    if sum(term.size for term in terms) > _LARGEST_SAMPLED:
+        return
+    count, random = 2 * len(statement.assumptions), Random(0)
+    given, shown = Program(terms[:count]), Program(terms[count:])
+    choices = {
+        name: [x for x in _VALUES if x.denominator == 1 or name not in statement.integers]
+        for name in statement.names
+    }
+    tries = (tuple(map(random.choice, choices.values())) for _ in range(_TRIES))
+    for values in dict.fromkeys(tries):
+        point = dict(zip(choices, values, strict=True))
+        balls = {name: ball(value) for name, value in point.items()}
+        known = _pairs(given(balls))
+        if all(RELATIONS[a.relation](*next(known)) for a in statement.assumptions):
+            for left, right in _pairs(shown(balls)):
+                gap, larger = abs(left - right), abs(left).max(abs(right))
+                # A gap that the balls cannot resolve is not reported as 0.
+                if gap.is_zero() or (gap > 1000 * gap.rad() and 1e-300 < gap < 1e300):
+                    yield 0.0 if gap.is_zero() else float(gap / larger), float(gap), point
+
+
+def _pairs(sides: list[arb]) -> Iterator[tuple[arb, arb]]:
+    return zip(sides[::2], sides[1::2], strict=True)

@@ -1,0 +1,173 @@
+"""From a leave-one-out bound to a PAC learner, and where its constant comes from."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from oipac_verify.bounds.decimals import shown_above
+from oipac_verify.experiments.simulate import simulate
+from oipac_verify.formats.lesson import Example
+from oipac_verify.learner.pac.runs import fit, predict
+from oipac_verify.report.pages.blocks import Block, Box, Formula, Link, Section, Table
+from oipac_verify.report.pages.findings import statement
+from oipac_verify.report.pages.kinds.run import SUFFIX_AVERAGE, split, threshold_plot
+from oipac_verify.report.pages.wording import about
+from oipac_verify.teaching.chapters.four_moves import DELTA
+from oipac_verify.teaching.checker_copies import HOLES
+from oipac_verify.teaching.shelf import Shelf
+from oipac_verify.verifier.dispatch import verify
+from oipac_verify.verifier.guarantees import guarantee
+from oipac_verify.verifier.ledgers import enclose, shipped
+
+__all__ = ["chapters"]
+
+_ROWS, _DOMAIN, _BOUNDARY, _NOISE = 3000, 1000, 400, Fraction(1, 10)
+_TRIALS = 20
+_STAGES = {
+    "root": "(11), the square-root term: twice the constant of (4)",
+    "linear": "(11), the last term: that constant, roughly squared and doubled",
+    "drift": "(22): the two terms are merged under one coefficient",
+    "lemma_31": "Lemma 3.1: from the mean of the held-out errors to their sum",
+    "theorem_3": "Theorem 3: from held-out errors to true risk, which doubles it",
+    "lemma_33": "Lemma 3.3: choosing the threshold, by a cited general theorem",
+    "cross": "That lemma's square root is taken of Theorem 3's bound",
+    "validated": "The last two are multiplied",
+    "theorem_1": "Theorem 1: a block is only a fraction of the sample",
+    "abstract": "The abstract: a constant is taken out of the logarithm",
+}
+
+
+def chapters(shelf: Shelf) -> list[Section]:
+    return [
+        Section(
+            "From leave-one-out to PAC", [*_conversion(), *_live_run(shelf.seed), _trials(shelf)]
+        ),
+        Section("The constant", list(_constant(shelf))),
+        Section("Read the checker", list(_checker())),
+    ]
+
+
+def _conversion() -> Iterator[Block]:
+    yield (
+        "In a random sample, any point might as well have been the last. So the chance of erring"
+        " on a new point equals the mean share of leave-one-out mistakes, which (11) bounds. But"
+        " that is a bound on an average, like an expected running time, and PAC asks for one that"
+        " fails only with probability δ. The paper closes the gap in three steps."
+    )
+    yield Box(
+        "Symmetrise, (13)",
+        ["Average the rule over all orders of the sample. Its guess becomes a vote q in [−1, 1]."],
+    )
+    average = (
+        "Train on the first t rows, for k values of t, and average. Each rule is tested on the row"
+        " that follows it. Read backwards, those tests are leave-one-out trials; read forwards,"
+        " they"
+        " are fresh draws. A martingale bound in each direction ties the true risk to (13)."
+    )
+    yield Box("Average over time, (14)", [average, SUFFIX_AVERAGE])
+    choose = (
+        "A majority vote could double the risk. Instead, try each threshold on the score, and keep"
+        " the best on k unseen rows. A random threshold has the score's risk on average, so the"
+        " best one is no worse; and thresholds are a small class."
+    )
+    yield Box("Choose a threshold, Lemma 3.3", [choose])
+
+
+def _live_run(seed: int) -> Iterator[Block]:
+    random = np.random.default_rng(seed)
+    points = random.integers(_DOMAIN, size=(_ROWS, 1)).astype(float)
+    flipped = random.integers(_NOISE.denominator, size=_ROWS) < _NOISE.numerator
+    table = points, np.where((points[:, 0] >= _BOUNDARY) ^ flipped, 1, -1)
+    run = fit(table, hypotheses="thresholds")
+    report, domain = verify(run, data=table), np.arange(_DOMAIN, dtype=float)
+    wrong = int(((predict(run, domain[:, None]).labels == 1) != (domain >= _BOUNDARY)).sum())
+    risk = _NOISE + (1 - 2 * _NOISE) * Fraction(wrong, _DOMAIN)
+    yield (
+        f"Here is a run on {_ROWS:,} draws from {_DOMAIN:,} points, labeled by a threshold, with"
+        f" each label flipped with probability {about(_NOISE)}. A cube of that size cannot be"
+        " oriented, so the vote comes from a faster rule that also meets (13) here."
+    )
+    yield split(run)
+    yield threshold_plot(run)
+    yield (
+        f"We made this distribution, so we know the classifier's true risk: {about(risk)}, where"
+        f" the best possible is L* = {about(_NOISE)}. The verifier sees only the sample:"
+    )
+    yield from statement(report, "risk", "This classifier's own risk")
+    yield from statement(report, "(2)", "The paper's bound (2)")
+
+
+def _trials(shelf: Shelf) -> Box:
+    found = simulate(
+        "thresholds", sizes=(30, 100, 300), best_risks=[_NOISE], trials=_TRIALS, seed=shelf.seed
+    )
+    rows = [
+        (cell.n, about(cell.excess["learner_mean"], 2), about(cell.rate, 2))
+        for cell in found.figures.cells
+    ]
+    table = Table(("Draws", "Mean excess over L*", "The optimal rate, with the constant 1"), rows)
+    title = f"One run may be lucky: {_TRIALS} runs at each size"
+    return shelf.add("runs", found.certificate, title, table)
+
+
+def _constant(shelf: Shelf) -> Iterator[Block]:
+    ledger, headline = shipped("paper"), guarantee("abstract")
+    needs = {name: str(text) for c in ledger.file.claims for name, text in c.least.items()}
+    rows, claims = [], []
+    for name, stage in _STAGES.items():
+        needed, stated = ledger.term(needs[name]), ledger.term(name)
+        claims.append(f"{needed} <= {stated}")
+        rows.append(
+            (stage, str(needed), shown_above(enclose(needed)[1], 9), int(enclose(stated)[1]))
+        )
+    constant = int(headline.root)
+    yield "The result is the best possible, up to its constant. With u = d + ln(1/δ) and n draws:"
+    yield Formula(
+        f"true risk ≤ L* + {constant:,}·(√(L*·u/n) + u/n)",
+        rf"\text{{true risk}} \le L^* + {constant} \left(\sqrt{{\frac{{L^* u}}{{n}}}}"
+        r" + \frac{u}{n}\right)",
+    )
+    yield shelf.lesson(
+        "constant",
+        [Example(claims=tuple(claims))],
+        f"Where {constant:,} comes from: each stage rounds up what it needs",
+        Table(("Stage", "Needs", "Which is", "The paper takes"), rows),
+        "This certificate checks the arithmetic alone. `oipac constants` proves that these are the"
+        " needs, and lists the steps that it has to assume.",
+    )
+    yield (
+        "No stage wastes much. The loss comes from carrying two terms under one coefficient, and"
+        " then multiplying such coefficients. Keeping them apart, and then proving Lemma 3.3"
+        " directly, gives smaller constants from the same orientation:"
+    )
+    epsilon, derivations = (
+        Fraction(1, 10),
+        {
+            "abstract": "The abstract",
+            "improved": "Terms kept apart",
+            "direct": "And a direct Lemma 3.3",
+        },
+    )
+    better = [
+        (title, about(bound.root), about(bound.linear), bound.samples(1, epsilon, DELTA, _NOISE))
+        for title, bound in zip(derivations.values(), map(guarantee, derivations), strict=True)
+    ]
+    draws = f"Draws for ε = {about(epsilon)}, δ = {about(DELTA)}, L* = {about(_NOISE)}, d = 1"
+    yield Table(("Derivation", "Square-root term", "Last term", draws), better)
+
+
+def _checker() -> Iterator[Block]:
+    yield (
+        "A certificate is worth as much as its checker, so a checker should be short enough to"
+        " read."
+        " This one handles the cubes of this course, by the definitions and with sympy alone. Run"
+        " it as `python checker.py certificates/orientation.json`."
+    )
+    yield Link("checker.py", "checker.py")
+    yield (
+        f"This copy has {len(HOLES)} holes. Before you compare the two, find them, and for each"
+        " write"
+        " a false certificate that it accepts."
+    )
+    yield Link("weak_checker.py", "weak_checker.py")

@@ -1,0 +1,94 @@
+"""Building the course."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from oipac_verify.formats.container import Certificate
+from oipac_verify.formats.files import PathLike, write_text
+from oipac_verify.progress import track
+from oipac_verify.report.pages.explain import explain_report
+from oipac_verify.report.pages.explanation import Explanation
+from oipac_verify.specification.split import check_seed
+from oipac_verify.teaching.chapters import (
+    by_hand,
+    checking,
+    four_moves,
+    memoriser,
+    pac,
+    promise,
+    traps,
+)
+from oipac_verify.teaching.checker_copies import checker_text, weakened_text
+from oipac_verify.teaching.folders import check_new_folder, new_folder
+from oipac_verify.teaching.shelf import Shelf
+from oipac_verify.verifier.outcome import Report
+
+__all__ = ["Course", "learn"]
+
+_MODULES = (checking, memoriser, four_moves, promise, traps, by_hand, pac)
+_SUMMARY = (
+    "A short course in learning theory for readers who know algorithm proofs. Its numbers were"
+    " computed when this page was built. Each shaded box with a file is a certificate, marked with"
+    " the verifier's verdict."
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Course:
+    """The text, and by name each certificate with its report. True if all of them are verified."""
+
+    explanation: Explanation
+    certificates: Mapping[str, Certificate]
+    reports: Mapping[str, Report]
+
+    def save(self, folder: PathLike) -> None:
+        """Write a new folder, whole or not at all. Raises InputError if it holds anything."""
+        with new_folder(folder) as root:
+            self.explanation.save(root / "index.html")
+            write_text(root / "checker.py", checker_text())
+            write_text(root / "weak_checker.py", weakened_text())
+            (root / "certificates").mkdir()
+            for name, certificate in self.certificates.items():
+                path = root / "certificates" / f"{name}.json"
+                certificate.save(path)
+                page = explain_report(certificate.to_document(), self.reports[name], name=path.name)
+                page.save(path.with_suffix(".html"))
+
+    def __bool__(self) -> bool:
+        return all(self.reports.values())
+
+    def __str__(self) -> str:
+        return str(self.explanation)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Course: {len(self.explanation.sections)} chapters, {len(self.reports)} certificates>"
+        )
+
+    def _repr_html_(self) -> str:
+        return self.explanation._repr_html_()
+
+
+def learn(*, output: PathLike | None = None, seed: int = 0) -> Course:
+    """Build the course from live runs, and verify each certificate in it. Takes a few seconds.
+
+    `seed` draws its random samples. It is saved in the new folder `output`, if given. Raises
+    InputError if that cannot be written.
+
+    >>> course = learn()
+    >>> bool(course), course.explanation.sections[1].title
+    (True, '2. The memoriser')
+    """
+    if output is not None:
+        check_new_folder(output)
+    shelf, found = Shelf(check_seed(seed)), []
+    with track("chapters", len(_MODULES)) as advance:
+        for module in _MODULES:
+            found += module.chapters(shelf)
+            advance(1)
+    sections = [replace(s, title=f"{number}. {s.title}") for number, s in enumerate(found, 1)]
+    explanation = Explanation("Proof by certificate", _SUMMARY, sections)
+    course = Course(explanation, shelf.certificates, shelf.reports)
+    if output is not None:
+        course.save(output)
+    return course
