@@ -53,6 +53,7 @@ class Algebra(Rule, frozen=True):
     `run` is only a hint, at the run of z3 to make first.
     """
 
+    linear: bool = False
     integers: bool = False
     facts: bool = False
     bits: Annotated[int, msgspec.Meta(ge=16, le=4096)] = DEFAULT_BITS

@@ -12,12 +12,13 @@ from typing import Any
 
 from oipac_verify.kernel import evidence
 from oipac_verify.kernel.calculus import derivative, smoothness_conditions
+from oipac_verify.kernel.linear import linear_script
 from oipac_verify.kernel.points import truth
 from oipac_verify.kernel.sequent import Deadline, FaultyEvidenceError, Sequent, UndecidedError
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, variable
 
-__all__ = ["Inference", "infer", "is_immediate"]
+__all__ = ["Inference", "infer", "is_immediate", "script_for"]
 
 _IMPLIED_BY = {">=": (">=", ">", "=="), ">": (">",), "==": ("==",), "!=": ("!=", ">")}
 
@@ -46,13 +47,20 @@ def _inequality(sequent: Sequent) -> Term:
     return sequent.goal.gap
 
 
+def script_for(sequent: Sequent, step: evidence.Algebra) -> str:
+    """The SMT-LIB script of an algebra step."""
+    kept = tuple(item for i, item in enumerate(sequent.hypotheses) if i not in step.ignore)
+    weaker = replace(sequent, hypotheses=kept)
+    if step.linear:
+        return linear_script(weaker)
+    return Encoding(weaker, integers=step.integers, facts=step.facts, bits=step.bits).script
+
+
 def algebra(sequent: Sequent, step: evidence.Algebra, deadline: Deadline) -> Inference:
     """A violation still violates the sequent with fewer hypotheses, and satisfies its script."""
     from oipac_verify.kernel.solver import solve
 
-    kept = tuple(item for i, item in enumerate(sequent.hypotheses) if i not in step.ignore)
-    weaker = replace(sequent, hypotheses=kept)
-    script = Encoding(weaker, integers=step.integers, facts=step.facts, bits=step.bits).script
+    script = script_for(sequent, step)
     status = solve(script, deadline, [step.run], patience=3).status
     if status == "unknown":
         status = solve(script, deadline, range(1, 2**20)).status
@@ -60,7 +68,8 @@ def algebra(sequent: Sequent, step: evidence.Algebra, deadline: Deadline) -> Inf
         raise FaultyEvidenceError("it does not follow by algebra")
     if status != "unsat":
         raise UndecidedError("z3 gave no answer")
-    return Inference([], "z3, with tangents of exp and log" if step.facts else "z3", script)
+    how = "linear arithmetic" if step.linear else "tangents of exp and log" if step.facts else ""
+    return Inference([], f"z3, with {how}" if how else "z3", script)
 
 
 def routine(sequent: Sequent, step: None, deadline: Deadline) -> Inference:

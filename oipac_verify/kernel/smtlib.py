@@ -7,31 +7,32 @@ division and powers are never used, as they give x/0 and 0^0 arbitrary values.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations
 
 from oipac_verify.kernel.sequent import Sequent
-from oipac_verify.kernel.terms import Comparison, Term
+from oipac_verify.kernel.terms import Comparison, Relation, Term
 
-__all__ = ["DEFAULT_BITS", "Encoding"]
+__all__ = ["DEFAULT_BITS", "DEFINITIONS", "FACTS", "Encoding", "comparison", "numeral", "script"]
 
 #: The precision of the enclosures given for closed terms such as log(2).
 DEFAULT_BITS = 48
 _MAX_POWER = 200
 _MAX_ROOT = 12
-_RELATIONS = {"==": "=", "!=": "distinct"}
-_DIRECT = {
-    "+": "(+ {0} {1})",
-    "-": "(- {0} {1})",
-    "*": "(* {0} {1})",
-    "neg": "(- {0})",
-    "abs": "(ite (< {0} 0.0) (- {0}) {0})",
-    "min": "(ite (< {0} {1}) {0} {1})",
-    "max": "(ite (< {0} {1}) {1} {0})",
+#: The value of a term with arguments a and b.
+DEFINITIONS = {
+    "+": "(+ {a} {b})",
+    "-": "(- {a} {b})",
+    "*": "(* {a} {b})",
+    "neg": "(- {a})",
+    "abs": "(ite (< {a} 0.0) (- {a}) {a})",
+    "min": "(ite (< {a} {b}) {a} {b})",
+    "max": "(ite (< {a} {b}) {b} {a})",
 }
-# What is said of a term t with arguments a and b, when the solver knows no more about it.
-_FACTS = {
+#: What is said of a term t with arguments a and b, when the solver knows no more about it.
+FACTS = {
     "floor": ["(<= {t} {a})", "(< {a} (+ {t} 1.0))"],
     "ceil": ["(>= {t} {a})", "(> {a} (- {t} 1.0))"],
     "exp": ["(> {t} 0.0)"],
@@ -47,7 +48,19 @@ _FURTHER_FACTS = {
 }
 
 
-def _numeral(value: Fraction) -> str:
+def script(logic: str, commands: Sequence[str]) -> str:
+    """A whole script around some declarations and assertions."""
+    return "\n".join([f"(set-logic {logic})", *commands, "(check-sat)", ""])
+
+
+def comparison(left: str, relation: Relation, right: str) -> str:
+    """A comparison of two SMT-LIB terms."""
+    symbol = {"==": "=", "!=": "distinct"}.get(relation, relation)
+    return f"({symbol} {left} {right})"
+
+
+def numeral(value: Fraction) -> str:
+    """A rational as a constant of sort Real."""
     top, bottom = (f"{Decimal(part):f}.0" for part in (abs(value.numerator), value.denominator))
     text = top if value.denominator == 1 else f"(/ {top} {bottom})"
     return f"(- {text})" if value < 0 else text
@@ -89,7 +102,7 @@ class Encoding:
         for (x1, y1), (x2, y2) in combinations(self._graph, 2):
             self._state(_same_order(x1, x2, y1, y2))
         self._state(*claims)
-        self.script = "\n".join([f"(set-logic {self._logic})", *self._lines, "(check-sat)", ""])
+        self.script = script(self._logic, self._lines)
 
     def _state(self, *formulas: str) -> None:
         self._lines += [f"(assert {formula})" for formula in formulas]
@@ -110,8 +123,7 @@ class Encoding:
         return symbol
 
     def _formula(self, item: Comparison) -> str:
-        relation = _RELATIONS.get(item.relation, item.relation)
-        return f"({relation} {self._name(item.left)} {self._name(item.right)})"
+        return comparison(self._name(item.left), item.relation, self._name(item.right))
 
     def _name(self, term: Term) -> str:
         if term not in self._names:
@@ -120,18 +132,18 @@ class Encoding:
 
     def _encode(self, term: Term) -> str:
         if term.rational is not None:
-            return _numeral(term.rational)
+            return numeral(term.rational)
         if term.op == "variable":
             symbol = self._declare(whole=term.name in self._sequent.integers)
             self.symbols[term.name] = symbol.removeprefix("(to_real ").removesuffix(")")
             return symbol
         args = [self._name(arg) for arg in term.args]
-        if term.op in _DIRECT:
-            return self._define(_DIRECT[term.op].format(*args))
+        if term.op in DEFINITIONS:
+            return self._define(DEFINITIONS[term.op].format(a=args[0], b=args[-1]))
         if term.op == "/":
             divisor = term.args[1].rational
             if divisor:
-                return self._define(f"(* {_numeral(1 / divisor)} {args[0]})")
+                return self._define(f"(* {numeral(1 / divisor)} {args[0]})")
             return self._quotient(*args)
         if term.op == "sqrt":
             return self._power(args[0], Fraction(1, 2))
@@ -158,7 +170,7 @@ class Encoding:
         whole = term.op in ("floor", "ceil")
         symbol = self._declare(whole=whole)
         self.is_exact &= whole
-        known = _FACTS.get(term.op, [])
+        known = FACTS.get(term.op, [])
         if not term.variables:
             self._enclose(term, symbol)
         elif self._facts:
@@ -180,5 +192,5 @@ class Encoding:
         # A bound of extreme size would take more digits to write than it is worth.
         if abs(ball) < arb(2) ** 4096 and (abs(ball) > arb(2) ** -4096 or ball.is_zero()):
             with ctx.workprec(self._bits):
-                low, high = (_numeral(to_fraction(end)) for end in (ball.lower(), ball.upper()))
+                low, high = (numeral(to_fraction(end)) for end in (ball.lower(), ball.upper()))
             self._state(f"(<= {low} {symbol} {high})")

@@ -33,12 +33,12 @@ class Answer:
     model: z3.ModelRef | None = None
 
 
-def _solver(run: int, *, integers: bool) -> z3.Solver:
+def _solver(run: int, script: str) -> z3.Solver:
     """Most scripts fall to run 0, which saves making a context; the others start afresh."""
     if not hasattr(_shared, "context"):
         _shared.context = z3.Context()
     context = z3.Context() if run else _shared.context
-    if integers or run % 7 == 1:
+    if not script.startswith("(set-logic QF_NRA)") or run % 7 == 1:
         solver = z3.Solver(ctx=context) if run % 2 == 0 < run else z3.SimpleSolver(ctx=context)
         solver.set(random_seed=run)
         return solver
@@ -56,7 +56,7 @@ def solve(script: str, deadline: Deadline, runs: Iterable[int], patience: int = 
         # Every fourth run is twice as long, every eighth four times, and so on.
         length = patience * max(1, (run & -run) // 2)
         milliseconds = 1 + 1000 * min(deadline.remaining(), length * patience * _SECONDS)
-        solver = _solver(run, integers="QF_NIRA" in script)
+        solver = _solver(run, script)
         solver.set(timeout=int(min(milliseconds, _MAX_SETTING)))
         solver.set(rlimit=min(length * _EFFORT, _MAX_SETTING))
         solver.from_string(script)

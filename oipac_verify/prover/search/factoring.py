@@ -10,7 +10,7 @@ from oipac_verify.kernel.terms import ONE, ZERO, Comparison, apply, variable
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
 from oipac_verify.prover.search.shapes import is_algebraic, shape_of
 
-__all__ = ["exponentials", "factors", "identities", "logarithms"]
+__all__ = ["exponentials", "factors", "identities", "logarithms", "shortening"]
 
 _A, _B = variable("a"), variable("b")
 
@@ -19,6 +19,14 @@ def identities(goal: Goal) -> Iterator[Plan]:
     """The two sides have one normal form."""
     if goal.cloud.vanishes(goal.gap) and goal.shape.value.constant == 0:
         yield Plan(Rewrite(goal.signed(ZERO), signs=goal.shape.guessed))
+
+
+def shortening(goal: Goal) -> Iterator[Plan]:
+    """Keep only the factor that decides the sign, if that is much shorter or loses a variable."""
+    core = goal.core
+    if core is not None and goal.cloud.supports(goal.signed(core.term)):
+        if core.term.size < 0.7 * goal.gap.size or core.term.variables < goal.gap.variables:
+            yield goal.rewriting(Quotient(core.polynomial), goal.signed(core.term), None)
 
 
 def factors(goal: Goal) -> Iterator[Plan]:

@@ -12,9 +12,9 @@ import msgspec
 
 from oipac_verify.kernel.evidence import Algebra, Enclose, Proof
 from oipac_verify.kernel.points import truth
-from oipac_verify.kernel.rules import infer, is_immediate
+from oipac_verify.kernel.rules import infer, is_immediate, script_for
 from oipac_verify.kernel.sequent import Deadline, FaultyEvidenceError, Sequent, UndecidedError
-from oipac_verify.kernel.smtlib import DEFAULT_BITS, Encoding
+from oipac_verify.kernel.smtlib import DEFAULT_BITS
 from oipac_verify.kernel.solver import solve
 from oipac_verify.prover.search import (
     estimates,
@@ -44,6 +44,7 @@ _PREPARING: tuple[Tactic, ...] = (
 #: Each with the least budget at which it is worth running.
 _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (tidying.from_hypothesis, 0),
+    (factoring.shortening, 0),
     (tidying.plain_hypotheses, 0),
     (factoring.factors, 0),
     (tidying.shared_atoms, 0),
@@ -144,9 +145,10 @@ class Prover:
     def _ask(self, node: _Node, step: Algebra, rounds: int) -> str:
         """Put the sequent to z3, unless this question has had that much effort already."""
         sequent = node.goal.sequent
-        kept = tuple(h for i, h in enumerate(sequent.hypotheses) if i not in step.ignore)
-        weaker = Sequent(kept, sequent.goal, sequent.integers)
-        script = Encoding(weaker, integers=step.integers, facts=step.facts, bits=step.bits).script
+        try:
+            script = script_for(sequent, step)
+        except UndecidedError:
+            return "unknown"
         status, done = node.asked.get(script, ("unknown", 0))
         if status == "unknown" and done < rounds:
             answer = solve(script, self.deadline, range(done, rounds))
@@ -165,7 +167,9 @@ class Prover:
         pure = is_algebraic(goal.gap)
         smooth = any(term.op in ("log", "exp") or not is_algebraic(term) for term in terms)
         whole = bool(goal.integers) or any(term.op in ("floor", "ceil") for term in terms)
-        status = self._ask(node, Algebra(ignore=hard), rounds) if pure and hard else "sat"
+        status = self._ask(node, Algebra(linear=True), 1) if len(goal.names) > 3 else "sat"
+        if status != "unsat" and pure and hard:
+            status = self._ask(node, Algebra(ignore=hard), rounds)
         if status != "unsat":
             status = self._ask(node, Algebra(), rounds if pure and not hard else min(rounds, 3))
         atoms = sum(map(is_transcendental, terms))

@@ -94,9 +94,13 @@ class Cloud:
         """Whether the term seems to be zero throughout."""
         return set(self.signs(term)) - {None} == {0}
 
+    def gaps(self, term: Term) -> int:
+        """At how many points the term has no value."""
+        return sum(value.is_nan() for value in self.values(term))
+
     def is_defined(self, term: Term) -> bool:
         """Whether the term has a value at nearly every point; a few may overflow."""
-        return 8 * sum(value.is_nan() for value in self.values(term)) <= len(self.points)
+        return 8 * self.gaps(term) <= len(self.points)
 
     def violations(self, item: Comparison) -> list[int]:
         """The positions of the points at which the comparison seems false."""

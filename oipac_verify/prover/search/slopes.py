@@ -66,8 +66,11 @@ def _cuts_of_line(slide: Slide) -> Iterator[Term]:
     line = sorted((x, sign) for x, sign in pairs if x is not None and sign)
     for run, side in ((line, 1), (line[::-1], -1)):
         turn = next((i for i, (_, sign) in enumerate(run) if sign != run[0][1]), 0)
-        ends = [slide.term.substitute({slide.name: b}) for b in slide.goal.bounds(slide.name, side)]
-        if turn > 1 and not (ends and cloud.sign(ends[0], strict=True)):
+        ends = [slide.at(bound) for bound in slide.goal.bounds(slide.name, side)[:1]]
+        grows = turn > 1 and run[0][1] != side
+        finite = [end for end in ends if cloud.is_defined(end.value)]
+        awkward = any(end.vanishing or cloud.vanishes(end.value) for end in finite)
+        if (awkward and turn > 1) or (grows and not finite):
             low, high = sorted((run[max(0, min(turn - 3, 3 * turn // 4))][0], run[turn - 1][0]))
             yield number(simplest_between(low + (high - low) / 8, high))
 
@@ -98,9 +101,18 @@ def _splits(slide: Slide) -> Iterator[_Rated]:
                 max(served) + bulk,
                 Plan(Cases(case), cost=0.25 if len(served) == 2 else 0.75 + (bulk > 3)),
             )
-    if len(slide.goal.names) == 1:
+
+
+def _on_a_line(slides: list[Slide]) -> Iterator[_Rated]:
+    """For one variable: split where the claim is tight, or else cut off an end."""
+    for slide in slides[:1]:
+        for anchor in slide.anchors:
+            if slide.cloud.vanishes(anchor.value) and not slide.cloud.sign(slide.x - anchor.place):
+                yield 0, Plan(Cases(Comparison(slide.x, ">=", anchor.place)))
+                return
+    for slide in slides:
         for cut in _cuts_of_line(slide):
-            yield slide.difficulty, Plan(Cases(Comparison(x, "<=", cut)), cost=0.5)
+            yield slide.difficulty, Plan(Cases(Comparison(slide.x, "<=", cut)), cost=0.25)
 
 
 def _divisors(goal: Goal, core: Factor, name: str) -> Iterator[Quotient]:
@@ -162,6 +174,10 @@ def slopes(goal: Goal) -> Iterator[Plan]:
     rated.sort(key=lambda pair: pair[0])
     yield from (plan for _, plan in rated if not plan.cost)
     rated = [pair for pair in rated if pair[1].cost]
+    if len(goal.names) == 1:
+        rated += [
+            (r, replace(plan, cost=plan.cost + bool(rated) / 2)) for r, plan in _on_a_line(slides)
+        ]
     for slide in slides:
         rated += [(r, priced(plan, slide)) for r, plan in (*_humps(slide), *_splits(slide))]
     rated += [(now, split_by_sign(goal.cloud, factor.term, 0.75)) for factor in unsigned]

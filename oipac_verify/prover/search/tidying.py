@@ -133,7 +133,9 @@ def plain_hypotheses(goal: Goal) -> Iterator[Plan]:
         if assume not in tried:
             tried.add(assume)
             lemma = Goal(Sequent(assume, goal.claim, goal.sequent.integers))
-            if lemma.holds_for_reals:
+            if lemma.holds_for_reals and lemma.cloud.gaps(goal.gap) <= 2 * goal.cloud.gaps(
+                goal.gap
+            ):
                 yield Plan(Instance(assume, goal.claim))
 
 
