@@ -40,9 +40,8 @@ class Limit:
         below = Fraction(shown_below(low - abs(low) * _NUDGE, digits))
         above = Fraction(shown_above(high + abs(high) * _NUDGE, digits))
         allowed, past = (above, below) if self.is_least else (below, above)
-        if low != high or max(low.numerator, low.denominator) > _LONGEST_EXACT:
-            return allowed, past
-        return (allowed, low) if self.is_strict else (low, past)
+        is_short = low == high and max(abs(low.numerator), low.denominator) <= _LONGEST_EXACT
+        return (low if is_short and not self.is_strict else allowed), past
 
 
 def limits(file: ClaimFile) -> dict[str, Limit]:

@@ -67,11 +67,9 @@ def theorem_2_checks(d: int, options: Options) -> list[Check]:
 
 def theorem_1_checks(d: int, n: int, delta: Fraction, options: Options) -> list[Check]:
     """The arithmetic from Lemma 3.1 to (2) at these values, for every L*."""
-    theory = shipped("paper")
-    values = {"d": number(d), "n": number(n), "size": number(n), "delta": number(delta)}
-    for quantity, name in (("n", "k"), ("delta", "x")):
-        (definition,) = (item for item in theory.ranges[quantity] if item.relation == "==")
-        values[name] = definition.right.substitute(values)
+    numbers = {"d": d, "n": n, "size": n, "k": max(n, 6) // 3, "delta": delta}
+    values = {name: number(value) for name, value in numbers.items()}
+    values["x"] = shipped("paper").term("log(events/delta)").substitute(values)
     values["u"] = values["d"] + values["x"]
     return [_check(step, values, options) for step in _THEOREM_1]
 
