@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from oipac_verify.formats.run import RunCertificate
-from oipac_verify.report.terminal import printable
+from oipac_verify.report.terminal import join_lines
 from oipac_verify.verifier.run.provenance import describe
 from oipac_verify.verifier.run.risk import assumptions, risk_check
 
@@ -35,5 +35,4 @@ def run_summary(run: RunCertificate, delta: Fraction, path: str) -> str:
         lines.append("with fewer than 6 rows, the paper's classifier is −1 everywhere")
     lines.append(f"risk:{' VACUOUS' * risk.vacuous} {risk.detail}")
     lines += [f"assumed: {assumption}" for assumption in assumptions(run)]
-    lines.insert(0, f"wrote {path}: a run, not yet verified")
-    return "\n  ".join(printable(line).replace("\n", r"\n") for line in lines)
+    return join_lines([f"wrote {path}: a run, not yet verified", *(f"  {line}" for line in lines)])

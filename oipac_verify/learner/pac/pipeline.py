@@ -59,7 +59,8 @@ class Model:
     @cached_property
     def _steps(self) -> tuple[NDArray[np.float64], Scores]:
         """The score can change only at a training value, and just above it."""
-        starts = np.unique(np.append([self.points, np.nextafter(self.points, np.inf)], -np.inf))
+        above = np.nextafter(self.points, np.finfo(np.float64).max)
+        starts = np.unique(np.append([self.points, above], -np.inf))
         return starts, self.scores(starts[:, None])
 
     def margins(self, scores: Scores) -> Scores:

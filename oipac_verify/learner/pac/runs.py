@@ -97,7 +97,11 @@ def predict(
     Columns are matched by name, or by position where there are no names. A class of your own must
     be passed again as `hypotheses`. The labels are the fitted table's, and several that share a
     sign are joined by "|". Both columns are written to `output`, if given. The run is not verified
-    here. Raises InputError if it cannot be read or the table does not suit it. See `fit`.
+    here. Raises InputError if it cannot be read or the table does not suit it.
+
+    >>> run = fit((np.arange(60.0), [0] * 25 + [1] * 35), hypotheses="thresholds")
+    >>> predict(run, [3, 50]).labels.tolist()
+    [0, 1]
     """
     if output is not None:
         check_output(output, _path(run), _path(data))
