@@ -92,7 +92,8 @@ def derive(file: ClaimFile, changes: Mapping[str, Rational]) -> ClaimFile:
     free = {name: limit for name, limit in known.items() if name not in changes}
     needs = {name: term.variables for name, term in terms.items()}
     needs |= {name: limit.formula.variables for name, limit in free.items()}
-    moved, values, derived = set(changes), {}, {}
+    values: dict[str, Term] = {}
+    moved, derived = set(changes), {}
     for name in _in_order(needs):
         values[name] = terms[name].substitute(values)
         if needs[name] & moved:

@@ -1,9 +1,12 @@
 """The ledgers' z3 obligations as one SMT-LIB file, and cvc5's second opinion on them."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+import z3
 
 from oipac_verify.errors import InputError
 from oipac_verify.formats.files import PathLike, read_text, write_text
@@ -16,6 +19,7 @@ __all__ = ["Opinion", "cvc5_answer", "export", "is_current", "replay"]
 
 _HEADER = "; z3 found each script unsatisfiable. Seal of the ledgers and the scripts: "
 _END = "(reset)\n"
+_LINEAR = "(set-logic QF_LRA)"
 _MAX_BYTES = 2**24
 _WORDS = {"sat": "DISAGREES", "error": "UNREADABLE", "unknown": "undecided"}
 
@@ -63,7 +67,7 @@ def export(path: PathLike, ledgers: Sequence[str] = LEDGERS) -> int:
         for result in results:
             for part, decision in result.decisions.items():
                 for step, script in decision.judgement.obligations:
-                    labels.setdefault(script, f"{name}, {result.id}, {part}, step {step}")
+                    labels.setdefault(_trimmed(script), f"{name}, {result.id}, {part}, step {step}")
     body = "".join(f"; {label}\n{script}{_END}" for script, label in labels.items())
     write_text(path, f"{_HEADER}{_seal(body, ledgers)}\n{body}")
     return len(labels)
@@ -103,6 +107,27 @@ def cvc5_answer(script: str, seconds: float) -> str:
         return "error"
     answer = printed.strip().partition(" ")[0]
     return answer if answer in ("unsat", "sat", "unknown") else "error"
+
+
+def _trimmed(script: str) -> str:
+    """A linear script without what z3 did not need. If that is unsatisfiable, so is the whole.
+
+    Most such scripts show a term to be defined, from one or two of dozens of assertions. With
+    their symbols numbered afresh, many of them become the same.
+    """
+    if not script.startswith(_LINEAR):
+        return script
+    assertions = [line for line in script.splitlines() if line.startswith("(assert ")]
+    parsed, solver = list(z3.parse_smt2_string(script)), z3.SimpleSolver()
+    solver.check(*parsed)
+    needed = {item.get_id() for item in solver.unsat_core()}
+    kept = [line for line, item in zip(assertions, parsed, strict=True) if item.get_id() in needed]
+    names: dict[str, str] = {}
+    text = re.sub(
+        r"\bv\d+\b", lambda old: names.setdefault(old[0], f"v{len(names)}"), "\n".join(kept)
+    )
+    declarations = [f"(declare-const {name} Real)" for name in names.values()]
+    return "\n".join([_LINEAR, *declarations, text, "(check-sat)", ""])
 
 
 def _seal(body: str, ledgers: Sequence[str]) -> str:

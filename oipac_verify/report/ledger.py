@@ -1,9 +1,10 @@
 """A checked ledger as plain text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from oipac_verify.bounds.decimals import exact_text
+from oipac_verify.bounds.decimals import exact_text, shown_below
 from oipac_verify.formats.claims import lines
 from oipac_verify.report.terminal import join_lines
 
@@ -36,10 +37,18 @@ def ledger_text(ledger: "Ledger") -> str:
 def _notation(ledger: "Ledger") -> Iterator[str]:
     ((file, steps),) = ledger.steps.files
     mentioned = {name for step in steps if step.statement for name in step.statement.names}
-    for name, quantity in file.quantities.items():
-        if name in mentioned:
-            yield f"  {name}: {'; '.join(filter(None, (quantity.note, *lines(quantity.range))))}"
-    yield from (f"  {head} = {body}" for head, body in file.definitions.items())
+    ranged = {name: quantity for name, quantity in file.quantities.items() if name in mentioned}
+    for name, quantity in ranged.items():
+        yield f"  {name}: {'; '.join(filter(None, (quantity.note, *lines(quantity.range))))}"
+    # A definition mentions only earlier ones, so one pass backwards finds all that are in use.
+    text = " ".join(part for step in steps for part in (step.claim.show, *lines(step.claim.assume)))
+    text += "".join(f" {item}" for name in ranged for item in lines(ranged[name].range))
+    shown = []
+    for head, body in reversed(file.definitions.items()):
+        if head.partition("(")[0].strip() in re.findall(r"\w+", text):
+            shown.append(f"  {head} = {body}")
+            text += f" {body}"
+    yield from reversed(shown)
 
 
 def _step(step: "Result", ledger: "Ledger") -> Iterator[str]:
@@ -83,5 +92,4 @@ def _verdict(step: "Result") -> str:
 def _slack(constant: "Constant") -> str:
     if constant.slack is None:
         return ""
-    percent = float(100 * min(max(constant.slack, -(10**100)), 10**100))
-    return f"{percent:.3g}%" if percent else "none"
+    return f"{shown_below(100 * constant.slack, 3)}%" if constant.slack else "none"

@@ -3,7 +3,7 @@
 Both are read from the paper's ledger, where they are proved for all values.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import count
 
@@ -67,9 +67,10 @@ def theorem_2_checks(d: int, options: Options) -> list[Check]:
 
 def theorem_1_checks(d: int, n: int, delta: Fraction, options: Options) -> list[Check]:
     """The arithmetic from Lemma 3.1 to (2) at these values, for every L*."""
-    numbers = {"d": d, "n": n, "size": n, "k": max(n, 6) // 3, "delta": delta}
-    values = {name: number(value) for name, value in numbers.items()}
+    counts = {"d": d, "n": n, "size": n, "k": max(n, 6) // 3}
+    values = {name: number(value) for name, value in counts.items()} | {"delta": number(delta)}
     values["x"] = shipped("paper").term("log(events/delta)").substitute(values)
+    _require(item.substitute(values) for item in shipped("paper").ranges["delta"])
     values["u"] = values["d"] + values["x"]
     return [_check(step, values, options) for step in _THEOREM_1]
 
@@ -77,10 +78,7 @@ def theorem_1_checks(d: int, n: int, delta: Fraction, options: Options) -> list[
 def _check(step: str, values: Mapping[str, Term], options: Options) -> Check:
     theory = shipped("paper")
     claim, statement = theory.claims[step], theory.statement(step).substitute(values)
-    for assumption in statement.assumptions:
-        # A false assumption would leave z3 with nothing to refute.
-        if not assumption.variables and not _is_true(assumption):
-            raise InputError(f"the paper's step {step} needs {assumption}")
+    _require(statement.assumptions)
     (goal,) = statement.goals
     script = Encoding(Sequent(tuple(a for a in statement.assumptions if a.variables), goal)).script
     name = f"constants.{step}"
@@ -101,8 +99,12 @@ def _check(step: str, values: Mapping[str, Term], options: Options) -> Check:
     return Check(name, Status.UNDECIDED, detail, engine, values=sides)
 
 
-def _is_true(item: Comparison) -> bool:
-    return (item.relation == "==" and item.left is item.right) or truth(item) == "true"
+def _require(assumptions: Iterable[Comparison]) -> None:
+    """Refuse an instance that makes an assumption false, which would leave nothing to refute."""
+    for item in assumptions:
+        is_choice = item.relation == "==" and item.left is item.right
+        if not (item.variables or is_choice or truth(item) == "true"):
+            raise InputError(f"the paper's proof needs {item}")
 
 
 def _is_unsatisfiable(script: str, seconds: float) -> bool:
