@@ -1,5 +1,6 @@
 """The types of a certificate's bulk fields: lists in JSON, binary members in an archive."""
 
+from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -33,7 +34,11 @@ def decode_array(kind: type, value: object) -> NDArray[Any]:
     array = _from_lists(value, integral) if isinstance(value, list) else value
     if not isinstance(array, np.ndarray) or array.ndim not in (1, 2):
         raise TypeError("Expected a list, or a list of lists")
-    if integral and array.dtype.kind not in "iuO":
+    # A subclass has its own arithmetic: a mask would hide entries from every check.
+    array = np.asarray(array, array.dtype.newbyteorder("="))
+    if integral and array.dtype == object:
+        _check_types(array.flat, int)
+    elif integral and array.dtype.kind not in "iu":
         raise TypeError(f"Expected integers, got {array.dtype}")
     if not integral and not (array.dtype == np.float64 and np.isfinite(array).all()):
         raise TypeError("Expected finite float64 values")
@@ -44,11 +49,17 @@ def _from_lists(value: list[Any], integral: bool) -> NDArray[Any]:
     nested = bool(value) and all(isinstance(row, list) for row in value)
     if nested and len(set(map(len, value))) > 1:
         raise ValueError("Expected rows of one length")
-    wanted = int if integral else float
-    others = set(map(type, chain.from_iterable(value) if nested else value)) - {wanted}
-    if others:
-        raise TypeError(f"Expected `{wanted.__name__}`, got `{min(t.__name__ for t in others)}`")
+    entries: Iterable[Any] = chain.from_iterable(value) if nested else value
+    if not integral:
+        # Many JSON writers drop the point from 1.0.
+        entries = (x for x in entries if type(x) is not int or abs(x) > 2**53)
+    _check_types(entries, int if integral else float)
     try:
         return np.array(value, dtype=np.int64 if integral else np.float64)
     except OverflowError:
         return np.array(value, dtype=object)
+
+
+def _check_types(entries: Iterable[Any], wanted: type) -> None:
+    if others := set(map(type, entries)) - {wanted}:
+        raise TypeError(f"Expected `{wanted.__name__}`, got `{min(t.__name__ for t in others)}`")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from math import isqrt
 from typing import Self
 
@@ -9,6 +10,8 @@ from oipac_verify.formats.container import Section
 from oipac_verify.formats.numbers import RationalText
 
 __all__ = ["Bound"]
+
+_parsed = lru_cache(maxsize=16)(Fraction)
 
 
 class Bound(Section, frozen=True):
@@ -34,7 +37,7 @@ class Bound(Section, frozen=True):
 
     @property
     def coefficients(self) -> tuple[Fraction, Fraction]:
-        return Fraction(self.a_squared), Fraction(self.b)
+        return _parsed(self.a_squared), _parsed(self.b)
 
     def floor(self, d: int, rho: int, scale: int = 1) -> int:
         """The floor of `scale` times the bound at distance `rho`, exactly.
@@ -43,8 +46,9 @@ class Bound(Section, frozen=True):
         are integers, rounding √x down first changes nothing.
         """
         a_squared, b = self.coefficients
-        p, q = (scale * (rho + b * d)).as_integer_ratio()
-        return (p + isqrt(int((q * scale) ** 2 * a_squared * d * rho))) // q
+        p, q = scale * (rho * b.denominator + b.numerator * d), b.denominator
+        x = (q * scale) ** 2 * a_squared.numerator * d * rho // a_squared.denominator
+        return (p + isqrt(x)) // q
 
     def capacities(self, d: int, radius: int) -> list[int]:
         """The outdegrees allowed at the distances 0 to `radius`.

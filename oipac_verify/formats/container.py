@@ -7,8 +7,9 @@ An archive holds the JSON as the bytes of the member ``document``. There each ar
 import io
 import json
 import math
+import os
+import warnings
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -21,11 +22,24 @@ from oipac_verify.formats.arrays import decode_array
 from oipac_verify.formats.files import PathLike, atomic_write, read_bytes
 from oipac_verify.formats.numbers import MAX_DIGITS, long_integers
 
-__all__ = ["Certificate", "Document", "Section", "check_suffix", "kind_of", "read_document"]
+__all__ = [
+    "Certificate",
+    "Document",
+    "Section",
+    "check_suffix",
+    "document_of",
+    "kind_of",
+    "read_document",
+]
 
 FORMAT = "oipac-certificate"
 VERSION = 1
 MAX_JSON_BYTES = 2**28
+MAX_JSON_GROUPS = 2**23
+"""Lists, objects and strings. Each takes some twenty times more memory than text."""
+
+MAX_JSON_ITEMS = 2**26
+MAX_MEMBERS = 10_000
 MAX_ARCHIVE_BYTES = 2**30
 """The size of an archive, both packed and unpacked."""
 
@@ -99,7 +113,8 @@ def check_suffix(path: PathLike) -> str:
 
 def kind_of(document: object) -> str:
     """Check the envelope and return the kind."""
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
+    name = document.get("format") if isinstance(document, dict) else None
+    if not isinstance(document, dict) or not isinstance(name, str) or name != FORMAT:
         raise InputError(f'not a certificate: it lacks "format": "{FORMAT}"')
     version, kind = document.get("version"), document.get("kind")
     if type(version) is not int or version != VERSION:
@@ -107,6 +122,25 @@ def kind_of(document: object) -> str:
     if not isinstance(kind, str):
         raise InputError('the certificate has no "kind"')
     return kind
+
+
+def document_of(certificate: Certificate | Document | PathLike) -> Document:
+    """The document of a file, an object or a dictionary.
+
+    Objects are taken apart at every depth: constructors check no types, and the schema would let
+    a ready-made section through.
+    """
+    if isinstance(certificate, str | os.PathLike):
+        return read_document(certificate)
+    try:
+        document: Document = (
+            certificate.to_document()
+            if isinstance(certificate, Certificate)
+            else _plain(certificate)
+        )
+    except RecursionError as error:
+        raise LimitError("the certificate is nested past the limit") from error
+    return document
 
 
 def read_document(path: PathLike) -> Document:
@@ -137,7 +171,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return list(value if set(map(type, value)) <= {int, float, str} else map(_plain, value))
     return value
 
 
@@ -161,9 +195,7 @@ def _parse(text: bytes, members: dict[str, NDArray[Any]]) -> Any:
             raise InputError(f"the array {name!r:.40} is missing, or is used twice")
         return members.pop(name)
 
-    digits = text.translate(bytes(49 if 48 <= byte <= 57 else 32 for byte in range(256)))
-    if b"1" * (MAX_DIGITS + 1) in digits:
-        raise LimitError(f"a number is longer than the limit of {MAX_DIGITS:,} digits")
+    _check_limits(text)
     try:
         return json.loads(text.decode("utf-8-sig"), object_pairs_hook=build)
     except (json.JSONDecodeError, UnicodeDecodeError) as error:
@@ -172,7 +204,21 @@ def _parse(text: bytes, members: dict[str, NDArray[Any]]) -> Any:
         raise LimitError("the JSON is nested past the limit") from error
 
 
+def _check_limits(text: bytes) -> None:
+    """Refuse JSON that would take too long or too much memory to parse."""
+    if text.count(b"[") + text.count(b"{") + text.count(b'"') // 2 > MAX_JSON_GROUPS:
+        raise LimitError(f"the JSON is past the limit of {MAX_JSON_GROUPS:,} lists and strings")
+    if text.count(b",") > MAX_JSON_ITEMS:
+        raise LimitError(f"the JSON is past the limit of {MAX_JSON_ITEMS:,} items")
+    digits = text.translate(bytes.maketrans(b"0123456789", b"1" * 10))
+    if b"1" * (MAX_DIGITS + 1) in digits:
+        raise LimitError(f"a number is longer than the limit of {MAX_DIGITS:,} digits")
+
+
 def _unpack(packed: bytes) -> dict[str, NDArray[Any]]:
+    # zipfile lists every member before it can be asked how many there are.
+    if packed.count(b"PK\1\2") > MAX_MEMBERS:
+        raise LimitError(f"the archive is past the limit of {MAX_MEMBERS:,} members")
     try:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             entries = archive.infolist()
@@ -182,9 +228,9 @@ def _unpack(packed: bytes) -> dict[str, NDArray[Any]]:
                     f"the archive unpacks past the limit of {MAX_ARCHIVE_BYTES:,} bytes"
                 )
             members = {e.filename.removesuffix(".npy"): _member(archive, e) for e in entries}
-    except InputError:
+    except (InputError, MemoryError):
         raise
-    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError, OSError) as error:
+    except Exception as error:  # zipfile and NumPy's header parser raise many undocumented kinds.
         raise InputError(f"not a readable .npz archive: {error}") from error
     if len(members) < len(entries):
         raise InputError("the archive has two members of one name")
@@ -195,7 +241,7 @@ def _member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> NDArray[Any]:
     # Other codecs are decompressed with no bound on the output.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InputError(f"the member {entry.filename!r} is neither stored nor deflated")
-    with archive.open(entry) as file:
+    with archive.open(entry) as file, warnings.catch_warnings(action="ignore"):
         if np.lib.format.read_magic(file) != (1, 0):
             raise InputError(f"the member {entry.filename!r} is not in NPY format 1.0")
         shape, fortran, dtype = np.lib.format.read_array_header_1_0(file)

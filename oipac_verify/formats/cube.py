@@ -14,6 +14,7 @@ from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.container import Certificate, Section
 from oipac_verify.formats.patterns import to_matrix, to_vertices
 from oipac_verify.formats.tables import TableRecord
+from oipac_verify.formats.tables.table import MAX_COLUMNS
 
 __all__ = [
     "MAX_POINTS",
@@ -30,6 +31,11 @@ __all__ = [
 
 MAX_POINTS = 22
 MAX_CUTS = 1000
+MAX_WEIGHT_BITS = 2**33
+"""The bits of a denominator times the number of its weights."""
+
+MAX_CUT_DIGITS = 200_000
+"""The length of all the bounds that cuts refute, together."""
 
 Count = Annotated[int, Meta(ge=0)]
 Pattern = Annotated[str, Meta(pattern=r"\A[-+]+\Z")]
@@ -40,6 +46,10 @@ class Weights(Section, frozen=True):
 
     denominator: Annotated[int, Meta(ge=1)]
     numerators: IntArray
+
+    def __post_init__(self) -> None:
+        if int(self.denominator).bit_length() * self.numerators.size > MAX_WEIGHT_BITS:
+            raise LimitError(f"the weights are past the limit of {MAX_WEIGHT_BITS:,} bits in all")
 
     def at(self, v: int, p: int) -> Fraction:
         return Fraction(int(self.numerators[v, p]), self.denominator)
@@ -86,6 +96,8 @@ class Source(Section, frozen=True):
     def __post_init__(self) -> None:
         if (self.table is None) == (self.points is None):
             raise ValueError("a source has either a table or points")
+        if self.points is not None and self.points.shape[-1] > MAX_COLUMNS:
+            raise LimitError(f"the points are past the limit of {MAX_COLUMNS:,} features")
 
 
 class CubeCertificate(Certificate, frozen=True):
@@ -130,6 +142,9 @@ class CubeCertificate(Certificate, frozen=True):
             _check_range("outgoing", self.orientation.outgoing, n)
         for cut in self.cuts:
             check_vertices(cut.vertices, n)
+        bounds = (cut.refutes for cut in self.cuts if cut.refutes)
+        if sum(len(bound.a_squared + bound.b) for bound in bounds) > MAX_CUT_DIGITS:
+            raise LimitError(f"the cuts' bounds are past the limit of {MAX_CUT_DIGITS:,} digits")
         if sample := self.leave_one_out:
             if not self.orientation:
                 raise ValueError("leave_one_out needs the orientation that predicted")
@@ -150,9 +165,10 @@ def check_vertices(vertices: NDArray[Any], n: int) -> None:
     if vertices.ndim != 1 or not vertices.size:
         raise ValueError("a cut is a nonempty list of vertices")
     _check_range("a cut", vertices, n)
-    counts = np.bincount(vertices.astype(np.int64))
-    if counts.max() > 1:
-        raise ValueError(f"a cut repeats the vertex {counts.argmax()}")
+    # Among more than 2ⁿ vertices, the first 2ⁿ + 1 already hold a repeat.
+    ordered = np.sort(vertices[: 2**n + 1].astype(np.int32))
+    if len(repeats := ordered[1:][ordered[1:] == ordered[:-1]]):
+        raise ValueError(f"a cut repeats the vertex {repeats[0]}")
 
 
 def _check_shape(name: str, array: NDArray[Any], shape: tuple[int, ...]) -> None:

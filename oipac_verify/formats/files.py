@@ -18,12 +18,14 @@ def read_bytes(path: PathLike, *, limit: int) -> bytes:
     """The content of a file of at most `limit` bytes."""
     try:
         with Path(path).open("rb") as file:
-            # A pipe reports no size, so the read is bounded as well.
-            too_large = os.fstat(file.fileno()).st_size > limit
-            content = b"" if too_large else file.read(limit + 1)
+            # A read reserves all that it asks for, and a pipe reports no size.
+            size = os.fstat(file.fileno()).st_size
+            content = b"" if size > limit else file.read(size + 1)
+            if len(content) > size:
+                content += file.read(limit - size)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    if too_large or len(content) > limit:
+    if max(size, len(content)) > limit:
         raise LimitError(f"{path} is larger than the limit of {limit:,} bytes")
     return content
 

@@ -1,11 +1,12 @@
 """The verifier's entry point: read a certificate and hand it to the checker of its kind."""
 
 import os
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.container import Certificate, Document, kind_of, read_document
+from oipac_verify.formats.container import Certificate, Document, document_of, kind_of
 from oipac_verify.formats.files import PathLike
 from oipac_verify.formats.numbers import long_integers
 from oipac_verify.verifier.options import PIN_NAMES, Options
@@ -24,6 +25,8 @@ _CHECKERS = {
     "lesson": "lesson",
 }
 
+_LONG_BITS = 2000
+
 
 def verify(certificate: Certificate | Document | PathLike, **options: Any) -> Report:
     """Decide a certificate of any kind, given as an object, a dictionary or a file.
@@ -39,19 +42,12 @@ def verify(certificate: Certificate | Document | PathLike, **options: Any) -> Re
     kind = None
     try:
         with long_integers():
-            document = _document(certificate)
+            document = document_of(certificate)
             kind = kind_of(document)
             found = _check(kind, document, settings)
     except InputError as error:
         found = Findings((Check("input", Status.MALFORMED, str(error)),))
     return Report(found.checks, found.facts, found.assumptions, path=path, kind=kind)
-
-
-def _document(certificate: Certificate | Document | PathLike) -> Document:
-    # An object goes through the schema too: its constructor checks no types.
-    if isinstance(certificate, Certificate):
-        return certificate.to_document()
-    return certificate if isinstance(certificate, dict) else read_document(certificate)
 
 
 def _check(kind: str, document: Document, options: Options) -> Findings:
@@ -64,4 +60,17 @@ def _check(kind: str, document: Document, options: Options) -> Findings:
         for name in PIN_NAMES
         if getattr(options, name) is not None and name not in checker.PINS
     )
-    return Findings(found.checks + unchecked, found.facts, found.assumptions)
+    checks = tuple(
+        replace(check, witness=_portable(check.witness), values=_portable(check.values))
+        for check in found.checks
+    )
+    return Findings(checks + unchecked, _portable(found.facts), found.assumptions)
+
+
+def _portable(value: Any) -> Any:
+    """A copy with very long integers as text, since Python by default will not print them."""
+    if isinstance(value, dict):
+        return {key: _portable(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_portable, value))
+    return str(value) if isinstance(value, int) and value.bit_length() > _LONG_BITS else value

@@ -1,6 +1,7 @@
 """Deciding and exporting obligations, written as SMT-LIB scripts that assert a counterexample."""
 
 import re
+import threading
 from pathlib import Path
 
 import z3
@@ -12,15 +13,20 @@ from oipac_verify.verifier.outcome import Status
 
 __all__ = ["decide", "export"]
 
+_per_thread = threading.local()
+"""Two threads in one z3 context crash the process."""
+
 
 def decide(name: str, script: str, options: Options) -> tuple[Status, dict[str, int]]:
     """Ask z3 about declarations and assertions, and export them if the auditor asked.
 
-    Only unsat holds. Sat refutes, and comes with the model's integers and bit vectors by name.
+    Only unsat holds. Sat refutes, and comes with the value of each declared integer.
     """
     if options.smt2 is not None:
         export(options.smt2, name, f"(set-logic ALL)\n{script}\n(check-sat)\n")
-    solver = z3.SimpleSolver()
+    if not hasattr(_per_thread, "context"):
+        _per_thread.context = z3.Context()
+    solver = z3.SimpleSolver(ctx=_per_thread.context)
     solver.set(timeout=max(1, round(1000 * options.timeout)), ctrl_c=False)
     solver.from_string(script)
     answer = solver.check()
@@ -28,12 +34,10 @@ def decide(name: str, script: str, options: Options) -> tuple[Status, dict[str, 
         return Status.HOLDS, {}
     if answer != z3.sat:
         return Status.UNDECIDED, {}
-    model = solver.model()
-    values = {symbol.name(): model[symbol] for symbol in model.decls()}
+    model, declared = solver.model(), re.findall(r"\(declare-const (\w+) Int\)", script)
     return Status.REFUTED, {
-        symbol: value.as_long()
-        for symbol, value in values.items()
-        if z3.is_int_value(value) or z3.is_bv_value(value)
+        symbol: model.eval(z3.Int(symbol, solver.ctx), model_completion=True).as_long()
+        for symbol in declared
     }
 
 

@@ -56,7 +56,7 @@ def check_table(
     checks = [*_column_pins(table, pins, label, features), *_value_pins(record, pins)]
     if options.data is None:
         return None, checks
-    positive = None if label is None and not predictions else record.positive
+    positive = record.positive if record.positive and (label is not None or predictions) else None
     try:
         selection = Selection(rows=record.rows, positive=positive)
         sample = read_columns(table, label, features, selection, predictions=predictions)

@@ -1,10 +1,16 @@
 """The paper's definitions, word for word, and a brute-force judge that uses nothing else."""
 
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 
 from hypothesis import strategies as st
+
+CLASSES = {
+    "thresholds": lambda x, s, t: x >= s,
+    "intervals": lambda x, s, t: s <= x <= t,
+    "stumps": lambda x, s, t: x >= s if s <= t else x < s,
+}
 
 
 @st.composite
@@ -21,6 +27,11 @@ def patterns(trace, n):
 
 def vertex(pattern):
     return sum(1 << p for p, sign in enumerate(pattern) if sign == "+")
+
+
+def trace_on_a_line(name, xs):
+    ends = product([-float("inf"), *xs, float("inf")], repeat=2)
+    return {"".join("-+"[CLASSES[name](x, s, t)] for x in xs) for s, t in ends}
 
 
 def members(subset, n):
@@ -55,12 +66,19 @@ def weight(trace, n, v, p):
     return Fraction(sum((v ^ fit) >> p & 1 for fit in fits), len(fits))
 
 
+def fractions(section):
+    rows, denominator = section["numerators"], section["denominator"]
+    return tuple(tuple(Fraction(x, denominator) for x in row) for row in rows)
+
+
 def breaks_6(trace, n, w):
-    return any(
-        sum(w[v][p] for p in members(D, n)) > distance(trace, v) + width(trace, n, D)
-        for v in range(2**n)
-        for D in range(2**n)
-    )
+    return any(_breaks_6_at(trace, n, v, tuple(w[v])) for v in range(2**n))
+
+
+@lru_cache(maxsize=2**10)
+def _breaks_6_at(trace, n, v, row):
+    rho = distance(trace, v)
+    return any(sum(row[p] for p in members(D, n)) > rho + width(trace, n, D) for D in range(2**n))
 
 
 def within(loss, bound, d, rho):
@@ -69,12 +87,31 @@ def within(loss, bound, d, rho):
 
 
 def capacity(bound, d, rho, most):
-    return max(k for k in range(most + 1) if within(k, bound, d, rho))
+    return next((k for k in range(most) if not within(k + 1, bound, d, rho)), most)
 
 
 def edges(vertices, n):
     inside = set(vertices)
     return sum(v ^ 1 << p in inside for v in inside for p in range(n)) // 2
+
+
+def orientable(trace, n, bound, d):
+    """Whether every edge can be given to one of its ends, by Kuhn's augmenting paths."""
+    by_distance = [capacity(bound, d, rho, n) for rho in range(n + 1)]
+    room = [by_distance[distance(trace, v)] for v in range(2**n)]
+    holder = {}
+
+    def place(edge, tried):
+        for seat in ((v, k) for v in edge for k in range(room[v])):
+            if seat not in tried:
+                tried.add(seat)
+                if seat not in holder or place(holder[seat], tried):
+                    holder[seat] = edge
+                    return True
+        return False
+
+    cube = ((v, v | 1 << p) for v in range(2**n) for p in range(n) if ~v >> p & 1)
+    return all(place(edge, set()) for edge in cube)
 
 
 def judge(document):
@@ -83,17 +120,16 @@ def judge(document):
     cube, dimension = range(2**n), vc_dimension(trace, n)
     d, rho = max(1, dimension), [distance(trace, v) for v in cube]
 
-    def fractions(section):
-        return [[Fraction(x, section["denominator"]) for x in row] for row in section["numerators"]]
-
     def fractional(w):
         pairs = product(cube, range(n))
-        return all(0 <= w[v][p] <= 1 and w[v][p] + w[v ^ 1 << p][p] == 1 for v, p in pairs)
+        whole = [len(row) for row in w] == [n] * 2**n
+        return whole and all(0 <= w[v][p] == 1 - w[v ^ 1 << p][p] <= 1 for v, p in pairs)
 
     def bounded(w, bound):
         return fractional(w) and all(within(sum(w[v]), bound, d, rho[v]) for v in cube)
 
     claims = [document["vc_dimension"] == dimension]
+    claims.append(sorted(document["trace"]) == sorted(patterns(set(trace), n)))
     if weights := document.get("weights"):
         w = fractions(weights)
         claims.append(fractional(w) and not breaks_6(trace, n, w))
@@ -102,6 +138,7 @@ def judge(document):
     if orientation := document.get("orientation"):
         tails = [[out >> p & 1 for p in range(n)] for out in orientation["outgoing"]]
         claims.append(bounded(tails, orientation["bound"]))
+        claims.append(set(orientation["outgoing"]) <= set(cube))
         claims.append(orientation["outdegrees"] == [sum(row) for row in tails])
     if labeled := document.get("leave_one_out"):
         v = vertex(labeled["labels"])
@@ -112,6 +149,7 @@ def judge(document):
     for cut in document.get("cuts", ()):
         count = edges(cut["vertices"], n)
         claims.append(cut["edges"] == count)
+        claims.append(len(set(cut["vertices"]) & set(cube)) == len(cut["vertices"]) > 0)
         if bound := cut.get("refutes"):
             room = {r: capacity(bound, d, r, count) for r in set(rho)}
             claims.append(count > sum(room[rho[v]] for v in cut["vertices"]))

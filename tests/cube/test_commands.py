@@ -84,6 +84,28 @@ def test_the_named_class_is_checked_on_the_stored_points():
     assert failures(verify(document)) == ["source.trace"]
 
 
+def test_stored_points_are_checked_beside_the_table():
+    document = plain(certify(hypotheses="thresholds", points=3))
+    document["source"] = {"hypotheses": "Threshold", "points": [[1], [2], [3]]}
+    assert verify(document, data=[4, 5, 6], hypotheses="thresholds")
+    document["source"]["points"][0] = [2]
+    assert failures(verify(document, data=[4, 5, 6])) == ["source.points"]
+
+
+def test_what_only_the_table_could_confirm_is_listed_as_assumed(table):
+    certificate = certify(table(), hypotheses="stumps", label="y")
+    assert not verify(certificate, data=table()).assumptions
+    assert "the class and the table named above" in verify(certificate).assumptions[0]
+    assert "certificate's points" in verify(certify(hypotheses="stumps", points=2)).assumptions[0]
+    assert "the trace and any labels are" in verify(certify(trace=["+"])).assumptions[0]
+
+
+def test_a_table_with_another_label_value_is_another_table():
+    certificate = certify({"x": [1, 2], "y": [0, 0]}, hypotheses="thresholds", label="y")
+    report = verify(certificate, data={"x": [1, 2], "y": [0, 1]})
+    assert failures(report) == ["table"] and "positive labels differ" in report.checks[0].detail
+
+
 def test_a_class_of_the_users_own():
     class Singletons:
         name = "singletons"

@@ -5,15 +5,18 @@ import random
 import subprocess
 import sys
 from fractions import Fraction
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import z3
 
 from oipac_verify import certify, verify
+from oipac_verify.verifier.cube import subsets
 from tests.cube import definitions as literal
-from tests.cube.documents import example, failures, mutate
+from tests.cube.documents import example, failures
 
 CASES = Path(__file__).parent / "cases"
 REFUTED = {
@@ -119,25 +122,6 @@ def test_the_witness_against_6_can_be_checked_by_hand():
     assert (witness["left"], witness["right"]) == (str(left), str(right)) and left > right
 
 
-@pytest.mark.parametrize(("engine", "trials"), [("sweep", 250), ("z3", 40)])
-def test_mutants_are_judged_as_brute_force_judges_them(engine, trials):
-    rng, seen = random.Random(engine), set()
-    for _ in range(trials):
-        n = rng.randint(1, 4)
-        trace = rng.sample(range(2**n), rng.randint(1, min(2**n, 6)))
-        document = example(trace=literal.patterns(trace, n))
-        if rng.random() < 0.3:
-            document["rule"] = document.pop("weights") | {
-                "bound": {**document["orientation"]["bound"]}
-            }
-        for _ in range(rng.randint(1, 2)):
-            mutate(document, rng)
-        verdict = verify(document, engine=engine).verdict
-        assert verdict == ("verified" if literal.judge(document) else "refuted"), document
-        seen.add(verdict)
-    assert seen == {"verified", "refuted"}
-
-
 def test_6_on_weights_that_leave_many_vertices_open():
     rng, seen = random.Random(6), set()
     for _ in range(60):
@@ -204,8 +188,9 @@ def test_the_chain_fails_on_weights_that_break_5():
     assert report.check("cut[0].chain").witness["line"] == "|E| = Σ w"
 
 
-def test_a_time_out_is_undecided():
-    report = verify(example(), timeout=1e-9)
+def test_a_time_out_is_undecided(monkeypatch):
+    monkeypatch.setattr(subsets, "time", SimpleNamespace(monotonic=count(0, 601).__next__))
+    report = verify(example())
     assert report.verdict == "undecided" and "out of time" in report.check("weights.6").detail
 
 

@@ -1,7 +1,9 @@
 """Reading and writing certificates, whatever the file holds."""
 
 import io
+import os
 import zipfile
+from threading import Thread
 
 import numpy as np
 import pytest
@@ -67,6 +69,69 @@ def test_both_forms_hold_the_same_content(saved):
 def test_bad_archives(saved, changes, expected):
     rewrite(saved, changes)
     assert expected in reason(saved)
+
+
+@pytest.mark.parametrize("dtype", ["i1", ">i2", ">u4", "<u8", ">u8"])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_any_integer_type_and_either_order(saved, dtype, order):
+    with np.load(saved) as archive:
+        arrays = {name: archive[name] for name in archive if name != "document"}
+    for name, array in arrays.items():
+        arrays[name] = array.astype(">f8" if array.dtype.kind == "f" else dtype, order=order)
+    rewrite(saved, {f"{name}.npy": npy(array) for name, array in arrays.items()})
+    assert verify(saved)
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("{[]: 1}", "not a readable .npz"),
+        ("{'descr': (), 'fortran_order': False, 'shape': (0,)}", "not a readable .npz"),
+        ("{'descr': 'u1', 'fortran_order': False, 'shape': (False,)}", "not a readable .npz"),
+        ("{'descr': 'u1', 'fortran_order': False, 'shape': (0, -1)}", "not an array of numbers"),
+        (f"{{'descr': 'u1', 'fortran_order': False, 'shape': (0, {2**40})}}", "not an array of"),
+        ("{'descr': 'u1', 'fortran_order': False, 'shape': (0L,)}", "has the shape (0,)"),
+    ],
+)
+def test_odd_headers(saved, header, expected):
+    rewrite(saved, {"array0.npy": b"\x93NUMPY\1\0" + bytes([len(header), 0]) + header.encode()})
+    assert expected in reason(saved)
+
+
+@pytest.mark.parametrize(
+    ("limit", "expected"),
+    [
+        ("MAX_MEMBERS", "3 members"),
+        ("MAX_JSON_GROUPS", "3 lists and strings"),
+        ("MAX_JSON_ITEMS", "3 items"),
+        ("MAX_JSON_BYTES", "3 bytes of JSON"),
+    ],
+)
+def test_limits_on_what_is_parsed(saved, monkeypatch, limit, expected):
+    monkeypatch.setattr(container, limit, 3)
+    assert expected in reason(saved)
+
+
+@pytest.mark.parametrize("group", ["[]", "{}", '""'])
+def test_every_kind_of_group_counts_towards_the_limit(tmp_path, monkeypatch, group):
+    monkeypatch.setattr(container, "MAX_JSON_GROUPS", 5)
+    for count, expected in ((4, "not a certificate"), (5, "lists and strings")):
+        (tmp_path / "c.json").write_text(f"[{','.join([group] * count)}]")
+        assert expected in reason(tmp_path / "c.json")
+
+
+def test_a_pipe_is_read_whole_but_within_the_limit(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+
+    def through_pipe(limit):
+        Thread(target=pipe.write_text, args=("12345",), daemon=True).start()
+        return read_text(pipe, limit=limit)
+
+    assert through_pipe(5) == "12345"
+    with pytest.raises(InputError, match="limit of 4 bytes"):
+        through_pipe(4)
+    with pytest.raises(InputError, match="not a regular file"), atomic_write(pipe):
+        pass
 
 
 def test_an_archive_that_inflates(saved, monkeypatch):

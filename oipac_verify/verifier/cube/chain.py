@@ -2,15 +2,16 @@
 
 import operator
 from collections.abc import Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
 import sympy
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 from numpy.typing import NDArray
 
 from oipac_verify.formats.cube import Weights
+from oipac_verify.formats.patterns import from_vertices
 from oipac_verify.verifier.constants import paper_constants
 from oipac_verify.verifier.cube.cuts import Subgraph
 from oipac_verify.verifier.cube.geometry import Geometry
@@ -21,6 +22,9 @@ from oipac_verify.verifier.outcome import Check, Status
 __all__ = ["check_chain"]
 
 Line = tuple[str, sympy.Expr, str, sympy.Expr]
+
+_BITS = 256
+"""Cauchy–Schwarz can be tighter on an honest cut than a double can see."""
 
 
 def check_chain(
@@ -33,11 +37,10 @@ def check_chain(
     sides = {"left": str(graph.edges), "right": str(right)}
     yield decided(f"{name}.7", bool(graph.edges <= right), claim, sides)
     steps, lines, statuses = [], [], []
-    for text, left, relation, right in _lines(graph, geometry.d, weights):
+    for text, left, relation, right in _lines(graph, geometry, weights):
         statuses.append(_compare(left, relation, right))
-        exact = (sympy.sstr(side, order="none") for side in (left, right))
-        steps.append(dict(zip(("line", "left", "right"), (text, *exact), strict=True)))
-        lines.append(f"{text}:  {_about(left)} {relation} {_about(right)}")
+        steps.append({"line": text, "left": _written(left), "right": _written(right)})
+        lines.append(f"{text}:  {float(_ball(left)):.7g} {relation} {float(_ball(right)):.7g}")
     status = next((s for s in (Status.REFUTED, Status.UNDECIDED) if s in statuses), Status.HOLDS)
     claim = "each line of Theorem 2's proof, with s = ρ + shift·d"
     yield Check(
@@ -50,7 +53,8 @@ def check_chain(
     )
 
 
-def _lines(graph: Subgraph, d: int, weights: Weights | None) -> Iterator[Line]:
+def _lines(graph: Subgraph, geometry: Geometry, weights: Weights | None) -> Iterator[Line]:
+    d = geometry.d
     constants = {key: sympy.Rational(value) for key, value in paper_constants().items()}
     width, shift, slope, ratio = (constants[key] for key in ("width", "shift", "slope", "ratio"))
     c, two = 2 + 1 / (constants["lipschitz"] * d), constants["root"] / width
@@ -58,8 +62,10 @@ def _lines(graph: Subgraph, d: int, weights: Weights | None) -> Iterator[Line]:
     roots = [sympy.sqrt(rho + shift * d) for rho in range(len(graph.shells))]
 
     def over_roots(values: NDArray[Any]) -> sympy.Expr:
-        sums = (int(values[graph.distances == rho].sum(dtype=object)) for rho in range(len(roots)))
-        return sympy.Add(*(total / root for total, root in zip(sums, roots, strict=True)))
+        fits = int(values.max()) * len(values) < 2**63
+        sums = np.zeros(len(roots), dtype=np.int64 if fits else object)
+        np.add.at(sums, graph.distances, values.astype(sums.dtype))
+        return sympy.Add(*(total / root for total, root in zip(sums.tolist(), roots, strict=True)))
 
     edges, rhos = sympy.Integer(graph.edges), int(graph.distances.sum())
     root_s = sympy.Add(*(count * root for count, root in zip(graph.shells, roots, strict=True)))
@@ -70,9 +76,9 @@ def _lines(graph: Subgraph, d: int, weights: Weights | None) -> Iterator[Line]:
     by_slope = rhos + shift * d * len(degrees) + slope * 2 * edges
     yield f"Σ (ρ + {width}√(d·deg)) ≤ Σ (s + {slope}·deg)", by_width, "≤", by_slope
     if weights:
-        inner = np.zeros(len(degrees), dtype=sum_type(weights))
-        for p, column in enumerate(weights.numerators[graph.vertices].T):
-            inner += column.astype(inner.dtype) * (graph.directions >> p & 1)
+        rows = weights.numerators.take(graph.vertices, axis=0)
+        rows *= from_vertices(graph.directions, geometry.n)
+        inner = rows.sum(axis=1, dtype=sum_type(weights))
         total = sympy.Rational(int(inner.sum(dtype=object)), weights.denominator)
         w_s = over_roots(inner) / weights.denominator
         yield "|E| = Σ w", edges, "=", total
@@ -96,18 +102,24 @@ def _compare(left: sympy.Expr, relation: str, right: sympy.Expr) -> Status:
         if exact == 0:
             return Status.REFUTED if relation == "<" else Status.HOLDS
         gap = _ball(exact)
-    if not (gap > 0 or gap < 0):
+    if gap.contains(0):
         return Status.UNDECIDED
     return Status.HOLDS if gap > 0 and relation != "=" else Status.REFUTED
 
 
+@lru_cache(maxsize=2**12)
 def _ball(term: sympy.Expr) -> Any:
-    if term.is_Rational:
-        return arb(fmpq(term.p, term.q))
-    first, *others = map(_ball, term.args)
-    operation = {sympy.Add: operator.add, sympy.Mul: operator.mul, sympy.Pow: operator.pow}
-    return reduce(operation[type(term)], others, first)
+    with ctx.workprec(_BITS):
+        if term.is_Rational:
+            return arb(fmpq(term.p, term.q))
+        first, *others = map(_ball, term.args)
+        operation = {sympy.Add: operator.add, sympy.Mul: operator.mul, sympy.Pow: operator.pow}
+        return reduce(operation[type(term)], others, first)
 
 
-def _about(term: sympy.Expr) -> str:
-    return f"{float(_ball(term)):.7g}"
+@lru_cache(maxsize=2**12)
+def _written(term: sympy.Expr) -> str:
+    """A sum term by term, since sympy prints slowly and most terms recur."""
+    if term.is_Add:
+        return " + ".join(map(_written, term.args))
+    return str(sympy.sstr(term, order="none"))

@@ -32,12 +32,12 @@ class Subgraph:
     @classmethod
     def of(cls, geometry: Geometry, members: NDArray[Any]) -> Self:
         vertices = members.astype(np.int64)
-        inside = np.zeros(2**geometry.n, dtype=np.int32)
-        inside[vertices] = 1
-        directions = np.zeros_like(inside)
+        inside = np.zeros(2**geometry.n, dtype=np.bool_)
+        inside[vertices] = True
+        directions = np.zeros(len(vertices), dtype=np.int32)
         for p in range(geometry.n):
-            directions |= inside.reshape(-1, 2, 1 << p)[:, ::-1].ravel() << p
-        distances, directions = geometry.distances[vertices], directions[vertices]
+            directions |= inside.take(vertices ^ 1 << p) * np.int32(1 << p)
+        distances = geometry.distances[vertices]
         edges = int(np.bitwise_count(directions).sum()) // 2
         return cls(vertices, distances, directions, np.bincount(distances).tolist(), edges)
 

@@ -39,7 +39,8 @@ def check_orientation(cube: Cube, orientation: Orientation) -> Iterator[Check]:
     outgoing, n = orientation.outgoing.astype(np.int64), cube.geometry.n
     # An orientation is a rule whose weights are 0 or 1, and (5) says that each edge has one tail.
     tails = Weights(1, from_vertices(outgoing, n).view(np.uint8))
-    yield check_edges(cube, "orientation.edges", "every edge has exactly one tail", tails)
+    edges = check_edges(cube, "orientation.edges", "every edge has exactly one tail", tails)
+    yield edges
     counted = np.bitwise_count(outgoing)
     v = int((counted != orientation.outdegrees).argmax())
     sides = {"stated": int(orientation.outdegrees[v]), "counted": int(counted[v])}
@@ -50,6 +51,10 @@ def check_orientation(cube: Cube, orientation: Orientation) -> Iterator[Check]:
     losses = _Losses(cube, tails)
     yield losses.against("orientation.bound", "out(v)", orientation.bound)
     yield (eleven := losses.against("11", "(11): out(v)", paper_bound()))
+    if edges.status is not Status.HOLDS:
+        for name in ("12", "leave_one_out") if cube.certificate.leave_one_out else ("12",):
+            yield Check(name, Status.NOTE, "not checked: Algorithm 1 needs one head for each edge")
+        return
     claim = "(12) for every labeling: it is (11) divided by n, as the errors are the outdegree"
     yield replace(eleven, name="12", detail=claim, values={})
     yield losses.summary("orientation.own", "orientation")

@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from oipac_verify.classes import HypothesisClass, reads_predictions, resolve, trace_of
+from oipac_verify.classes import HypothesisClass, is_builtin, reads_predictions, resolve, trace_of
 from oipac_verify.errors import InputError
 from oipac_verify.formats.cube import CubeCertificate, check_points
 from oipac_verify.formats.patterns import to_strings
@@ -15,7 +15,7 @@ from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
 from oipac_verify.verifier.table import TABLE_PINS, check_table
 
-__all__ = ["check_source"]
+__all__ = ["check_source", "unconfirmed"]
 
 
 def check_source(certificate: CubeCertificate, options: Options) -> Iterator[Check]:
@@ -32,7 +32,8 @@ def check_source(certificate: CubeCertificate, options: Options) -> Iterator[Che
         hypotheses = resolve(options.hypotheses)
         if source:
             names = {"certificate": source.hypotheses, "auditor": hypotheses.name}
-            same = source.hypotheses == hypotheses.name
+            named = resolve(source.hypotheses).name if is_builtin(source.hypotheses) else None
+            same = hypotheses.name in (source.hypotheses, named)
             yield decided("source.class", same, f"the class is {hypotheses.name}", names)
     else:
         try:
@@ -41,8 +42,10 @@ def check_source(certificate: CubeCertificate, options: Options) -> Iterator[Che
             detail = "the certificate names no built-in class: give yours with --class"
             yield Check("source", Status.UNDECIDED, detail)
             return
-    if options.data is None and points is not None:
-        yield _check_trace(certificate, hypotheses, points, "the certificate's points")
+    if points is not None:
+        name = "source.trace" if options.data is None else "source.points"
+        yield _check_trace(name, certificate, hypotheses, points, "the certificate's points")
+    if options.data is None:
         return
     predictions = reads_predictions(hypotheses)
     if record:
@@ -54,7 +57,7 @@ def check_source(certificate: CubeCertificate, options: Options) -> Iterator[Che
     if sample is None:
         return
     check_points(len(sample.points), "; choose the certificate's rows with --rows")
-    yield _check_trace(certificate, hypotheses, sample.points, "the table's rows")
+    yield _check_trace("source.trace", certificate, hypotheses, sample.points, "the table's rows")
     if labeled := certificate.leave_one_out:
         if sample.labels is None:
             yield Check("source.labels", Status.UNDECIDED, "no label column: name one with --label")
@@ -64,11 +67,29 @@ def check_source(certificate: CubeCertificate, options: Options) -> Iterator[Che
             yield decided("source.labels", same, "the labels are the table's", sides)
 
 
+def unconfirmed(certificate: CubeCertificate, options: Options) -> tuple[str, ...]:
+    """What only the auditor's table could confirm, if there is none."""
+    if options.data is not None:
+        return ()
+    source = certificate.source
+    if source is None:
+        taken = "the trace and any labels are the intended ones"
+    elif source.table:
+        taken = "the trace and any labels come from the class and the table named above"
+    else:
+        taken = "the certificate's points and any labels are the intended ones"
+    return (f"{taken}; --data rebuilds them from a table",)
+
+
 def _check_trace(
-    certificate: CubeCertificate, hypotheses: HypothesisClass, points: NDArray[Any], where: str
+    name: str,
+    certificate: CubeCertificate,
+    hypotheses: HypothesisClass,
+    points: NDArray[Any],
+    where: str,
 ) -> Check:
     stated, rebuilt = set(certificate.trace), set(to_strings(trace_of(hypotheses, points)))
     differences = {"only_in_certificate": stated - rebuilt, "only_in_class": rebuilt - stated}
     values = {side: min(patterns) for side, patterns in differences.items() if patterns}
     claim = f"the trace is that of {hypotheses.name} on {where}"
-    return decided("source.trace", stated == rebuilt, claim, values)
+    return decided(name, stated == rebuilt, claim, values)

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import product
 
+from oipac_verify.errors import LimitError
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import CubeCertificate, Weights
 from oipac_verify.verifier.cube.instance import any_of
 
 __all__ = [
-    "MAX_POINTS",
+    "check_size",
     "exceeds",
     "heavy_subset",
     "integer",
@@ -26,6 +27,20 @@ __all__ = [
 ]
 
 MAX_POINTS = 9
+MAX_SCRIPT_BITS = 2**25
+"""The longest number's bits times the 4ⁿ cases of (6), each of which writes it out."""
+
+
+def check_size(certificate: CubeCertificate) -> None:
+    """Refuse a certificate whose statements are too long to write."""
+    n = certificate.n
+    if n > MAX_POINTS:
+        raise LimitError(f"{n} points are past the limit of {MAX_POINTS} for --engine z3")
+    numbers = [part.denominator for part in (certificate.weights, certificate.rule) if part]
+    for part in filter(None, (certificate.rule, certificate.orientation)):
+        numbers += [max(x.as_integer_ratio()) for x in part.bound.coefficients]
+    if max(numbers, default=0).bit_length() > (most := MAX_SCRIPT_BITS // 4**n):
+        raise LimitError(f"--engine z3 has a limit of {most:,} bits for a number on {n} points")
 
 
 def integer(value: int) -> str:
@@ -36,9 +51,9 @@ def _declare(*names: str) -> str:
     return "".join(f"(declare-const {name} Int)\n" for name in names)
 
 
-def exceeds(n: int, denominator: int, total: str, rho: str, width: str) -> str:
-    """total/denominator > ρ + width/2ⁿ, which is a failure of (6)."""
-    return f"(> (* {2**n} {total}) (* {denominator} (+ (* {2**n} {rho}) {width})))"
+def exceeds(scale: int, denominator: int, total: str, rho: str, width: str) -> str:
+    """total/denominator > ρ + width/scale, which is a failure of (6)."""
+    return f"(> (* {scale} {total}) (* {denominator} (+ (* {scale} {rho}) {width})))"
 
 
 def over(bound: Bound, d: int, rho: str, total: str, denominator: int) -> str:
@@ -82,7 +97,7 @@ def heavy_subset(certificate: CubeCertificate, weights: Weights) -> str:
         row = [_weight(weights, v, p) for p in range(n)]
         for mask, subset in enumerate(subsets):
             total = _sum(row[p] for p in subset)
-            fails = exceeds(n, weights.denominator, total, f"rho{v}", f"width{mask}")
+            fails = exceeds(2**n, weights.denominator, total, f"rho{v}", f"width{mask}")
             yield f"(and (= v {v}) (= D {mask}) {fails})"
 
     every_case = (case for v in range(2**n) for case in cases(v))

@@ -50,9 +50,10 @@ def _check_widths(cube: Cube) -> Check:
 
     worst = max(widest, key=needed_squared)
     needed = root(needed_squared(worst))
+    about = f"{needed} ≈ {float(needed):.3f}"
     check = cube.settle(
         "4",
-        f"(4): R_D ≤ {constant}·√(d·|D|) for every D; this trace needs {needed} ≈ {needed:.3f}",
+        f"(4): R_D ≤ {constant}·√(d·|D|) for every D; this trace needs {about}",
         sweep,
         lambda: statements.wide_subset(cube.certificate, d, constant),
         sides,

@@ -1,0 +1,1 @@
+"""Long, seeded searches for wrong verdicts. Each runs as ``python -m campaigns.NAME``."""
