@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from oipac_verify.kernel.evidence import Algebra, Instance, Rewrite
+from oipac_verify.kernel.evidence import Algebra, Cases, Instance, Rewrite
 from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, apply, variable
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
 from oipac_verify.prover.search.shapes import is_algebraic, shape_of
 
-__all__ = ["exponentials", "factors", "identities", "logarithms", "shortening"]
+__all__ = ["exponentials", "factors", "identities", "logarithms", "shortening", "squares"]
 
 _A, _B = variable("a"), variable("b")
 
@@ -37,17 +37,15 @@ def factors(goal: Goal) -> Iterator[Plan]:
             if part.op == "abs":
                 yield split_by_sign(cloud, part.args[0], 0.25)
                 return
-    if core is None or is_algebraic(core.term):
-        plain = shape.term(shape.value)
-        if plain is not goal.gap:
-            yield goal.rewriting(shape.value, goal.signed(plain), None)
     if core is None:
+        if (plain := shape.term(shape.value)) is not goal.gap:
+            yield goal.rewriting(shape.value, goal.signed(plain), None)
         return
-    others = sorted((f for f in shape.factored[1] if f is not core), key=shape.hardness)
     if cloud.supports(goal.signed(core.term)):
-        if is_algebraic(core.term) and others:
+        if is_algebraic(core.term) and core.term is not goal.gap:
             yield goal.rewriting(Quotient(core.polynomial), goal.signed(core.term), None)
         return
+    others = sorted((f for f in shape.factored[1] if f is not core), key=shape.hardness)
     unsettled = [f for f in others if not cloud.sign(f.term, strict=True)]
     for factor in sorted(unsettled, key=lambda f: (f.count % 2 == 0, cloud.sign(f.term)))[:1]:
         yield split_by_sign(cloud, factor.term, 0)
@@ -85,6 +83,34 @@ def logarithms(goal: Goal) -> Iterator[Plan]:
         plan = Plan(lemma, (Plan(Algebra(facts=True)), None))
         to = lemma.show.substitute(lemma.values)
         yield goal.rewriting(Quotient(core.polynomial), to, plan)
+
+
+def squares(goal: Goal) -> Iterator[Plan]:
+    """Put a square root on one side, and compare the squares."""
+    shape, core, cloud = goal.shape, goal.core, goal.cloud
+    if core is None:
+        return
+    rated = []
+    for index in shape.degrees(core.polynomial):
+        root, parts = shape.atom_term(index), shape.collect(core.polynomial, [index])
+        if root.op != "sqrt" or not root.variables or set(parts) != {(0,), (1,)}:
+            continue
+        sides = [Quotient(c * shape.monomial([index], key)) for key, c in parts.items()]
+        for large, small in (sides, sides[::-1]):
+            values = {"a": shape.term(large), "b": shape.term(-small)}
+            squared = Comparison(_A**2, goal.claim.sign, _B**2)
+            if cloud.sign(values["a"]) <= 0 or 1 not in cloud.signs(values["b"]):
+                continue
+            if not cloud.supports(squared.substitute(values)):
+                rated.append((1, 0.0, Plan(Cases(Comparison(values["b"], ">=", ZERO)), cost=1)))
+                continue
+            after = shape_of(squared.substitute(values).gap, cloud).difficulty
+            show = Comparison(_A, goal.claim.sign, _B)
+            lemma = Plan(Instance((Comparison(_A, ">=", ZERO), squared), show, values))
+            cost = 0 if is_algebraic(core.term) or after < shape.difficulty else 1
+            plan = goal.rewriting(Quotient(core.polynomial), show.substitute(values), lemma, cost)
+            rated.append((cost, after, plan))
+    yield from (plan for _, _, plan in sorted(rated, key=lambda item: item[:2])[:2])
 
 
 def exponentials(goal: Goal) -> Iterator[Plan]:

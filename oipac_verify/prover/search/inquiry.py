@@ -29,149 +29,147 @@ from oipac_verify.prover.search.witnesses import Hunt
 __all__ = ["search"]
 
 _BITS = 320
-_LEVELS = 40
-_TURN_SECONDS = 0.2
-_HUNTING_SHARE = 0.25
+_BUDGET_STEP = 0.75
+#: A closed claim that is still open at this level will stay so.
+_LAST_CLOSED_LEVEL = 3
+#: A counterexample waits until this level for the terms to be shown defined, or undefined.
+_PATIENT_LEVEL = 3
+#: Processor seconds of the prover's first turn; each later turn is this much longer.
+_TURN = 0.25
+#: Processor seconds of hunting for points: at first, and for each second of other work.
+_FIRST_HUNT = 0.04
+_HUNTING_SHARE = 0.3
+
+_Claiming = Callable[[evidence.Point], evidence.Evidence]
 
 
 class _Inquiry:
     """Alternates between hunting for points and searching for proofs, with rising effort."""
 
-    def __init__(self, statement: Statement, seconds: float) -> None:
-        self.statement, self.seconds = statement, seconds
-        self.deadline = Deadline(seconds)
-        self.prover = Prover(self.deadline)
-        self.example: evidence.Point | None = None
-        self.refutation: evidence.Refuted | None = None
+    def __init__(self, statement: Statement, deadline: Deadline) -> None:
+        self._statement, self._deadline = statement, deadline
+        self._prover = Prover(deadline)
+        self._level = 0
+        self._example: evidence.Point | None = None
+        self._counterexample: evidence.Point | None = None
         self._hunts: dict[Sequent, Hunt] = {}
+        self._started, self._hunted = time.thread_time(), dict[Sequent, float]()
+        # Sorting makes the search the same however the assumptions were ordered.
         assumptions = statement.assumptions
         self._waiting = sorted(range(len(assumptions)), key=lambda i: str(assumptions[i]))
         self._order: list[int] = []
 
     def _given(self, indices: Sequence[int]) -> Sequent:
-        assumptions = dict.fromkeys(self.statement.assumptions[index] for index in indices)
-        return Sequent(tuple(assumptions), FALSE, self.statement.integers)
+        assumptions = dict.fromkeys(self._statement.assumptions[index] for index in indices)
+        return Sequent(tuple(assumptions), FALSE, self._statement.integers)
 
     def _hunt(
-        self, sequent: Sequent, seconds: float, accept: Callable[[evidence.Point], object]
+        self, sequent: Sequent, claiming: _Claiming, statement: Statement
     ) -> evidence.Point | None:
-        """A point that violates the sequent, and that `accept` raises nothing on."""
+        """A point that violates the sequent, which the kernel accepts as evidence."""
         if sequent not in self._hunts:
-            self._hunts[sequent] = Hunt(sequent, sorted(self.statement.names))
-        end = time.thread_time() + seconds
-        while True:
-            for point in self._hunts[sequent].round(self.deadline):
-                self.deadline.remaining()
-                with suppress(FaultyEvidenceError, UndecidedError):
-                    accept(point)
-                    return point
-            if time.thread_time() > end or not self.statement.variables:
-                return None
+            self._hunts[sequent], self._hunted[sequent] = Hunt(sequent, sorted(statement.names)), 0
+        other_work = time.thread_time() - self._started - sum(self._hunted.values())
+        # Levels rise fast once the prover has nothing left to try, and then hunting takes over.
+        allowance = _FIRST_HUNT * (1 + self._level**3 / 20) + _HUNTING_SHARE * other_work
+        while self._hunted[sequent] < allowance:
+            start = time.thread_time()
+            try:
+                for point in self._hunts[sequent].round(self._deadline):
+                    self._deadline.remaining()
+                    with suppress(FaultyEvidenceError, UndecidedError):
+                        confirm(statement, claiming(point), self._deadline)
+                        return point
+            finally:
+                self._hunted[sequent] += time.thread_time() - start
+            if not statement.variables:
+                break
+        return None
 
     def _unsettled(self, settle: Callable[[Sequent], bool]) -> list[Sequent]:
         """Admit each assumption that is defined given those admitted; list what blocks the rest."""
-        while True:
+        assumptions = self._statement.assumptions
+        while self._waiting:
             known, blocked = self._given(self._order), []
-            needs = {i: known.admitting(self.statement.assumptions[i].sides) for i in self._waiting}
-            free = [index for index, sequents in needs.items() if not sequents]
-            for index in () if free else needs:
-                failing = [s for s in needs[index] if not self.prover.closes(s)]
-                failing = [s for s in failing if not settle(s)]
-                if not failing:
-                    free = [index]
-                    break
+            needs = {i: known.admitting(assumptions[i].sides) for i in self._waiting}
+            ready = [index for index, conditions in needs.items() if not conditions]
+            for index in () if ready else needs:
+                failing = [condition for condition in needs[index] if not settle(condition)]
                 blocked += failing
-            if not free:
-                break
-            self._order += free
-            self._waiting = [index for index in self._waiting if index not in free]
-        if self._waiting:
-            return blocked
-        needed = known.admitting(side for goal in self.statement.goals for side in goal.sides)
-        return [sequent for sequent in needed if not settle(sequent)]
+                if not failing:
+                    ready = [index]
+                    break
+            if not ready:
+                return blocked
+            self._order += ready
+            self._waiting = [index for index in self._waiting if index not in ready]
+        sides = (side for goal in self._statement.goals for side in goal.sides)
+        return [item for item in self._given(self._order).admitting(sides) if not settle(item)]
 
-    def _undefined(
-        self, conditions: Sequence[Sequent], seconds: float
-    ) -> evidence.Undefined | None:
+    def _undefined_point(self, condition: Sequent) -> evidence.Point | None:
         """A point that fails a condition, while the assumptions not yet admitted are not false."""
-        waiting = [self.statement.assumptions[index] for index in self._waiting]
-        for condition in conditions:
-            usable = [
-                item
-                for item in waiting
-                if all(
-                    s.goal != condition.goal for s in condition.showing(FALSE).admitting(item.sides)
-                )
-            ]
-            for sequent in dict.fromkeys((condition.showing(condition.goal, *usable), condition)):
-                point = self._hunt(
-                    sequent,
-                    seconds,
-                    lambda p: confirm(self.statement, evidence.Undefined(p), self.deadline),
-                )
-                if point is not None:
-                    return evidence.Undefined(point)
+        known = condition.showing(FALSE)
+        waiting = (self._statement.assumptions[index] for index in self._waiting)
+        usable = [
+            item
+            for item in waiting
+            if all(need.goal != condition.goal for need in known.admitting(item.sides))
+        ]
+        for sequent in dict.fromkeys((condition.showing(condition.goal, *usable), condition)):
+            if (point := self._hunt(sequent, evidence.Undefined, self._statement)) is not None:
+                return point
         return None
 
-    def _refute(self, goals: Sequence[Sequent], seconds: float) -> None:
-        for sequent in goals:
-            if self.refutation is None and not self.prover.closes(sequent):
-                point = self._hunt(
-                    sequent,
-                    seconds,
-                    lambda p: confirm(self.statement, evidence.Refuted(p), self.deadline),
-                )
-                self.refutation = None if point is None else evidence.Refuted(point)
-
-    def _is_solvable(self, everything: Sequent, seconds: float) -> bool:
-        if self.example is None:
-            absurd = Statement(self.statement.variables, self.statement.assumptions, (FALSE,))
-            self.example = self._hunt(
-                everything, seconds, lambda p: confirm(absurd, evidence.Refuted(p), self.deadline)
-            )
-        if self.example is not None:
+    def _is_solvable(self, everything: Sequent) -> bool:
+        if self._example is None:
+            absurd = Statement(self._statement.variables, self._statement.assumptions, (FALSE,))
+            self._example = self._hunt(everything, evidence.Refuted, absurd)
+        if self._example is not None:
             return True
         encoding = Encoding(everything, integers=True)
-        return encoding.is_exact and solve(encoding.script, self.deadline, range(4)).status == "sat"
+        return (
+            encoding.is_exact and solve(encoding.script, self._deadline, range(4)).status == "sat"
+        )
 
-    def _attempt(self, level: int, seconds: float) -> evidence.Evidence | None:
-        """One pass over the questions, with effort that grows with `level`."""
-        prover, budget = self.prover, 0.75 * level
+    def _attempt(self) -> evidence.Evidence | None:
+        """One pass over the questions, at the present level of effort."""
+        statement, prover, budget = self._statement, self._prover, _BUDGET_STEP * self._level
         blocked = self._unsettled(prover.closes)
-        if undefined := self._undefined(blocked, seconds):
-            return undefined
+        for condition in blocked:
+            if (point := self._undefined_point(condition)) is not None:
+                return evidence.Undefined(point)
         everything = self._given(self._order + self._waiting)
-        solvable = self._is_solvable(everything, seconds)
+        solvable = self._is_solvable(everything)
         if not solvable and prover.prove(everything, budget + 1):
             return evidence.Contradictory(prover.proofs[everything])
+        for goal in map(everything.showing, statement.goals):
+            if self._counterexample is None and not prover.closes(goal):
+                self._counterexample = self._hunt(goal, evidence.Refuted, statement)
         blocked = blocked and self._unsettled(partial(prover.prove, budget=budget + 1))
-        goals = [
-            self._given(self._order + self._waiting).showing(goal) for goal in self.statement.goals
-        ]
-        self._refute(goals, seconds)
-        if self.refutation is not None:
-            return self.refutation if not blocked or level > 2 else None
-        if not blocked and solvable and all(prover.prove(goal, budget) for goal in goals):
-            proofs = (
-                prover.proofs[s]
-                for s in obligations(self.statement, self._order)
-                if prover.closes(s)
-            )
-            return evidence.Proved(tuple(self._order), self.example, tuple(proofs))
-        return None
+        if self._counterexample is not None:
+            settled = not blocked or self._level >= _PATIENT_LEVEL
+            return evidence.Refuted(self._counterexample) if settled else None
+        if blocked or not solvable:
+            return None
+        sequents = obligations(statement, self._order)
+        if not all(prover.prove(sequent, budget) for sequent in sequents):
+            return None
+        proofs = tuple(prover.proofs[sequent] for sequent in sequents)
+        return evidence.Proved(tuple(self._order), self._example, proofs)
 
     def run(self) -> evidence.Evidence:
-        level = 0
         with suppress(UndecidedError, RecursionError):
-            for turn in count():
-                self.deadline.remaining()
-                span = _TURN_SECONDS * (1 + turn)
-                self.prover.allow(span)
+            for turn in count(1):
+                self._deadline.remaining()
+                self._prover.allow(_TURN * turn)
                 with suppress(PausedError):
-                    if found := self._attempt(level, _HUNTING_SHARE * span):
+                    if found := self._attempt():
                         return found
-                    level = min(level + 1, _LEVELS)
-        return self.refutation or evidence.Unknown()
+                    if self._level >= _LAST_CLOSED_LEVEL and not self._statement.variables:
+                        break
+                    self._level += 1
+        point = self._counterexample
+        return evidence.Unknown() if point is None else evidence.Refuted(point)
 
 
 def search(statement: Statement, seconds: float) -> dict[str, Any]:
@@ -188,4 +186,4 @@ def search(statement: Statement, seconds: float) -> dict[str, Any]:
     'proved'
     """
     with ctx.workprec(_BITS):
-        return evidence.encode(_Inquiry(statement, seconds).run())
+        return evidence.encode(_Inquiry(statement, Deadline(seconds)).run())

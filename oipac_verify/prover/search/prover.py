@@ -32,6 +32,8 @@ __all__ = ["PausedError", "Prover"]
 _MAX_DEPTH = 40
 _MAX_SIZE = 3_000
 _BOX_SECONDS = 0.4
+#: Further runs of z3 on an algebraic claim as a whole, in each turn.
+_RUNS_PER_TURN = 9
 #: What each plan that has failed adds to the cost of the next.
 _DETOUR = 0.5
 
@@ -51,6 +53,7 @@ _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (estimates.boxes, 0),
     (substitutions.mergers, 0),
     (factoring.logarithms, 0),
+    (factoring.squares, 0),
     (factoring.exponentials, 0),
     (slopes.slopes, 0),
     (substitutions.far_ends, 0.5),
@@ -131,11 +134,11 @@ class Prover:
         self.deadline = deadline
         self.proofs: dict[Sequent, Proof] = {}
         self._nodes: dict[Sequent, _Node] = {}
-        self._pause = inf
+        self._pause, self._turns = inf, 0
 
     def allow(self, seconds: float) -> None:
         """Have `prove` raise `PausedError` once this much more processor time is spent."""
-        self._pause = time.thread_time() + seconds
+        self._pause, self._turns = time.thread_time() + seconds, self._turns + 1
 
     def _node(self, sequent: Sequent) -> _Node:
         if sequent not in self._nodes:
@@ -248,14 +251,14 @@ class Prover:
         if self.closes(sequent):
             return True
         node = self._node(sequent)
+        if is_algebraic(sequent.goal.gap):
+            runs = _RUNS_PER_TURN * self._turns if depth == 0 else 3 + int(4 * budget)
+        else:
+            runs = 2 + int(budget / 2)
+        if self._by_solver(node, runs):
+            return True
         if budget <= node.failed_at or depth > _MAX_DEPTH:
             return False
-        algebraic = is_algebraic(sequent.goal.gap)
-        if self._by_solver(
-            node,
-            (10 + int(12 * budget)) // (1 + min(depth, 2)) if algebraic else 2 + int(budget / 2),
-        ):
-            return True
         node.is_open = True
         try:
             if node.goal.is_plausible and self._explore(node, budget, depth):

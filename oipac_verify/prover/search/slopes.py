@@ -14,11 +14,11 @@ from itertools import combinations
 from oipac_verify.kernel.evidence import Cases
 from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.sequent import FaultyEvidenceError, UndecidedError
-from oipac_verify.kernel.terms import ZERO, Comparison, Term, number, variable
+from oipac_verify.kernel.terms import ZERO, Comparison, Term, number, subterms, variable
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
-from oipac_verify.prover.search.samples import fraction_of, simplest_between
+from oipac_verify.prover.search.samples import Cloud, fraction_of, simplest_between
 from oipac_verify.prover.search.shapes import Factor
-from oipac_verify.prover.search.slides import Slide
+from oipac_verify.prover.search.slides import Anchor, Slide
 
 __all__ = ["slopes"]
 
@@ -28,11 +28,22 @@ _EASY = 5
 _Rated = tuple[float, Plan]
 
 
+def _obstacle(cloud: Cloud, anchor: Anchor) -> Term | None:
+    """A term that vanishes on an edge of the region, and leaves the anchor undefined there."""
+    if cloud.gaps(anchor.value) or cloud.gaps(anchor.place):
+        for part in subterms([anchor.place, anchor.value]):
+            if part.op in ("/", "log") and 0 in cloud.signs(part.args[-1]):
+                return part.args[-1]
+    return None
+
+
 def _direct(slide: Slide) -> Iterator[_Rated]:
     """Plans that settle the variable on its whole range, from one anchor."""
     for anchor in slide.anchors:
         if not slide.failures(anchor):
-            if side := slide.cloud.sign(slide.x - anchor.place):
+            if obstacle := _obstacle(slide.cloud, anchor):
+                yield slide.rating(anchor), split_by_sign(slide.cloud, obstacle, 0.25)
+            elif side := slide.cloud.sign(slide.x - anchor.place):
                 yield slide.rating(anchor), slide.step(anchor, rising=side > 0)
             else:
                 steps = (slide.step(anchor, rising=True), slide.step(anchor, rising=False))
@@ -167,7 +178,7 @@ def slopes(goal: Goal) -> Iterator[Plan]:
     rated: list[_Rated] = []
     for slide in slides:
         for rating, plan in sorted(_direct(slide), key=lambda pair: pair[0]):
-            if rating < _EASY:
+            if rating < _EASY and not plan.cost:
                 yield plan
             else:
                 rated.append((rating, priced(plan, slide)))

@@ -79,6 +79,11 @@ def _namings(goal: Goal, core: Term) -> Iterator[_Naming]:
     ]
     named += [p.args[0] for p in parts if p.op in ("log", "exp", "sqrt") and len(p.variables) > 1]
     named += [p for p in parts if len(p.variables) > 1 and (uses[p] > 1 or p.op == "exp")]
+    radicals = [part for part in subterms([core]) if part.op == "sqrt" and len(part.variables) == 1]
+    # Euler's substitutions, which make two roots in one variable rational at once.
+    for a, b in permutations(radicals, 2) if is_algebraic(core) else ():
+        if a.variables == b.variables and (a.size, str(a)) < (b.size, str(b)):
+            named[:0] = [a / (b + 1), a + b]
     names = [name for name in sorted(core.variables) if goal.cloud.sign(variable(name))]
     for term in list(dict.fromkeys(named))[:10]:
         yield from ({name: term} for name in sorted(term.variables))
@@ -104,7 +109,8 @@ def mergers(goal: Goal) -> Iterator[Plan]:
                 if after[0] < before[0]:
                     break
     for after, difficulty, _, change in sorted(rated)[:3]:
-        sure = after[0] < before[0] or (before[0] == 1 and difficulty < goal.shape.difficulty + 4)
+        rational = before[0] == 1 or after[2] < before[2] - 1
+        sure = after[0] < before[0] or (rational and difficulty < goal.shape.difficulty + 4)
         moved = [
             item.substitute(change.inverse)
             for item in goal.hypotheses

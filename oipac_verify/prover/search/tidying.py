@@ -159,7 +159,7 @@ def from_hypothesis(goal: Goal) -> Iterator[Plan]:
     for item in goal.hypotheses:
         if item.sign not in (">", ">=") or not goal.core.term.variables <= item.variables:
             continue
-        if is_algebraic(item.gap) and is_algebraic(goal.gap):
+        if is_algebraic(item.gap):
             continue
         shape = shape_of(goal.gap / item.gap, goal.cloud)
         if shape.difficulty < goal.shape.hardness(goal.core) / 2:
