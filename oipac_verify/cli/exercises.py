@@ -22,7 +22,7 @@ def command(
 
     The answers are certificates. Mark them with: oipac verify ANSWERS --assignment FILE
     """
-    from oipac_verify.report.terminal import printable
+    from oipac_verify.report.terminal import join_lines
     from oipac_verify.teaching.exercises import exercises
 
     tasks = exercises(
@@ -34,4 +34,4 @@ def command(
         *[f"  keep {output / 'solutions'} to yourself"] * solutions,
         f"  mark with: oipac verify ANSWERS --assignment {output / 'assignment.json'}",
     ]
-    print(printable("\n".join(lines)))
+    print(join_lines(lines))

@@ -8,7 +8,7 @@ from oipac_verify.batch import verify_all
 from oipac_verify.formats.assignment import EXERCISES, Assignment
 from oipac_verify.formats.files import PathLike
 from oipac_verify.report.columns import aligned
-from oipac_verify.report.terminal import printable, value_text
+from oipac_verify.report.terminal import join_lines, value_text
 from oipac_verify.verifier.marking import Marks, mark_reports
 from oipac_verify.verifier.outcome import Report, Status
 
@@ -34,7 +34,7 @@ def marks_text(marks: Marks) -> str:
     for student, answers in marks.students.items():
         verdicts = (answers[name].verdict if name in answers else "" for name in EXERCISES)
         rows.append([student, *verdicts, f"{totals[student]}/{len(answers)}"])
-    return "\n".join(printable(line).replace("\n", r"\n") for line in [*lines, *aligned(rows)])
+    return join_lines([*lines, *aligned(rows)])
 
 
 def _reason(report: Report) -> str:

@@ -1,6 +1,7 @@
 """One student's exercise sheet. It draws the problems, and gives away no solution."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 import msgspec
@@ -10,7 +11,7 @@ from oipac_verify.formats.cube import CubeCertificate
 from oipac_verify.report.pages.blocks import Block, Box, Explorer, Link, Section, Table
 from oipac_verify.report.pages.cube_picture import CubePicture, pattern_of
 from oipac_verify.report.pages.explanation import Explanation
-from oipac_verify.report.pages.kinds.cube import HOW_TO_READ, SUBSETS
+from oipac_verify.report.pages.kinds.cube import BOUND, HOW_TO_READ, SUBSETS
 from oipac_verify.report.pages.wording import subset
 from oipac_verify.teaching.checker_copies import HOLES
 from oipac_verify.teaching.problems import POINTS, Task
@@ -25,8 +26,11 @@ def sheet(student: str, tasks: Mapping[Exercise, Task]) -> Explanation:
     names = {exercise: answer_name(student, exercise) for exercise in tasks}
     start: list[Block] = [
         HOW_TO_READ,
+        "A vertex's capacity is the most mistakes that this bound allows it; d is the VC"
+        " dimension:",
+        BOUND,
         "Each answer is a certificate. The three files beside this page are wrong as they stand."
-        " Correct them, keep their names, and hand them in. `oipac verify FILE` tells you whether"
+        " Correct them, keep their names, and hand them in. “oipac verify FILE” tells you whether"
         " a certificate is true; a mark also needs the trace and the bound to be left as they are.",
         Table(
             ("Exercise", "File"), [(exercise, Link(name, name)) for exercise, name in names.items()]
@@ -34,7 +38,7 @@ def sheet(student: str, tasks: Mapping[Exercise, Task]) -> Explanation:
     ]
     breaking: list[Block] = [
         f"weak_checker.py checks cube certificates, and has {len(HOLES)} holes. For each, write a"
-        " certificate that `python weak_checker.py FILE` accepts and `oipac verify FILE` rejects."
+        " certificate that “python weak_checker.py FILE” accepts and “oipac verify FILE” rejects."
         " Then say which line you would change.",
     ]
     sections = [
@@ -80,7 +84,7 @@ def _forgery(template: CubeCertificate, name: str) -> list[Block]:
         " and now (6) fails at a vertex of the trace, for some set D of points:",
         SUBSETS,
         f"Find it, and repair {name} by changing the two numerators of one edge. Row v of"
-        f" `numerators` belongs to vertex v, and the denominator is {weights.denominator}.",
+        f" “numerators” belongs to vertex v, and the denominator is {weights.denominator}.",
         Explorer([CubePicture(geometry).weights("Weights", weights)], panels, "0"),
         Box("The widths of this trace", [Table(("Points D", "Width R"), widths)], folded=True),
     ]
@@ -114,10 +118,21 @@ def _editor(task: Task, name: str) -> Explorer:
     picture = CubePicture(geometry)
     if template.orientation:
         view = picture.arrows(template.orientation)
+        legend = "A vertex shows its labels, then its outdegree against its capacity."
     else:
         view = picture.cut("Cut", template.cuts[0].vertices.tolist())
+        legend = f"A vertex shows its labels and its capacity. {view.legend}"
     capacities = bound.capacities(geometry.d, geometry.radius)
-    table = Table(("Distance ρ", "Capacity"), list(enumerate(capacities)))
-    panels = {str(v): Box(_title(v), [table]) for v in _VERTICES}
+    distances = geometry.distances.tolist()
+    nodes = [
+        replace(node, note=f"≤ {capacities[distances[v]]}") for v, node in enumerate(view.nodes)
+    ]
+    view = replace(view, nodes=nodes, legend=legend)
+    panels = {
+        str(v): Box(
+            _title(v), [f"With ρ = {rho} and d = {geometry.d}, the capacity is {capacities[rho]}."]
+        )
+        for v, rho in enumerate(distances)
+    }
     answer = msgspec.to_builtins(template.to_document(), enc_hook=lambda array: array.tolist())
     return Explorer([view], panels, str(template.patterns[0]), answer=answer, answer_name=name)

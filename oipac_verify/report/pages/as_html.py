@@ -3,16 +3,17 @@
 import base64
 import hashlib
 import html
+import re
 from functools import cache
 from importlib.resources import files
 from xml.etree import ElementTree
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from oipac_verify.report.pages.blocks import Block, Formula, Plot
 from oipac_verify.report.pages.explanation import Explanation
-from oipac_verify.report.pages.wording import shortened, symbol
+from oipac_verify.report.pages.wording import shortened, symbol, whole
 from oipac_verify.report.terminal import printable
 
 __all__ = ["fragment", "page"]
@@ -54,6 +55,7 @@ def _environment() -> Environment:
     environment.filters.update(
         kind=lambda value: "str" if isinstance(value, str) else type(value).__name__,
         symbol=symbol,
+        prose=_prose,
         mathml=_mathml,
         svg=_svg,
     )
@@ -64,10 +66,17 @@ def _readable(value: object) -> object:
     if isinstance(value, float):
         return str(round(value))
     if isinstance(value, int):
-        return shortened(str(value)) if abs(value) > 10**15 else f"{value:,}"
+        return whole(value)
     if isinstance(value, str) and not isinstance(value, Markup):
         return printable(shortened(value))
     return value
+
+
+def _prose(text: str | int) -> Markup:
+    """Escaped text, in which a pattern of signs is never split between lines."""
+    return Markup(
+        re.sub("[−+]{2,}", r'<span class="signs">\g<0></span>', str(escape(_readable(text))))
+    )
 
 
 def _mathml(formula: Formula) -> Markup:

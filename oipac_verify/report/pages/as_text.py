@@ -20,8 +20,8 @@ from oipac_verify.report.pages.blocks import (
     Table,
 )
 from oipac_verify.report.pages.explanation import Explanation
-from oipac_verify.report.pages.wording import about, shortened, symbol
-from oipac_verify.report.terminal import printable
+from oipac_verify.report.pages.wording import about, shortened, symbol, whole
+from oipac_verify.report.terminal import join_lines
 
 __all__ = ["text"]
 
@@ -48,8 +48,10 @@ def _cell(cell: Cell) -> str:
         case Formula(words) | Link(_, words):
             return _cell(words)
         case int():
-            return shortened(str(cell)) if abs(cell) > 10**15 else f"{cell:,}"
-    return printable(shortened(cell)).replace("\n", r"\n")
+            return whole(cell)
+        case tuple():
+            return "; ".join(_cell(item) for item in cell if item)
+    return join_lines([shortened(cell)])
 
 
 def _indented(lines: Iterable[str]) -> Iterator[str]:

@@ -56,7 +56,9 @@ class Code:
     lines: Sequence[str]
 
 
-Cell: TypeAlias = str | int | Formula | Mark | Link
+Item: TypeAlias = str | int | Formula | Mark | Link
+Cell: TypeAlias = Item | tuple[Item, ...]
+"""The items of a tuple stand one above another."""
 
 
 @dataclass(frozen=True)

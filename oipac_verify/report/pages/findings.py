@@ -30,8 +30,9 @@ def summary(report: Report) -> str:
         case Verdict.VERIFIED:
             vacuous = sum(c.vacuous and c.status is Status.HOLDS for c in report.checks)
             aside = f", {vacuous} of them vacuously" if vacuous else ""
+            given = " What it assumes is listed at the end."
             holding = counted(statuses.count(Status.HOLDS), "check holds", "checks hold")
-            return f"Every claim was checked: {holding}{aside}."
+            return f"Every claim was checked: {holding}{aside}.{given * bool(report.assumptions)}"
         case Verdict.REFUTED:
             failing = counted(statuses.count(Status.REFUTED), "check fails", "checks fail")
             return f"Do not rely on this certificate: {failing}."
@@ -41,8 +42,9 @@ def summary(report: Report) -> str:
 
 
 def fact_texts(report: Report) -> dict[str, str]:
-    """Which instance was checked."""
-    return {name.replace("_", " "): value_text(value) for name, value in report.facts.items()}
+    """Which instance was checked. A long glossary is no part of that."""
+    facts = ((name, value) for name, value in report.facts.items() if name != "quantities")
+    return {name.replace("_", " "): value_text(value) for name, value in facts}
 
 
 def mark_of(report: Report, name: str) -> Mark:

@@ -12,8 +12,10 @@ _LARGEST_TYPESET = 400
 _DEEPEST_TYPESET = 30
 
 
-def typeset(comparisons: Sequence[Comparison]) -> Formula | str:
+def typeset(comparisons: Sequence[Comparison], lead: str = "") -> Formula | str:
     """The comparisons in a row, joined where they form a chain; as plain text if they are huge.
+
+    `lead` is a word of ours to put first.
 
     >>> from oipac_verify.kernel.syntax import parse_comparisons
     >>> typeset(parse_comparisons("0 < delta < 1")).text
@@ -31,4 +33,7 @@ def typeset(comparisons: Sequence[Comparison]) -> Formula | str:
         previous = item.right
     sides = [side for item in comparisons for side in item.sides]
     huge = any(side.size > _LARGEST_TYPESET or side.depth > _DEEPEST_TYPESET for side in sides)
-    return text if huge else Formula(text, latex)
+    if lead:
+        text, latex = f"{lead} {text}", rf"\text{{{lead} }} {latex}"
+    # In italics, a word would look like a product of its letters.
+    return text if huge else Formula(text, latex.replace(r"\mathit", r"\mathrm"))

@@ -43,6 +43,8 @@ def dependency_graph(uses: Mapping[str, Sequence[str]], verdicts: Mapping[str, s
         for lemma in dict.fromkeys(lemmas):
             start, stop = places[lemma] + _HALF_HEIGHT * 1j, places[name] - _HALF_HEIGHT * 1j
             bend = complex((start.real + 3 * stop.real) / 4, (start.imag + stop.imag) / 2)
+            if abs(stop.real - start.real) < _WIDTH and (stop - start).imag > _CELL.imag:
+                bend += _CELL.real  # Round the boxes in between, and not through them.
             edges.append(Edge((keys[lemma], keys[name]), start, bend, stop, (False, True)))
     size = complex(columns * _CELL.real, len(rows) * _CELL.imag)
     legend = "An arrow leads from a claim to one that uses it. Assumed claims have dashed borders."

@@ -8,7 +8,6 @@ from random import Random
 from flint import arb
 
 from oipac_verify.bounds.enclosures import ball
-from oipac_verify.errors import InputError
 from oipac_verify.kernel.balls import Program
 from oipac_verify.kernel.terms import RELATIONS, Statement
 from oipac_verify.report.pages.wording import about
@@ -40,30 +39,23 @@ def slack(theory: Theory, name: str) -> str:
     if not point:
         return room
     where = ", ".join(f"{variable} = {value}" for variable, value in point.items())
-    return f"{room}, at {where}" + " (the least of a few tries)" * bool(gap)
+    return f"{'at most ' * bool(gap)}{room}, at {where}"
 
 
 def _recorded(theory: Theory, name: str) -> Iterator[str]:
-    """The best values that a shipped ledger records, if these are that ledger's very claims."""
-    file, stem = theory.file, PurePath(theory.file.name).stem
-    if stem not in LEDGERS:
+    """The best values that a shipped ledger records, if this is that ledger's very statement."""
+    stem = PurePath(theory.file.name).stem
+    if stem not in LEDGERS or name not in shipped(stem).claims:
         return
     ledger = shipped(stem)
-    claim = ledger.claims.get(name)
-    if claim is None or claim.unlabelled() != theory.claims[name]:
+    if (ledger.statement(name), ledger.constants) != (theory.statement(name), theory.constants):
         return
-    if any(
-        getattr(file, table) != getattr(ledger.file, table)
-        for table in ("constants", "definitions", "quantities")
-    ):
-        return
+    claim = ledger.claims[name]
     for word, formulas in (("down", claim.least), ("up", claim.most)):
         for constant, formula in formulas.items():
-            try:
-                stated, best = (enclose(ledger.term(str(text)))[1] for text in (constant, formula))
-            except InputError:
-                continue
-            yield f"{constant} = {about(stated, 7)} can go {word} to about {about(best, 7)}"
+            stated, best = (enclose(ledger.term(str(text)))[1] for text in (constant, formula))
+            change = "is at its limit" if stated == best else f"can go {word} to {about(best, 9)}"
+            yield f"{constant} = {about(stated, 9)} {change}"
 
 
 def _gaps(statement: Statement) -> Iterator[tuple[float, float, Mapping[str, Fraction]]]:

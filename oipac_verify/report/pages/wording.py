@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from decimal import Context, Decimal
 from fractions import Fraction
 
-__all__ = ["about", "both", "counted", "shortened", "subset", "symbol"]
+__all__ = ["about", "both", "counted", "power", "shortened", "subset", "symbol", "whole"]
 
 _LONG_NUMBER = re.compile(r"\d{49,}")
 _SYMBOLS = {
     **dict.fromkeys(("holds", "verified", "proved"), "✓"),
-    **dict.fromkeys(("refuted", "malformed", "ill-posed"), "✗"),
+    **dict.fromkeys(("refuted", "malformed", "ill-posed", "wrong"), "✗"),
     **dict.fromkeys(("undecided", "unknown"), "?"),
     "assumed": "◇",
     "conditional": "◆",
@@ -32,7 +32,17 @@ def shortened(text: str) -> str:
     return _LONG_NUMBER.sub(lambda n: f"{n[0][:12]}…{n[0][-12:]} ({len(n[0]):,} digits)", text)
 
 
-def about(value: Fraction | int, digits: int = 4) -> str:
+def whole(value: int) -> str:
+    """An integer of any size, in groups of three digits if it is short enough to read."""
+    return f"{value:,}" if abs(value) < 10**30 else shortened(str(value))
+
+
+def power(base: int, exponent: int) -> str:
+    """A power with its exponent raised, such as 2⁶⁴."""
+    return f"{base}{str(exponent).translate(str.maketrans('0123456789', '⁰¹²³⁴⁵⁶⁷⁸⁹'))}"
+
+
+def about(value: Fraction | float, digits: int = 4) -> str:
     """The nearest short decimal, for a value of any size. Bounds use `bounds.decimals` instead.
 
     >>> about(Fraction(2, 3)), about(200), about(7 * 10**8)
@@ -41,7 +51,7 @@ def about(value: Fraction | int, digits: int = 4) -> str:
     exact = Fraction(value)
     context = Context(prec=digits)
     rounded = context.divide(Decimal(exact.numerator), Decimal(exact.denominator)).normalize()
-    return f"{rounded:,f}" if -5 <= rounded.adjusted() < 7 else f"{rounded:e}"
+    return f"{rounded:,f}" if -5 <= rounded.adjusted() < max(digits, 7) else f"{rounded:e}"
 
 
 def both(value: Fraction) -> str:

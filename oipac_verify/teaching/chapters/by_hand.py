@@ -26,7 +26,9 @@ _VERTEX, _HIDDEN = 0b010, 2
 def chapters(shelf: Shelf) -> list[Section]:
     certificate = certify(hypotheses="thresholds", points=_POINTS)
     geometry = Geometry.of(certificate.patterns, _POINTS)
-    checked = shelf.add("three-points", certificate, "All of this, at every vertex and subset")
+    checked = shelf.add(
+        "three-points", certificate, "(5), (6) and (11), at every vertex and subset"
+    )
     trace = ", ".join(pattern_of(f, _POINTS) for f in certificate.patterns.tolist())
     drawing = explorer(certificate, shelf.reports["three-points"])
     blocks: list[Block] = [

@@ -103,7 +103,7 @@ def _first_moves(shelf: Shelf, setting: Setting) -> Iterator[Block]:
             r"\Pr[h \text{ survives}] \le (1-\varepsilon)^m \le e^{-\varepsilon m}",
         ),
         "Analyse one pass of the loop. Each pass shrinks a potential by a fixed factor, as binary"
-        " search halves its range, so m passes shrink it by the m-th power.",
+        " search halves its range, so m passes shrink it by that factor m times.",
     )
     second = example(setting, ("single",), "single <= (1 - epsilon)^m <= exp(-epsilon*m)")
     yield shelf.lesson(
@@ -112,7 +112,7 @@ def _first_moves(shelf: Shelf, setting: Setting) -> Iterator[Block]:
         "Move 2, here",
         f"The luckiest bad hypothesis survives with probability {about(value(second, 'single'))}."
         f" The two bounds are {about((1 - _EPSILON) ** setting.samples)} and"
-        f" {math.exp(-_EPSILON * setting.samples):.4g}.",
+        f" {about(math.exp(-_EPSILON * setting.samples))}.",
     )
     proof = prove("(1 - epsilon)^m <= exp(-epsilon*m)", assume=(_RANGES[0], _RANGES[3]))
     yield shelf.add("move-2-always", proof.certificate(), "Its second inequality, for all ε and m")
@@ -138,18 +138,18 @@ def _last_moves(shelf: Shelf, setting: Setting) -> Iterator[Block]:
     chain = "failure <= union <= H*exp(-epsilon*m)"
     curve = {m: example(replace(setting, samples=m), ("failure", "union"), chain) for m in draws}
     columns = {
-        "Exact chance of failure": [float(value(curve[m], "failure")) for m in draws],
-        "Union bound": [float(value(curve[m], "union")) for m in draws],
-        "Exponential bound": [size * math.exp(-_EPSILON * m) for m in draws],
+        "Exact chance of failure": [value(curve[m], "failure") for m in draws],
+        "Union bound": [value(curve[m], "union") for m in draws],
+        "Exponential bound": [Fraction(size * math.exp(-_EPSILON * m)) for m in draws],
     }
     rows = [
-        (m, *(f"{c[m - 1]:.4g}" + " (vacuous)" * (c[m - 1] > 1) for c in columns.values()))
+        (m, *(about(c[m - 1]) + " (vacuous)" * (c[m - 1] > 1) for c in columns.values()))
         for m in (1, 5, 10, 15, 20, enough)
     ]
     yield shelf.lesson(
         "move-3", curve.values(), f"Move 3, for each m up to {enough}", Table(("m", *columns), rows)
     )
-    series = [Series(name, draws, column) for name, column in columns.items()]
+    series = [Series(name, draws, [*map(float, column)]) for name, column in columns.items()]
     series.append(Series(f"δ = {about(DELTA)}", draws, [float(DELTA)] * enough, "line"))
     yield Plot(
         "Each relaxation lifts the curve.", "Draws m", "Probability (log scale)", series, "y"
@@ -159,9 +159,10 @@ def _last_moves(shelf: Shelf, setting: Setting) -> Iterator[Block]:
         "Ask that the last bound be at most δ, and take logarithms.",
         Formula(
             "H·exp(−εm) ≤ δ  ⇔  m ≥ ln(H/δ) / ε",
-            r"H e^{-\varepsilon m} \le \delta \iff m \ge \frac{\ln(H/\delta)}{\varepsilon}",
+            r"H e^{-\varepsilon m} \le \delta \quad \Leftrightarrow \quad m \ge"
+            r" \frac{\ln(H/\delta)}{\varepsilon}",
         ),
-        "Solve the recurrence. Asking when n/2^t falls to 1 gives t = log n, by the same algebra.",
+        "Solve the recurrence. Asking when n/2ᵗ falls to 1 gives t = log n, by the same algebra.",
     )
     needed = min(m for m in draws if value(curve[m], "failure") <= DELTA)
     yield shelf.add(

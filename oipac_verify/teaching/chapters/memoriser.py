@@ -6,7 +6,7 @@ from random import Random
 
 from oipac_verify.formats.lesson import Setting
 from oipac_verify.report.pages.blocks import Block, Section, Table
-from oipac_verify.report.pages.wording import about, both
+from oipac_verify.report.pages.wording import about, both, power
 from oipac_verify.teaching.shelf import Shelf, example, value
 
 __all__ = ["chapters", "every_labeling"]
@@ -48,7 +48,7 @@ def chapters(shelf: Shelf) -> list[Section]:
             f" {value(small, 'training')} and the true risk is {both(value(small, 'risk'))}.",
         ),
         f"With m draws from N points, at least 1 − m/N of the domain is unseen. Here is a run with"
-        f" N = 2^{_LIVE_BITS}:",
+        f" N = {power(2, _LIVE_BITS)}:",
         Table(
             ("Tested on", "Errors", "Out of", "Rate"),
             [(*row, about(Fraction(row[1], row[2]))) for row in live],

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from oipac_verify.bounds.decimals import shown_above
 from oipac_verify.experiments.simulate import simulate
 from oipac_verify.formats.lesson import Example
+from oipac_verify.kernel.printing import to_latex
 from oipac_verify.learner.pac.runs import fit, predict
 from oipac_verify.report.pages.blocks import Block, Box, Formula, Link, Section, Table
 from oipac_verify.report.pages.findings import statement
@@ -119,7 +119,12 @@ def _constant(shelf: Shelf) -> Iterator[Block]:
         needed, stated = ledger.term(needs[name]), ledger.term(name)
         claims.append(f"{needed} <= {stated}")
         rows.append(
-            (stage, str(needed), shown_above(enclose(needed)[1], 9), int(enclose(stated)[1]))
+            (
+                stage,
+                Formula(str(needed), to_latex(needed)),
+                about(enclose(needed)[1], 9),
+                int(enclose(stated)[1]),
+            )
         )
     constant = int(headline.root)
     yield "The result is the best possible, up to its constant. With u = d + ln(1/δ) and n draws:"
@@ -133,7 +138,7 @@ def _constant(shelf: Shelf) -> Iterator[Block]:
         [Example(claims=tuple(claims))],
         f"Where {constant:,} comes from: each stage rounds up what it needs",
         Table(("Stage", "Needs", "Which is", "The paper takes"), rows),
-        "This certificate checks the arithmetic alone. `oipac constants` proves that these are the"
+        "This certificate checks the arithmetic alone. “oipac constants” proves that these are the"
         " needs, and lists the steps that it has to assume.",
     )
     yield (
@@ -150,7 +155,12 @@ def _constant(shelf: Shelf) -> Iterator[Block]:
         },
     )
     better = [
-        (title, about(bound.root), about(bound.linear), bound.samples(1, epsilon, DELTA, _NOISE))
+        (
+            title,
+            about(bound.root, 9),
+            about(bound.linear, 9),
+            bound.samples(1, epsilon, DELTA, _NOISE),
+        )
         for title, bound in zip(derivations.values(), map(guarantee, derivations), strict=True)
     ]
     draws = f"Draws for ε = {about(epsilon)}, δ = {about(DELTA)}, L* = {about(_NOISE)}, d = 1"
@@ -162,7 +172,7 @@ def _checker() -> Iterator[Block]:
         "A certificate is worth as much as its checker, so a checker should be short enough to"
         " read."
         " This one handles the cubes of this course, by the definitions and with sympy alone. Run"
-        " it as `python checker.py certificates/orientation.json`."
+        " it as “python checker.py certificates/orientation.json”."
     )
     yield Link("checker.py", "checker.py")
     yield (

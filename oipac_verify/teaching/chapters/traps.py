@@ -7,8 +7,8 @@ from fractions import Fraction
 from oipac_verify.classes import generic_points, trace_of
 from oipac_verify.formats.lesson import Setting
 from oipac_verify.formats.patterns import to_strings
-from oipac_verify.report.pages.blocks import Block, Box, Formula, Section, Table
-from oipac_verify.report.pages.wording import about
+from oipac_verify.report.pages.blocks import Block, Box, Formula, Mark, Section, Table
+from oipac_verify.report.pages.wording import about, power
 from oipac_verify.teaching.chapters.memoriser import every_labeling
 from oipac_verify.teaching.shelf import Shelf, example, value
 
@@ -33,16 +33,20 @@ def _chosen(shelf: Shelf) -> Iterator[Block]:
         "Pr[true risk − empirical risk > ε] ≤ exp(−2mε²)",
         r"\Pr[\text{true risk} - \text{empirical risk} > \varepsilon] \le e^{-2m\varepsilon^2}",
     )
-    yield Box("Trap 1. Hoeffding's inequality on the chosen hypothesis", [tempting, hoeffding])
+    yield Box(
+        "Trap 1. Hoeffding's inequality on the chosen hypothesis",
+        [tempting, hoeffding],
+        Mark("wrong"),
+    )
     rows = [
         ("Any one hypothesis, fixed in advance", about(value(found, "fixed_gap"))),
-        ("Hoeffding's bound", f"{math.exp(-2 * draws * epsilon**2):.4g}"),
+        ("Hoeffding's bound", about(math.exp(-2 * draws * epsilon**2))),
         ("The hypothesis that ERM chose", about(value(found, "chosen_gap"))),
     ]
     yield shelf.lesson(
         "chosen-hypothesis",
         [found],
-        "It does not",
+        "A counterexample",
         f"Let the labels of {points} points be fair coins, so that all {len(setting.hypotheses)}"
         f" labelings are equally useless. Take {draws} draws and ε = {about(epsilon)}.",
         Table(("", "Chance of looking more than ε too good"), rows),
@@ -68,11 +72,11 @@ def _infinite(shelf: Shelf) -> Iterator[Block]:
         "There are infinitely many thresholds on the real line, so move 3 adds up to infinity. So,"
         " it seems, thresholds cannot be learned."
     )
-    yield Box("Trap 2. A union over an infinite class", [tempting])
+    yield Box("Trap 2. A union over an infinite class", [tempting], Mark("wrong"))
     failure = about(value(found, "failure"))
     bounds = {bits: 2**bits * math.exp(-epsilon * draws) for bits in precisions}
     rows = [
-        (f"2^{bits}", f"{bound:.3g}" + " (vacuous)" * (bound > 1), failure)
+        (power(2, bits), about(bound) + " (vacuous)" * (bound > 1), failure)
         for bits, bound in bounds.items()
     ]
     yield shelf.lesson(
@@ -84,7 +88,7 @@ def _infinite(shelf: Shelf) -> Iterator[Block]:
         f" are only ever {len(thresholds)} ways to behave.",
         Table(("Thresholds H", "H·exp(−εm)", "Exact chance of failure"), rows),
         "The bound of the repair below, which holds for all real thresholds, is"
-        f" {2 * (2 * draws + 1) * 2 ** float(-epsilon * draws / 2):.3g} here.",
+        f" {about(2 * (2 * draws + 1) * 2 ** float(-epsilon * draws / 2))} here.",
     )
 
 

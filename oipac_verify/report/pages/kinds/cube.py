@@ -25,7 +25,7 @@ from oipac_verify.report.pages.cube_failures import arithmetic
 from oipac_verify.report.pages.cube_picture import MAX_DRAWN_POINTS, CubePicture
 from oipac_verify.report.pages.cube_vertices import Vertices
 from oipac_verify.report.pages.findings import failure_sections, figures, mark_of, statement
-from oipac_verify.report.pages.wording import counted
+from oipac_verify.report.pages.wording import counted, whole
 from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.cube.losses import paper_bound
 from oipac_verify.verifier.outcome import Report, Status
@@ -80,6 +80,9 @@ def sections(document: Document, report: Report) -> list[Section]:
         found.append(Section("The cube", [size, *about]))
     if certificate.cuts:
         found.append(Section("Hall cuts", list(_cuts(certificate, report))))
+    if own := [c for c in report.checks if c.name.startswith("your_cut") and "lines" in c.values]:
+        boxes = [Box(c.name, [c.detail, Code(c.values["lines"])], Mark(c.status)) for c in own]
+        found.append(Section("Your cuts", boxes))
     if sample := certificate.leave_one_out:
         rows = [("Labels", *sample.labels), ("Guess when hidden", *sample.predictions)]
         table = Table(["Point", *map(str, range(certificate.n))], rows)
@@ -116,32 +119,37 @@ def explorer(certificate: CubeCertificate, report: Report) -> Explorer:
     )
 
 
-def counting_argument(index: int, cut: Cut, report: Report) -> Box:
+def counting_argument(name: str, cut: Cut, report: Report) -> Iterator[Block]:
     """One cut's edges against its capacities, as the verifier counted them."""
-    name = f"cut[{index}]"
     edges = counted(figures(report, f"{name}.edges")["counted"], "inner edge")
-    blocks: list[Block] = [f"U has {counted(len(cut.vertices), 'vertex', 'vertices')} and {edges}."]
-    marks = [mark_of(report, f"{name}.edges")]
-    if cut.refutes:
-        found = figures(report, f"{name}.refutes")
-        shells = zip(found["vertices_by_distance"], found["capacity_by_distance"], strict=True)
-        rows: list[list[Cell]] = [
-            [rho, count, capacity, count * capacity] for rho, (count, capacity) in enumerate(shells)
-        ]
-        rows.append(["All", len(cut.vertices), "", found["right"]])
-        marks.append(mark_of(report, f"{name}.refutes"))
-        blocks += [
-            Table(("Distance ρ", "Vertices in U", "Capacity of each", "Room for"), rows),
-            f"{found['left']:,} > {found['right']:,}, so no orientation meets {cut.refutes}."
-            if marks[-1].word == Status.HOLDS
-            else f"{found['left']:,} ≤ {found['right']:,}, so this cut rules nothing out.",
-        ]
+    yield f"U has {counted(len(cut.vertices), 'vertex', 'vertices')} and {edges}."
+    if not cut.refutes:
+        return
+    found = figures(report, f"{name}.refutes")
+    shells = zip(found["vertices_by_distance"], found["capacity_by_distance"], strict=True)
+    rows: list[list[Cell]] = [
+        [rho, count, capacity, count * capacity] for rho, (count, capacity) in enumerate(shells)
+    ]
+    rows.append(["All", len(cut.vertices), "", found["right"]])
+    yield Table(("Distance ρ", "Vertices in U", "Capacity of each", "Room for"), rows)
+    inside, room = whole(found["left"]), whole(found["right"])
+    if mark_of(report, f"{name}.refutes").word == Status.HOLDS:
+        yield f"{inside} > {room}, so no orientation meets {cut.refutes}."
+    else:
+        yield f"{inside} ≤ {room}, so this cut rules nothing out."
+
+
+def _cut(index: int, cut: Cut, report: Report) -> Box:
+    name = f"cut[{index}]"
+    blocks = list(counting_argument(name, cut, report))
     if lines := figures(report, f"{name}.chain").get("lines"):
         title = "Theorem 2's proof on this cut, line by line"
         blocks.append(Box(title, [Code(lines)], mark_of(report, f"{name}.chain"), folded=True))
-    against = f", against {cut.refutes}" if cut.refutes else ""
-    mark = next((mark for mark in marks if mark.word != Status.HOLDS), Mark(Status.HOLDS))
-    return Box(f"Cut {index}{against}", blocks, mark)
+    own = (c for c in report.checks if c.name in (f"{name}.edges", f"{name}.refutes"))
+    status = next((c.status for c in own if c.status is not Status.HOLDS), Status.HOLDS)
+    return Box(
+        f"Cut {index}" + f", against {cut.refutes}" * bool(cut.refutes), blocks, Mark(status)
+    )
 
 
 def _shown_cuts(certificate: CubeCertificate, report: Report) -> list[tuple[int, Cut]]:
@@ -154,7 +162,7 @@ def _shown_cuts(certificate: CubeCertificate, report: Report) -> list[tuple[int,
 def _cuts(certificate: CubeCertificate, report: Report) -> Iterator[Block]:
     yield _HALL
     for index, cut in _shown_cuts(certificate, report):
-        yield counting_argument(index, cut, report)
+        yield _cut(index, cut, report)
     if len(certificate.cuts) > MAX_SHOWN_CUTS:
         yield f"The other {len(certificate.cuts) - MAX_SHOWN_CUTS} cuts are in the list of checks."
     yield from statement(report, "least", "Is the bound the least?")
@@ -168,7 +176,9 @@ def _shells(
     parts = (("orientation", "own", certificate.orientation), ("rule", "least", certificate.rule))
     for name, note, section in parts:
         worst = [Fraction(x) for x in figures(report, f"{name}.{note}").get("by_distance", ())]
-        if not section or not worst:
+        # Losses mean nothing unless each edge's one mistake is shared out.
+        balanced = mark_of(report, "orientation.edges" if name == "orientation" else "rule.5")
+        if not section or not worst or balanced.word != Status.HOLDS:
             continue
         least = name == "orientation" and mark_of(report, "least").word == Status.HOLDS
         scale = 1 if name == "orientation" else 1000

@@ -22,6 +22,10 @@ __all__ = ["sections"]
 MAX_DRAWN_CLAIMS = 400
 """A longer file gets no graph, and its formulas are shown as typed."""
 
+_SLACK = (
+    "Slack is the gap between a step's two sides: the least one met at a few trial values, or the"
+    " best constant that a shipped ledger records. It is an estimate, and no part of the verdict."
+)
 _FAULTS = ("refuted", "ill-posed", "unknown", "malformed")
 
 
@@ -63,11 +67,11 @@ def _step(theory: Theory, claim: Claim, check: Check) -> _Step:
     if check.witness:
         notes.append(f"the witness: {value_text(check.witness)}")
     goal: Formula | str = claim.show
-    given: Formula | str = ", ".join(lines(claim.assume))
+    given: Formula | str = " and ".join(f"if {text}" for text in lines(claim.assume))
     room = ""
     if len(theory.claims) <= MAX_DRAWN_CLAIMS and "verdict" in check.values:
         goal = typeset(_written_out(theory, claim, (claim.show,)))
-        given = given and typeset(_written_out(theory, claim, lines(claim.assume)))
+        given = given and typeset(_written_out(theory, claim, lines(claim.assume)), "if")
         room = slack(theory, claim.id) if verdict == "proved" else ""
     return _Step(claim, verdict, check.values.get("rests_on", []), notes, goal, given, room)
 
@@ -90,17 +94,17 @@ def _file_sections(theory: Theory, steps: list[_Step]) -> Iterator[Section]:
         graph = dependency_graph(uses, {step.claim.id: step.mark.word for step in steps})
         panels = {str(position): _panel(step) for position, step in enumerate(steps)}
         faulty = (position for position, step in enumerate(steps) if step.verdict in _FAULTS)
-        linked = (position for position, step in enumerate(steps) if step.claim.uses)
-        explorer = Explorer([graph], panels, str(next(faulty, next(linked))))
+        linked = (position for position, step in enumerate(steps) if step.slack and step.claim.uses)
+        explorer = Explorer([graph], panels, str(next(faulty, next(linked, 0))))
         yield Section("What rests on what", [*opening, explorer])
         opening = []
     if assumed := [step for step in steps if step.claim.assumed]:
-        rows = [(s.claim.id, s.goal, s.given, f"{s.claim.source} {s.claim.note}") for s in assumed]
+        rows = [((s.claim.id, s.claim.source), (s.goal, s.given, s.claim.note)) for s in assumed]
         warning = f"No machine has checked {counted(len(assumed), 'claim')} marked as assumed."
-        yield Section("What is assumed", [warning, Table(("Claim", "States", "If", "Why"), rows)])
-    table = [(step.claim.id, step.mark, step.goal, step.given, step.slack) for step in steps]
-    header = ("Claim", "Verdict", "States", "If", "Slack")
-    yield Section("Every step", [*opening, Table(header, table), *_vocabulary(file)])
+        yield Section("What is assumed", [warning, Table(("Claim", "States"), rows)])
+    table = [((s.claim.id, s.mark), (s.goal, s.given), s.slack) for s in steps]
+    header = ("Claim", "States", "Slack")
+    yield Section("Every step", [*opening, Table(header, table), _SLACK, *_vocabulary(file)])
 
 
 def _panel(step: _Step) -> Box:
@@ -108,8 +112,7 @@ def _panel(step: _Step) -> Box:
     variables = ", ".join(f"{sort} {name}" for name, sort in claim.vars.items())
     uses = ", ".join(dict.fromkeys(use.claim for use in claim.links))
     blocks: list[Block] = [f"For all {variables}:"] * bool(variables)
-    blocks += ["If", step.given, "then"] if step.given else []
-    blocks.append(step.goal)
+    blocks += [step.goal, step.given] if step.given else [step.goal]
     labelled = {"Source": claim.source, "Note": claim.note, "Uses": uses, "Slack": step.slack}
     blocks += [f"{label}: {text}" for label, text in labelled.items() if text]
     blocks += [f"The verifier: {note}" for note in step.notes]

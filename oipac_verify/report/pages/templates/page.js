@@ -40,10 +40,12 @@ function choose(explorer, key) {
 }
 
 // An exercise: a press turns an arrow round, or moves a vertex into or out of the cut.
+// Each node's note ends in its capacity.
 function edit(explorer, box) {
   const answer = JSON.parse(box.dataset.answer);
   const [edges, nodes] = [all(explorer, ".edge"), all(explorer, ".node")];
   const { orientation, cuts } = answer;
+  const capacities = nodes.map((node) => Number(node.querySelector(".note").textContent.split(" ")[1]));
   const ones = (mask) => mask.toString(2).replaceAll("0", "").length;
 
   function update() {
@@ -54,7 +56,12 @@ function edit(explorer, box) {
         const [u, v] = endsOf(edge), fromFirst = orientation.outgoing[u] & (u ^ v);
         all(edge, "polygon").forEach((head, end) => head.classList.toggle("off", !end === !!fromFirst));
       }
-      summary = `Outdegrees, from vertex 0: ${orientation.outdegrees.join(", ")}.`;
+      nodes.forEach((node, v) => {
+        const out = orientation.outdegrees[v], over = out > capacities[v];
+        node.classList.toggle("failing", over);
+        node.querySelector(".note").textContent = `${out} ${over ? ">" : "≤"} ${capacities[v]}`;
+      });
+      summary = `Overloaded vertices: ${all(explorer, ".node.failing").length}.`;
     } else {
       const inside = (key) => cuts[0].vertices.includes(Number(key));
       for (const node of nodes) node.classList.toggle("outside", !inside(node.dataset.key));
@@ -63,7 +70,8 @@ function edit(explorer, box) {
         edge.classList.toggle("outside", !endsOf(edge).every(inside));
       }
       cuts[0].edges = all(explorer, ".edge.inside").length;
-      summary = `Vertices in U: ${cuts[0].vertices.join(", ") || "none"}. Edges inside: ${cuts[0].edges}.`;
+      const room = cuts[0].vertices.reduce((sum, v) => sum + capacities[v], 0);
+      summary = `Edges inside U: ${cuts[0].edges}. Room in U: ${room}.`;
     }
     box.querySelector("output").textContent = summary;
     box.querySelector("a").href = `data:application/json,${encodeURIComponent(JSON.stringify(answer))}`;

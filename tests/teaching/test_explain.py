@@ -1,0 +1,204 @@
+"""Explanations of every kind: valid, forged, malformed, and holding hostile text."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from oipac_verify import audit, certify, explain, fit, prove, samples, verify
+from oipac_verify.formats.claims import Claim, ClaimFile
+from oipac_verify.report.pages.blocks import Explorer, Plot
+from oipac_verify.report.pages.proof_slack import slack
+from oipac_verify.verifier.ledgers import shipped
+from oipac_verify.verifier.proof_links import Theory
+from tests.cube.documents import example, plain
+from tests.teaching.mutants import mutant
+
+ROOT = Path(__file__).parents[2]
+CASES = ROOT / "tests" / "cube" / "cases"
+NURSERY, CANDIDATES = (ROOT / "examples" / name for name in ("nursery.csv", "candidates.csv"))
+HOSTILE = '<img src=x onerror="alert(1)">\x1b[2J\nVERIFIED'
+
+
+def words(explanation):
+    return " ".join(str(explanation).split())
+
+
+def blocks(explanation, kind):
+    return [b for section in explanation.sections for b in section.blocks if isinstance(b, kind)]
+
+
+@pytest.mark.parametrize(
+    ("case", "sentence"),
+    [
+        ("refuted/6-on-a-proper-subset", "D = {0, 4}: the weights are too heavy by 1/2"),
+        ("refuted/5-off-by-a-hair", "(5) needs 1; they miss it by 1/"),
+        ("refuted/bound-exceeded", "which is more"),
+        ("refuted/cut-miscounted", "The cut states"),
+        ("refuted/cut-refutes-nothing", "They fit, so the cut refutes nothing"),
+        ("refuted/edge-with-two-heads-or-tails", "Every edge needs exactly one"),
+        ("refuted/outdegree-understated", "but is the tail of"),
+        ("refuted/vc-overstated", "but it is 1"),
+        ("rejected/negative-weight", "outside 0 to 1"),
+        ("rejected/truncated", "not valid JSON"),
+        ("rejected/missing-vertex", "has the shape"),
+    ],
+)
+def test_a_forgery_opens_on_its_arithmetic(case, sentence):
+    explanation = explain(CASES / f"{case}.json")
+    assert explanation.sections[0].title == "Where it fails"
+    assert sentence in words(explanation) and sentence in explanation.html()
+    assert str(explanation).endswith(("\nREFUTED", "\nMALFORMED"))
+    assert 'class="mark verified"' not in explanation.html()
+
+
+def test_mutated_cubes_open_on_the_verifiers_witness():
+    placed = 0
+    for seed in range(30):
+        document = mutant(seed)
+        explanation = explain(document)
+        assert f'class="mark {explanation.report.verdict}"' in explanation.html()
+        witnesses = [c.witness for c in explanation.report.checks if c.witness]
+        if witnesses and "vertex" in witnesses[0]:
+            assert blocks(explanation, Explorer)[0].chosen == str(witnesses[0]["vertex"])
+            placed += 1
+    assert placed > 5
+
+
+def test_the_tightest_subset_and_the_capacity():
+    (explorer,) = blocks(explain(certify(trace=["--", "+-", "++"])), Explorer)
+    # Vertex 3 has the weights 1/2 and 1 and distance 0; the widths are 1, 1 and 3/2.
+    _, _, capacity, _, tightest, sides = explorer.panels["3"].blocks
+    assert capacity.lines == ["⌊0 + √(0·1·0) + 1·1⌋ = 1"]
+    assert "D = {0, 1}, where there is nothing to spare" in tightest
+    assert sides.lines == ["Σ w   = 1/2 + 1 = 3/2", "ρ + R = 0 + 3/2 = 3/2"]
+
+
+def test_a_large_cube_is_plotted_and_least_only_if_proved():
+    document = example(hypotheses="thresholds", points=7)
+
+    def names(document):
+        return {series.name for plot in blocks(explain(document), Plot) for series in plot.series}
+
+    assert {"Least bound", "The paper's bound (11)"} <= names(document)
+    assert "Least bound" not in names(document | {"cuts": []})
+    document["orientation"]["bound"]["b"] = "9" * 6000
+    assert explain(document).html().count("<svg") == 2 and "digits)" in str(explain(document))
+
+
+def test_your_own_cut_and_a_labeling_are_shown(oipac, tmp_path):
+    certify(([[1], [2], [3]], [1, -1, 1]), hypotheses="thresholds", output=tmp_path / "c.json")
+    done = oipac("explain", tmp_path / "c.json", "--cut", "0,1,3")
+    assert done.code == 0 and "## Your cuts" in done.out and "Guess when hidden" in done.out
+
+
+def test_a_run_shows_no_rows_unless_asked():
+    table = {"x": [i + 0.0625 for i in range(30)], "y": [int(i > 11) for i in range(30)]}
+    run = fit(table, label="y")
+    private, public = (explain(run, data=table, show_rows=flag) for flag in (False, True))
+    assert private.report and not re.search(r"\d\d\.0625", str(private) + private.html())
+    assert "17.0625" in str(public)
+
+
+def test_the_threshold_curve_meets_the_verifiers_count():
+    run = fit(NURSERY, label="survived")
+    curve, chosen = blocks(explain(run, data=NURSERY), Plot)[1].series
+    assert min(curve.y) == chosen.y[0] == run.validation_errors / run.k
+
+
+def test_a_run_has_no_bound_that_the_verifier_withheld():
+    run = plain(fit(NURSERY, label="survived", seed=3))
+    assert "true risk is at most" in words(explain(run, data=NURSERY, seed=3))
+    assert "only if all that is undecided holds" in words(explain(run, seed=3))
+    run["scores"][0] = 0
+    forged = words(explain(run, data=NURSERY, seed=3))
+    assert "No bound is drawn" in forged and "true risk is at most" not in forged
+
+
+def test_a_run_too_small_to_split():
+    assert "always says −1" in words(explain(fit(([[1], [2], [3]], [1, -1, 1]))))
+
+
+def test_a_selection_and_its_forgery():
+    document = plain(audit(CANDIDATES, label="survived").certificate)
+    assert "NOT valid after a choice" in explain(document, data=CANDIDATES).html()
+    forged = explain(document | {"risk_bound": "1/100"}, data=CANDIDATES)
+    assert re.search(r"paying for every candidate 0.01 ✗ refuted", words(forged))
+
+
+def test_sample_sizes_and_their_forgery():
+    document = plain(samples(hypotheses=1000, epsilon=0.05, delta=0.01).certificate)
+    assert "231 ✓ holds" in words(explain(document))
+    assert "230 ✗ refuted" in words(explain(document | {"answers": {"realizable": "230"}}))
+    assert "○ vacuous" in words(explain(samples(vc_dimension=3, samples=10).certificate))
+
+
+def test_a_forged_simulation_gets_no_figures(course):
+    document = plain(course[0].certificates["runs"])
+    document["outcomes"][0][0] += 1
+    forged = explain(document)
+    assert "No figure is drawn" in words(forged) and not blocks(forged, Plot)
+
+
+def test_a_forged_lesson(course):
+    document = plain(course[0].certificates["move-1"])
+    document["examples"][0]["values"]["failure"] = "0"
+    assert re.search(r"failure[^✓]* 0[^✓]*✗ refuted", words(explain(document)))
+
+
+def test_a_proof_shows_what_rests_on_what():
+    claims = (
+        Claim(id="cited", vars={"x": "real"}, show="x^2 >= 0", assumed=True, source=HOSTILE),
+        Claim(id="next", vars={"x": "real"}, show="x^2 + 1 > 0", uses=("cited",)),
+        Claim(id="tight", vars={"δ_1": "real"}, assume="δ_1 > 0", show="δ_1 + 1/δ_1 >= 2"),
+        Claim(id=HOSTILE, show="pi < 3"),
+        Claim(id="unreadable", show=HOSTILE, uses=("absent",)),
+    )
+    explanation = explain(plain(prove(ClaimFile(claims=claims)).certificate()))
+    (explorer,) = blocks(explanation, Explorer)
+    verdicts = [node.note[2:] for node in explorer.views[0].nodes]
+    assert verdicts == ["assumed", "conditional", "proved", "refuted", "ill-posed"]
+    assert explorer.chosen == "3" and [e.ends for e in explorer.views[0].edges] == [("0", "1")]
+    assert "0, at δ_1 = 1" in words(explanation) and "<mfrac>" in explanation.html()
+    assert "<img" not in explanation.html() and "\x1b" not in str(explanation)
+
+
+def test_slack_uses_a_ledgers_record_only_for_that_ledger():
+    paper = shipped("paper")
+    assert slack(paper, "thm1-cross") == "cross = 132 can go down to 131.384048"
+    changed = Theory(paper.file.with_constants({"theorem_3": 100}))
+    assert "91.7% of the larger side" in slack(changed, "thm1-cross")
+
+
+@pytest.mark.parametrize("text", [HOSTILE, "\ud800 {{ 7*7 }} $x^$"])
+def test_users_text_stays_text(text, tmp_path):
+    document = example() | {"source": {"hypotheses": text, "points": [[0.0]] * 4}}
+    unknown = {"format": "oipac-certificate", "version": 1, "kind": text}
+    for item in (document, unknown):
+        explanation = explain(item, output=tmp_path / "page.html")
+        shown = (tmp_path / "page.html").read_text("utf-8")
+        for page in (shown, explanation._repr_html_(), explanation.report._repr_html_()):
+            assert "<img" not in page and "\x1b" not in page
+        assert "\nVERIFIED" not in str(explanation) and "\x1b" not in str(explanation)
+
+
+def test_a_report_in_a_notebook():
+    shown = verify(CASES / "refuted" / "5-off-by-one.json")._repr_html_()
+    assert "refuted" in shown and "<table>" in shown and "<script" not in shown
+
+
+@pytest.mark.parametrize(
+    ("case", "code"), [("verified/valid", 0), ("refuted/5-off-by-one", 1), ("absent", 2)]
+)
+def test_the_exit_code_is_the_verifiers(oipac, tmp_path, case, code):
+    assert oipac("explain", CASES / f"{case}.json", "-o", tmp_path / "page.html").code == code
+    assert (tmp_path / "page.html").read_text("utf-8").startswith("<!DOCTYPE html>")
+
+
+def test_a_page_never_replaces_a_certificate(oipac, tmp_path):
+    for name in ("c.html", "other.json"):
+        (tmp_path / name).write_text(json.dumps(example()))
+    for output, reason in (("c.html", "replace the input"), ("other.json", "ends in .html")):
+        done = oipac("explain", tmp_path / "c.html", "-o", tmp_path / output)
+        assert done.code == 2 and reason in done.err and verify(tmp_path / output)
