@@ -1,0 +1,178 @@
+"""One fault at each place in turn: it is found, and its witness holds the right figures."""
+
+import random
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+import pytest
+import z3
+
+from oipac_verify import verify
+from oipac_verify.verifier.constants import paper_constants
+from oipac_verify.verifier.cube import losses, subsets, trace, weights
+from oipac_verify.verifier.cube.instance import Sweep
+from tests.cube import definitions as literal
+from tests.cube.documents import example, failures
+
+TRACE = (0b00, 0b01, 0b11)
+PLACES = list(product(range(4), range(2)))
+ENGINES = pytest.mark.parametrize("engine", ["sweep", "z3"])
+
+
+def square(*sections):
+    document = example(trace=literal.patterns(TRACE, 2))
+    return {k: v for k, v in document.items() if not isinstance(v, dict) or k in sections} | {
+        "cuts": []
+    }
+
+
+def at(v):
+    return {"vertex": v, "pattern": literal.patterns([v], 2)[0], "rho": literal.distance(TRACE, v)}
+
+
+def refutation(document, name, folder, engine):
+    """The witness, once the exported obligation has a counterexample too."""
+    check = verify(document, engine=engine, smt2=folder).check(name)
+    solver = z3.SimpleSolver()
+    solver.from_file(str(folder / f"{name}.smt2"))
+    assert check.status == "refuted" and solver.check() == z3.sat
+    return check.witness
+
+
+@ENGINES
+@pytest.mark.parametrize("numerator", [-1, 3])
+def test_the_range(engine, numerator, tmp_path):
+    for v, p in PLACES[1::3]:
+        document = square("weights")
+        document["weights"]["numerators"][v][p] = numerator
+        edge = at(v) | {"coordinate": p, "neighbour": v ^ 1 << p, "weight": f"{numerator}/2"}
+        assert refutation(document, "weights.range", tmp_path, engine) == edge
+    report = verify(document)
+    assert failures(report) == ["weights.range"] and report.check("weights").status == "note"
+
+
+@ENGINES
+def test_5(engine, tmp_path):
+    for v, p in PLACES:
+        document = square("weights")
+        rows = document["weights"]["numerators"]
+        rows[v][p] = abs(rows[v][p] - 1)
+        witness = refutation(document, "weights.5", tmp_path, engine)
+        ends = [witness["vertex"], witness["neighbour"]]
+        assert {*ends} == {v, v ^ 1 << p} and witness["coordinate"] == p
+        assert witness["ends"] == [str(Fraction(rows[end][p], 2)) for end in ends]
+        assert Fraction(witness["left"]) == Fraction(sum(rows[end][p] for end in ends), 2)
+
+
+@ENGINES
+def test_a_rules_bound(engine, tmp_path):
+    document = square()
+    document["rule"] = {"denominator": 4, "numerators": [[2, 1], [2, 2], [3, 3], [1, 2]]}
+    document["rule"]["bound"] = bound = {"a_squared": "0", "b": "1"}
+    report = verify(document, engine=engine)
+    own = {"a_squared": "0", "b": "1", "worst": at(1), "by_distance": ["1", "3/2"]}
+    assert report and report.check("rule.least").values == own
+    bound["b"] = "99/100"
+    sides = {"left": "1", "right": "99/100"}
+    assert refutation(document, "rule.bound", tmp_path, engine) == at(1) | sides
+
+
+@ENGINES
+def test_a_bound_with_a_root(engine, tmp_path):
+    """The full square has d = 2; one far corner of the 4-cube is the tail of all its edges."""
+    outgoing = [v & 12 | (15 if v == 15 else 0) | (1, 2, 2, 1)[v % 4] for v in range(16)]
+    outgoing[13] &= ~2
+    document = example(trace=literal.patterns(range(4), 4))
+    bound = {"a_squared": "1/4", "b": "1/2"}
+    outdegrees = [tails.bit_count() for tails in outgoing]
+    document["orientation"] = {"outgoing": outgoing, "outdegrees": outdegrees, "bound": bound}
+    report = verify(document, engine=engine)
+    assert report and report.check("orientation.own").values.items() >= bound.items()
+    assert report.check("orientation.own").values["worst"]["vertex"] == 15
+    bound["a_squared"] = "6/25"
+    witness = refutation(document, "orientation.bound", tmp_path, engine)
+    assert (witness["vertex"], witness["left"], witness["right"]) == (15, "4", "2*sqrt(6)/5 + 3")
+
+
+def test_outdegrees():
+    for v in range(4):
+        document = square("orientation")
+        document["orientation"]["outdegrees"][v] += 256
+        stated = document["orientation"]["outdegrees"][v]
+        witness = verify(document).check("orientation.outdegrees").witness
+        assert witness == at(v) | {"stated": stated, "counted": stated - 256}
+
+
+@ENGINES
+def test_4_with_a_constant_that_can_fail(engine, monkeypatch, tmp_path):
+    document = example(trace=literal.patterns(range(16), 5))
+    del document["weights"]
+    monkeypatch.setattr(trace, "paper_constants", lambda: {"width": Fraction(1)})
+    check = verify(document, engine=engine).check("4")
+    assert check.status == "holds" and not check.vacuous
+    assert (check.values["needed"], check.values["full_width"]) == ("1", "4")
+    monkeypatch.setattr(trace, "paper_constants", lambda: {"width": Fraction(9, 10)})
+    witness = refutation(document, "4", tmp_path, engine)
+    assert witness == {"subset": [0, 1, 2, 3], "left": "4", "right": "18/5"}
+
+
+def test_11_and_12_with_constants_that_can_fail(monkeypatch):
+    document = example(data=([1, 2, 3], [1, 0, 1]), hypotheses="thresholds")
+    check = verify(document).check("leave_one_out.12")
+    errors = document["leave_one_out"]["errors"]
+    assert check.vacuous and check.values == {"left": str(Fraction(errors, 3)), "right": "2441"}
+    for linear, status, vacuous in ((2, "holds", True), (errors - 1, "holds", errors == 3)):
+        constants = paper_constants() | {"root": Fraction(0), "linear": Fraction(linear)}
+        monkeypatch.setattr(losses, "paper_constants", constants.copy)
+        check = verify(document).check("leave_one_out.12")
+        assert (check.status, check.vacuous) == (status, vacuous)
+    document = example(data=([1, 2, 3], [0, 1, 1]), hypotheses="thresholds")
+    constants["linear"] = Fraction(0)
+    monkeypatch.setattr(losses, "paper_constants", constants.copy)
+    assert failures(verify(document)) == ["11", "12", "leave_one_out.12"]
+
+
+def test_a_sweep_that_z3_contradicts_decides_nothing(monkeypatch):
+    monkeypatch.setattr(weights, "_sweep_edges", lambda _: Sweep(None, "(assert true)"))
+    assert verify(square("weights")).check("weights.5").status == "undecided"
+
+
+@pytest.mark.parametrize("factor", [1, 3, 2**47, 2**48 + 1, 2**51 + 1, 10**30])
+def test_6_turns_on_one_unit(factor, monkeypatch, tmp_path):
+    """Raise one weight as far as (6) allows, and then by one unit more."""
+    monkeypatch.setattr(subsets, "_BATCH", 4)
+    rng, n, one, tried = random.Random(factor), 5, 32 * factor, 0
+    while tried < 3:
+        patterns = tuple({rng.randrange(32) & rng.choice((31, 7, 3)) for _ in range(6)})
+        v, p = rng.randrange(32), rng.randrange(n)
+        document = example(trace=literal.patterns(patterns, n))
+        rows = (np.array(document["weights"]["numerators"], object) * 2 * factor).tolist()
+        rho = literal.distance(patterns, v)
+        room = min(
+            (rho + literal.width(patterns, n, D)) * one
+            - sum(rows[v][q] for q in literal.members(D, n))
+            for D in range(32)
+            if D >> p & 1
+        )
+        if rows[v][p] + room >= one:
+            continue
+        tried += 1
+        del document["orientation"], document["cuts"]
+        document["weights"] = {"denominator": one, "numerators": rows}
+        rows[v][p] += int(room)
+        rows[v ^ 1 << p][p] -= int(room)
+        assert verify(document)
+        rows[v][p] += 1
+        witness = refutation(document, "weights.6", tmp_path, "sweep")
+        left, right = Fraction(witness["left"]), Fraction(witness["right"])
+        assert witness["vertex"] == v and p in witness["subset"] and (left - right) * one == 1
+
+
+@ENGINES
+def test_6_at_each_vertex(engine, tmp_path):
+    for v in range(4):
+        document = example(trace=literal.patterns([v], 2))
+        document["weights"]["numerators"][v][v % 2] = 1
+        witness = refutation(document, "weights.6", tmp_path, engine)
+        assert (witness["vertex"], witness["left"], witness["right"]) == (v, "1/2", "0")
