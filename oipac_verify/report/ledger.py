@@ -92,4 +92,4 @@ def _verdict(step: "Result") -> str:
 def _slack(constant: "Constant") -> str:
     if constant.slack is None:
         return ""
-    return f"{shown_below(100 * constant.slack, 3)}%" if constant.slack else "none"
+    return f"{shown_below(100 * constant.slack, 3)}%" if constant.slack else "0%"

@@ -158,7 +158,7 @@ def test_a_ledger_of_ones_own(oipac, tmp_path):
     proofs = tmp_path / "proofs.json"
     finished = oipac("constants", own_ledger(tmp_path), "--set", "c=5", "-o", proofs)
     assert finished.code == 0
-    assert "d     10      6.25  6.25  none   am-gm" in finished.out
+    assert "d     10      6.25  6.25  0%     am-gm" in finished.out
     assert verify(proofs)
 
 
