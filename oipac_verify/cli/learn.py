@@ -29,4 +29,4 @@ def command(
     else:
         print(printable(f"wrote {output}: {verified} certificates verified"))
         print(printable(f"  open {output / 'index.html'}"))
-    raise typer.Exit(exit_code(course.reports.values()))
+    raise typer.Exit(exit_code(list(course.reports.values())))

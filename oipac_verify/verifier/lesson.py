@@ -45,7 +45,11 @@ def _checks(name: str, example: Example, deadline: float) -> Iterator[Check]:
         raise InputError(f"the value {min(unknown)!r:.40} is not one of {', '.join(QUANTITIES)}")
     exact: dict[str, Fraction] = {}
     if setting := example.setting:
-        given = map(Fraction, (len(setting.hypotheses), setting.samples, setting.epsilon))
+        given = (
+            Fraction(len(setting.hypotheses)),
+            Fraction(setting.samples),
+            Fraction(setting.epsilon),
+        )
         exact = quantities(setting) | dict(zip(_GIVEN, given, strict=True))
     for key, stated in example.values.items():
         holds = Fraction(stated) == exact[key]

@@ -87,6 +87,14 @@ def test_a_large_cube_is_plotted_and_least_only_if_proved():
     assert explain(document).html().count("<svg") == 2 and "digits)" in str(explain(document))
 
 
+def test_a_capacity_of_thousands_of_digits():
+    document = example()
+    document["orientation"]["bound"]["b"] = document["cuts"][0]["refutes"]["b"] = "9" * 6000
+    explanation = explain(document)
+    assert "(6,000 digits)" in explanation.html() and "(6,000 digits)" in words(explanation)
+    assert "(6,000 digits)" in explanation.report._repr_html_()
+
+
 def test_your_own_cut_and_a_labeling_are_shown(oipac, tmp_path):
     certify(([[1], [2], [3]], [1, -1, 1]), hypotheses="thresholds", output=tmp_path / "c.json")
     done = oipac("explain", tmp_path / "c.json", "--cut", "0,1,3")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from oipac_verify.formats.numbers import long_integers
 from oipac_verify.report.pages.blocks import Block, Box, Code, Mark, Section, Table
 from oipac_verify.report.pages.wording import counted
 from oipac_verify.report.terminal import value_text
@@ -94,8 +95,9 @@ def report_html(report: Report) -> str:
     """A report as a notebook shows it."""
     from oipac_verify.report.pages.as_html import fragment
 
-    facts = "; ".join(f"{name}: {value}" for name, value in fact_texts(report).items())
-    blocks = [summary(report), facts, *_checks(report, folded=False)]
+    with long_integers():
+        facts = "; ".join(f"{name}: {value}" for name, value in fact_texts(report).items())
+        blocks = [summary(report), facts, *_checks(report, folded=False)]
     return fragment([Box(report.path or "certificate", blocks, Mark(report.verdict))])
 
 

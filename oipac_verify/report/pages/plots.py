@@ -5,7 +5,6 @@ import re
 from itertools import cycle
 
 import matplotlib
-from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
@@ -58,8 +57,8 @@ def draw(plot: Plot) -> str:
         columns = 3 if len(plot.series) > 4 else 2
         figure.legend(loc="upper center", ncols=columns, frameon=False, handlelength=3)
         drawn = io.StringIO()
-        FigureCanvasSVG(figure).print_svg(
-            drawn, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        figure.savefig(
+            drawn, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
         )
     svg = drawn.getvalue()
     # Each figure names its groups alike, and its style sheet would apply to the whole page.

@@ -34,7 +34,7 @@ def shortened(text: str) -> str:
 
 def whole(value: int) -> str:
     """An integer of any size, in groups of three digits if it is short enough to read."""
-    return f"{value:,}" if abs(value) < 10**30 else shortened(str(value))
+    return f"{value:,}" if abs(value) < 10**30 else shortened(f"{Decimal(value):f}")
 
 
 def power(base: int, exponent: int) -> str:

@@ -143,7 +143,7 @@ def _last_moves(shelf: Shelf, setting: Setting) -> Iterator[Block]:
         "Exponential bound": [Fraction(size * math.exp(-_EPSILON * m)) for m in draws],
     }
     rows = [
-        (m, *(about(c[m - 1]) + " (vacuous)" * (c[m - 1] > 1) for c in columns.values()))
+        (str(m), *(about(c[m - 1]) + " (vacuous)" * (c[m - 1] > 1) for c in columns.values()))
         for m in (1, 5, 10, 15, 20, enough)
     ]
     yield shelf.lesson(

@@ -67,7 +67,9 @@ def sections(document: Document, report: Report) -> list[Section]:
     geometry, d = Geometry.of(certificate.patterns, certificate.n), report.facts["d"]
     drawn = certificate.n <= MAX_DRAWN_POINTS
     found = failure_sections(report, partial(arithmetic, certificate=certificate, d=d))
-    about = [HOW_TO_READ, *([_WEIGHTS, SUBSETS] if certificate.weights else [])]
+    about: list[Block] = [HOW_TO_READ]
+    if certificate.weights:
+        about += [_WEIGHTS, SUBSETS]
     if drawn:
         every = Box("Every vertex", [Vertices(certificate, geometry).table()], folded=True)
         opening = found[0] if found else Section("The cube", ())
@@ -194,7 +196,7 @@ def _shells(
                 Series(
                     f"Observed: largest {loss.lower()}", distances, [*map(float, worst)], "dots"
                 ),
-                Series(label, distances, [float(min(x, 2 * paper[-1])) for x in allowed]),
+                Series(label, distances, [float(min(x, Fraction(2 * paper[-1]))) for x in allowed]),
             ]
             best = Series("Best hypothesis, ρ", distances, distances, "line")
             yield Plot(f"The {name}, shell by shell.", "Distance ρ", "Mistakes", [*curves, best])
