@@ -168,6 +168,7 @@ def test_a_proof_shows_what_rests_on_what():
     verdicts = [node.note[2:] for node in explorer.views[0].nodes]
     assert verdicts == ["assumed", "conditional", "proved", "refuted", "ill-posed"]
     assert explorer.chosen == "3" and [e.ends for e in explorer.views[0].edges] == [("0", "1")]
+    assert "for all real δ_1" in words(explanation)
     assert "0, at δ_1 = 1" in words(explanation) and "<mfrac>" in explanation.html()
     assert "<img" not in explanation.html() and "\x1b" not in str(explanation)
 

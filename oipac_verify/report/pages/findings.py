@@ -31,9 +31,10 @@ def summary(report: Report) -> str:
         case Verdict.VERIFIED:
             vacuous = sum(c.vacuous and c.status is Status.HOLDS for c in report.checks)
             aside = f", {vacuous} of them vacuously" if vacuous else ""
-            given = " What it assumes is listed at the end."
             holding = counted(statuses.count(Status.HOLDS), "check holds", "checks hold")
-            return f"Every claim was checked: {holding}{aside}.{given * bool(report.assumptions)}"
+            given = counted(len(report.assumptions), "assumption")
+            rests = f" This rests on {given}, listed at the end." * bool(report.assumptions)
+            return f"{holding}{aside}, and none fails.{rests}"
         case Verdict.REFUTED:
             failing = counted(statuses.count(Status.REFUTED), "check fails", "checks fail")
             return f"Do not rely on this certificate: {failing}."

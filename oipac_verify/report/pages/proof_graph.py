@@ -9,8 +9,8 @@ from oipac_verify.report.pages.wording import symbol
 __all__ = ["dependency_graph"]
 
 _COLUMNS = 5
-_WIDTH, _HALF_HEIGHT = 150, 20
-_CELL = 166 + 72j
+_WIDTH, _HALF_HEIGHT = 150, 22
+_CELL = 166 + 76j
 _LONGEST_LABEL = 20
 
 

@@ -31,10 +31,12 @@ def slack(theory: Theory, name: str) -> str:
         return "none to measure: not an inequality"
     if theory.claims[name].uses and statement.variables:
         return "that of the steps it uses"
+    if any(goal.gap.rational == 0 for goal in statement.goals):
+        return "0"
     gaps = list(_gaps(statement))
     if not gaps:
         return "not measured"
-    share, gap, point = min(gaps, key=lambda found: found[0])
+    share, gap, point = min(gaps, key=lambda found: found[:2])
     room = f"{gap:.4g}, or {100 * share:.3g}% of the larger side" if gap else "0"
     if not point:
         return room

@@ -41,7 +41,7 @@ def _excess(figures: Figures) -> Iterator[Block]:
     yield (
         "Each trial draws a sample from a known distribution, so a classifier's true risk can be"
         " computed. Its excess over the best risk L* is compared with the optimal rate of (1),"
-        " both for the paper's learner and for empirical risk minimisation (ERM). A tail is the"
+        " both for the learner and for empirical risk minimisation (ERM). A tail is the"
         " 1 − δ quantile."
     )
     yield _RATE

@@ -20,10 +20,11 @@ _LISTED_HYPOTHESES = 16
 
 def sections(document: Document, report: Report) -> list[Section]:
     examples = LessonCertificate.from_document(document).examples
-    return failure_sections(report) + [
-        Section(f"Example {index}", list(_example(example, f"example[{index}]", report)))
+    boxes = [
+        Box(f"Example {index}", list(_example(example, f"example[{index}]", report)))
         for index, example in enumerate(examples)
     ]
+    return [*failure_sections(report), Section("The examples", boxes)]
 
 
 def _example(example: Example, name: str, report: Report) -> Iterator[Block]:

@@ -42,6 +42,11 @@ class _Step:
     slack: str
 
     @property
+    def scope(self) -> str:
+        variables = ", ".join(f"{sort} {name}" for name, sort in self.claim.vars.items())
+        return variables and f"for all {variables}"
+
+    @property
     def mark(self) -> Mark:
         return Mark("conditional" if self.verdict == "proved" and self.rests_on else self.verdict)
 
@@ -99,20 +104,23 @@ def _file_sections(theory: Theory, steps: list[_Step]) -> Iterator[Section]:
         yield Section("What rests on what", [*opening, explorer])
         opening = []
     if assumed := [step for step in steps if step.claim.assumed]:
-        rows = [((s.claim.id, s.claim.source), (s.goal, s.given, s.claim.note)) for s in assumed]
+        rows = [
+            ((s.claim.id, s.claim.source), (s.goal, s.given, s.scope, s.claim.note))
+            for s in assumed
+        ]
         warning = f"No machine has checked {counted(len(assumed), 'claim')} marked as assumed."
         yield Section("What is assumed", [warning, Table(("Claim", "States"), rows)])
-    table = [((s.claim.id, s.mark), (s.goal, s.given), s.slack) for s in steps]
-    header = ("Claim", "States", "Slack")
+    table = [
+        ((s.claim.id, s.mark), (s.goal, s.given, s.scope), s.slack or tuple(s.notes)) for s in steps
+    ]
+    header = ("Claim", "States", "Slack, or why it is not proved")
     yield Section("Every step", [*opening, Table(header, table), _SLACK, *_vocabulary(file)])
 
 
 def _panel(step: _Step) -> Box:
     claim = step.claim
-    variables = ", ".join(f"{sort} {name}" for name, sort in claim.vars.items())
     uses = ", ".join(dict.fromkeys(use.claim for use in claim.links))
-    blocks: list[Block] = [f"For all {variables}:"] * bool(variables)
-    blocks += [step.goal, step.given] if step.given else [step.goal]
+    blocks: list[Block] = [part for part in (step.goal, step.given, step.scope) if part]
     labelled = {"Source": claim.source, "Note": claim.note, "Uses": uses, "Slack": step.slack}
     blocks += [f"{label}: {text}" for label, text in labelled.items() if text]
     blocks += [f"The verifier: {note}" for note in step.notes]
