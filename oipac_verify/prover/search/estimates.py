@@ -29,7 +29,8 @@ def boxes(goal: Goal) -> Iterator[Plan]:
     probes = [goal.gap, *(goal.gap.substitute({n: end}) for n in box for end in box[n])]
     exact = all(len(item.variables) <= 1 for item in goal.hypotheses)
     if all(goal.cloud.sign(probe, strict=True) > 0 for probe in probes[: None if exact else 1]):
-        yield Plan(Enclose(box), cost=0 if len(box) == 1 else 1)
+        roomy = goal.cloud.sign(goal.gap - Fraction(1, 200)) > 0
+        yield Plan(Enclose(box), cost=0 if len(box) == 1 or roomy else 1)
 
 
 def _bounds(op: str) -> Iterator[tuple[tuple[Comparison, ...], Term]]:

@@ -19,6 +19,7 @@ from oipac_verify.kernel.solver import solve
 from oipac_verify.prover.search import (
     estimates,
     factoring,
+    hypotheses,
     slopes,
     splitting,
     substitutions,
@@ -45,11 +46,11 @@ _PREPARING: tuple[Tactic, ...] = (
 )
 #: Each with the least budget at which it is worth running.
 _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
-    (tidying.from_hypothesis, 0),
     (factoring.shortening, 0),
     (tidying.plain_hypotheses, 0),
+    (hypotheses.multiples, 0),
     (factoring.factors, 0),
-    (tidying.shared_atoms, 0),
+    (hypotheses.shared_atoms, 0.5),
     (estimates.boxes, 0),
     (substitutions.mergers, 0),
     (factoring.logarithms, 0),
@@ -57,7 +58,7 @@ _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (factoring.exponentials, 0),
     (slopes.slopes, 0),
     (substitutions.far_ends, 0.5),
-    (tidying.contraposition, 0.5),
+    (hypotheses.contraposition, 0.5),
     (estimates.tangents, 1),
 )
 
@@ -119,11 +120,11 @@ class _Node:
 
 def _tactics(goal: Goal, budget: float) -> list[Tactic]:
     if not goal.cloud.points:
-        return [tidying.contraposition]
+        return [hypotheses.contraposition]
     if not goal.holds_for_reals:
         return [tidying.equations, splitting.integrality]
     if goal.claim.sign in ("==", "!="):
-        return [splitting.relations, *_PREPARING, tidying.contraposition]
+        return [splitting.relations, *_PREPARING, hypotheses.contraposition]
     return [*_PREPARING, *(tactic for tactic, least in _ON_INEQUALITIES if least <= budget)]
 
 
@@ -170,7 +171,11 @@ class Prover:
         pure = is_algebraic(goal.gap)
         smooth = any(term.op in ("log", "exp") or not is_algebraic(term) for term in terms)
         whole = bool(goal.integers) or any(term.op in ("floor", "ceil") for term in terms)
-        status = self._ask(node, Algebra(linear=True), 1) if len(goal.names) > 3 else "sat"
+        status = (
+            self._ask(node, Algebra(linear=True), 1)
+            if len(goal.names) > 3 or len(terms) > 60
+            else "sat"
+        )
         if status != "unsat" and pure and hard:
             status = self._ask(node, Algebra(ignore=hard), rounds)
         if status != "unsat":

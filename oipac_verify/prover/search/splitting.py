@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from math import ceil, floor
 
 from oipac_verify.kernel.evidence import Algebra, Cases, Have, Instance, Replace, Rewrite
-from oipac_verify.kernel.terms import ZERO, Comparison, Term, apply, number, subterms, variable
+from oipac_verify.kernel.terms import ZERO, Comparison, Term, apply, number, variable
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
 from oipac_verify.prover.search.samples import fraction_of
 
@@ -96,12 +96,23 @@ def steps(goal: Goal) -> Iterator[Plan]:
 
 
 def _is_whole(goal: Goal, term: Term) -> bool:
-    return all(
-        part.op in ("+", "-", "*", "neg")
-        or part.name in goal.integers
-        or (part.rational is not None and part.rational.denominator == 1)
-        for part in subterms([term])
+    if term.op in ("+", "-", "*", "neg"):
+        return all(_is_whole(goal, arg) for arg in term.args)
+    if term.op == "variable":
+        return term.name in goal.integers
+    return term.op in ("floor", "ceil") or (
+        term.rational is not None and term.rational.denominator == 1
     )
+
+
+def _remainders(goal: Goal) -> Iterator[Comparison]:
+    """Strict inequalities between integers, from floors and ceilings of their quotients."""
+    for part in goal.sequent.terms:
+        if part.op in ("floor", "ceil") and part.args[0].op == "/":
+            a, b = part.args[0].args
+            if _is_whole(goal, a) and _is_whole(goal, b) and goal.cloud.sign(b) > 0:
+                spare = a - part * b if part.op == "floor" else part * b - a
+                yield Comparison(spare, "<", b)
 
 
 def integrality(goal: Goal) -> Iterator[Plan]:
@@ -127,6 +138,9 @@ def integrality(goal: Goal) -> Iterator[Plan]:
         if cloud.violations(item):
             yield Plan(Have(item), final=True)
             return
+    for item in _remainders(goal):
+        if cloud.violations(whole := Comparison(item.gap, ">=", number(1))):
+            yield Plan(Have(item), (None, Plan(Have(whole))))
     failures = cloud.violations(goal.claim)
     for name in sorted(goal.integers):
         values = [fraction_of(cloud.values(variable(name))[index]) for index in failures]

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
-from oipac_verify.kernel.evidence import Algebra, Cases, Instance, Replace, Rewrite
-from oipac_verify.kernel.sequent import FALSE, Sequent
+from oipac_verify.kernel.evidence import Cases, Instance, Replace
+from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.terms import ZERO, Comparison, Relation, variable
 from oipac_verify.prover.search.goals import Goal, Plan
-from oipac_verify.prover.search.roots import roots, simplified
+from oipac_verify.prover.search.roots import roots
 from oipac_verify.prover.search.shapes import is_algebraic, shape_of
 
-__all__ = ["contraposition", "equations", "from_hypothesis", "plain_hypotheses", "shared_atoms"]
+__all__ = ["equations", "plain_hypotheses"]
+
+
+_STRICT: dict[Relation, Relation] = {"<=": "<", ">=": ">"}
 
 
 def _is_bound(item: Comparison) -> bool:
@@ -38,21 +42,22 @@ def equations(goal: Goal) -> Iterator[Plan]:
                     break
 
 
+def _moved(goal: Goal, name: str, bound: Comparison, item: Comparison) -> list[Comparison]:
+    """What `item` says at the roots of `bound`, where that seems to hold throughout."""
+    strict = item.sign != "==" and ">" in (bound.sign, item.sign)
+    relation = _STRICT.get(item.relation, item.relation) if strict else item.relation
+    restated = Comparison(item.left, relation, item.right)
+    moved = (restated.substitute({name: root}) for root in roots(bound.gap, name, goal.cloud))
+    return [found for found in moved if goal.cloud.supports(found)]
+
+
 def _without_variable(goal: Goal, items: Sequence[Comparison], name: str) -> list[Comparison]:
     """Fourier and Motzkin's elimination: put each bound on the variable into the others."""
     own = [item for item in items if name in item.variables and item.sign != "!="]
     kept = [item for item in items if name not in item.variables]
-    for index, item in enumerate(own):
-        for root in roots(item.gap, name, goal.cloud):
-            for other in own[:index] + own[index + 1 :]:
-                moved = other.substitute({name: root})
-                strict = ">" in (item.sign, other.sign) and other.sign != "=="
-                relation = moved.relation[0] if strict else moved.relation
-                options: dict[str, Relation] = {"<": "<", ">": ">"}
-                moved = Comparison(moved.left, options.get(relation, moved.relation), moved.right)
-                linear = is_algebraic(other.gap) or not is_algebraic(item.gap)
-                if linear and moved.variables and goal.cloud.supports(moved):
-                    kept.append(moved)
+    for pair in combinations(own, 2):
+        options = [_moved(goal, name, *order) for order in (pair, pair[::-1])]
+        kept += min(filter(None, options), key=lambda found: found[0].gap.size, default=[])
     return kept
 
 
@@ -109,7 +114,7 @@ def _cleaned(
     for name in goal.names:
         if name not in needed:
             items = _without_variable(goal, items, name)
-    return _tightest(goal, [plain for item in items for plain in _restated(goal, item)])
+    return _tightest(goal, [p for item in items if item.variables for p in _restated(goal, item)])
 
 
 def plain_hypotheses(goal: Goal) -> Iterator[Plan]:
@@ -137,46 +142,3 @@ def plain_hypotheses(goal: Goal) -> Iterator[Plan]:
                 goal.gap
             ):
                 yield Plan(Instance(assume, goal.claim))
-
-
-def shared_atoms(goal: Goal) -> Iterator[Plan]:
-    """Put the claim and the hard hypotheses in normal form, so that z3 sees what they share."""
-
-    def normal(item: Comparison) -> Comparison:
-        if is_algebraic(item.gap):
-            return item
-        return Comparison(simplified(item.gap, goal.cloud), item.sign, ZERO)
-
-    assume = tuple(map(normal, goal.hypotheses))
-    if assume != goal.hypotheses:
-        yield Plan(Instance(assume, normal(goal.claim)), (Plan(Algebra(facts=True)), None))
-
-
-def from_hypothesis(goal: Goal) -> Iterator[Plan]:
-    """The claim is a hypothesis in disguise, times an easy factor."""
-    if goal.core is None:
-        return
-    for item in goal.hypotheses:
-        if item.sign not in (">", ">=") or not goal.core.term.variables <= item.variables:
-            continue
-        if is_algebraic(item.gap):
-            continue
-        shape = shape_of(goal.gap / item.gap, goal.cloud)
-        if shape.difficulty < goal.shape.hardness(goal.core) / 2:
-            to: Comparison = goal.signed(item.gap)
-            yield Plan(Rewrite(to, shape.term(shape.value), shape.guessed))
-
-
-def contraposition(goal: Goal) -> Iterator[Plan]:
-    """Exchange a hard hypothesis with the claim. Hypotheses with no points must clash."""
-    empty = not goal.cloud.points
-    hard = [i for i in goal.hypotheses if empty or not (_is_bound(i) or is_algebraic(i.gap))]
-    hard.sort(key=lambda item: (is_algebraic(item.gap), -item.gap.size))
-    for item in hard[: 6 if empty else 2]:
-        others = tuple(other for other in goal.hypotheses if other != item)
-        clash = Plan(Algebra())
-        if empty:
-            yield Plan(Instance(others, item.negated()), (None, clash), 0.5)
-        if goal.claim != FALSE and goal.claim.sign != "==":
-            swap = Plan(Instance((*others, goal.claim.negated()), item.negated()), (None, clash))
-            yield Plan(Cases(goal.claim), (None, swap), 0.5 if is_algebraic(goal.gap) else 1.5)
