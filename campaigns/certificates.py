@@ -15,6 +15,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib import import_module
 from itertools import count, islice
 from pathlib import Path
@@ -26,6 +27,8 @@ from campaigns.damage import damage
 from oipac_verify import verify
 from oipac_verify.formats.container import Certificate, Document
 from oipac_verify.report.terminal import report_text
+from oipac_verify.verifier import smt
+from oipac_verify.verifier.options import Options
 
 __all__ = ["KINDS", "Case", "Kind", "Trial", "plain", "trials"]
 
@@ -123,6 +126,13 @@ def _may_be_true(kind: Kind, case: Case) -> bool:
         return False
 
 
+def _remember_obligations() -> None:
+    """Sibling mutants share most of their obligations, so ask z3 about each text once."""
+    decide = smt.decide
+    once = lru_cache(maxsize=2**10)(lambda script: decide("", script, Options()))
+    smt.decide = lambda name, script, options: once(script)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="*", default=KINDS, help=f"any of {', '.join(KINDS)}")
@@ -130,11 +140,14 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a folder for the wrongly judged documents")
     arguments = parser.parse_args()
+    _remember_obligations()
     faults = 0
     for name in arguments.kinds:
         tally: Counter[str] = Counter()
         for trial in islice(trials(name, arguments.seed), arguments.count):
             tally[f"{'damaged' if trial.damaged else 'well formed'}, {trial.verdict}"] += 1
+            if tally.total() % 5000 == 0:
+                print(f"{name}: {dict(tally)} so far", file=sys.stderr)
             if trial.fault:
                 faults += 1
                 print(f"{trial.name}: {trial.fault} with {trial.case.options}", flush=True)

@@ -3,14 +3,15 @@
     python -m campaigns.mutation oipac_verify/verifier/cube/*.py --tests tests/cube
 
 Function bodies are changed in memory, in a process forked for each mutant, so no file is touched
-and nothing is imported twice. A mutant meets only the tests that reach its line, quickest first.
-Tests that start another Python do not see it. Needs `os.fork`.
+and nothing is imported twice. A mutant meets only the tests that reach its line, likeliest killers
+first. Tests that start another Python do not see it. Needs `os.fork`.
 """
 
 import argparse
 import ast
 import copy
 import gc
+import mmap
 import os
 import resource
 import signal
@@ -19,6 +20,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from random import Random
 from types import CodeType, FrameType, FunctionType
@@ -136,6 +138,7 @@ class _Campaign:
 
     chosen: list[Mutant]
     slowest: float
+    budget: float
     reaching: dict[tuple[str, int], set[pytest.Item]] = field(
         default_factory=lambda: defaultdict(set)
     )
@@ -154,16 +157,22 @@ class _Campaign:
         live = {name: [f for f in functions if f.__code__.co_filename == name] for name in files}
         gc.freeze()
         # A test that fails after a fork with nothing changed would seem to kill every mutant.
-        for test in [test for test in self.seconds if not self.passes([test], None, [])]:
+        for test in [test for test in self.seconds if self.first_failure([test], None, [])]:
             print(f"left out, as it fails when forked: {test.nodeid}")
             del self.seconds[test]
         tally: Counter[str] = Counter()
+        promise = dict.fromkeys(self.seconds, 1.0)  # A test that killed nearby may kill again.
         for mutant in self.chosen:
             reached = self.reaching[str(mutant.path), mutant.node.lineno] & self.seconds.keys()
-            tests = sorted(reached, key=self.seconds.__getitem__)
-            survives = self.passes(tests, mutant, live[str(mutant.path)])
-            tally[fate := "unreached" if not tests else "survived" if survives else "killed"] += 1
-            if survives:
+            tests = sorted(reached, key=lambda test: self.seconds[test] / promise[test])
+            spent = accumulate(self.seconds[test] for test in tests)
+            tests = tests[: 1 + sum(seconds <= self.budget for seconds in spent)]
+            killer = self.first_failure(tests, mutant, live[str(mutant.path)])
+            tally[fate := "killed" if killer else "survived" if tests else "unreached"] += 1
+            if killer:
+                promise = {test: max(1, 0.8 * weight) for test, weight in promise.items()}
+                promise[killer] += 200
+            else:
                 print(f"{fate} {mutant}", flush=True)
         print(f"{tally.total()} mutants: {dict(tally)}")
         return True
@@ -187,16 +196,21 @@ class _Campaign:
         else:
             self.seconds[test] = seconds
 
-    def passes(self, tests: list[pytest.Item], mutant: Mutant | None, live: list[Any]) -> bool:
+    def first_failure(
+        self, tests: list[pytest.Item], mutant: Mutant | None, live: list[FunctionType]
+    ) -> pytest.Item | None:
+        if not tests:
+            return None
+        running = memoryview(mmap.mmap(-1, 4)).cast("i")  # Shared with the child.
         if child := os.fork():
-            return os.waitpid(child, 0)[1] == 0
+            return tests[running[0]] if os.waitpid(child, 0)[1] else None
         passed = False
         try:
             resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             if mutant:
                 mutant.install(live)
-            for test in tests:
+            for running[0], test in enumerate(tests):
                 # Processor time ends a loop on a busy machine; the clock ends a deadlock.
                 signal.setitimer(signal.ITIMER_PROF, 2 + 3 * self.seconds[test])
                 signal.alarm(30 + int(30 * self.seconds[test]))
@@ -219,6 +233,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, help="try a sample of this many mutants")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--slowest", type=float, default=5, help="skip tests of more seconds")
+    parser.add_argument("--budget", type=float, default=60, help="seconds of tests for a mutant")
     parser.add_argument("--again", type=Path, help="try only the mutants named in this output")
     arguments = parser.parse_args()
     chosen = [mutant for path in arguments.files for mutant in mutants(path.resolve())]
@@ -229,7 +244,7 @@ def main() -> None:
         places = Random(arguments.seed).sample(range(len(chosen)), arguments.count)
         chosen = [chosen[place] for place in sorted(places)]
     options = ["-q", "--tb=no", "-p", "no:cacheprovider", *arguments.tests]
-    sys.exit(pytest.main(options, plugins=[_Campaign(chosen, arguments.slowest)]))
+    sys.exit(pytest.main(options, plugins=[_Campaign(chosen, arguments.slowest, arguments.budget)]))
 
 
 if __name__ == "__main__":

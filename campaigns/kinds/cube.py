@@ -140,11 +140,15 @@ def judge(case: Case) -> bool | None:
         name, labels = case.options["hypotheses"], "".join("-+"[y > 0] for y in table["y"])
         claims.append(trace == literal.trace_on_a_line(name, table["x"]))
         claims.append(not labeled or labeled["labels"] == labels)
-        claims.append(not source or source["hypotheses"] == name)
+        claims.append(not source or _plural(source["hypotheses"]) == name)
     elif source:
         x = [value for (value,) in source["points"]]
-        claims.append(trace == literal.trace_on_a_line(source["hypotheses"], x))
+        claims.append(trace == literal.trace_on_a_line(_plural(source["hypotheses"]), x))
     return None if all(claims) and table and source else all(claims)
+
+
+def _plural(name: str) -> str:
+    return name.removesuffix("s") + "s"
 
 
 def false_conclusions(case: Case, report: Report) -> Iterator[str]:

@@ -94,8 +94,10 @@ class Certificate(Section, frozen=True):
 
         with long_integers():
             text = _lay_out(self.to_document(), json.JSONEncoder(default=encode)).encode()
-        if len(text) > MAX_JSON_BYTES:
-            raise LimitError(f"{path} would pass the limit of {MAX_JSON_BYTES:,} bytes of JSON")
+        # What could not be read back is not written.
+        _check_limits(text)
+        if len(text) + sum(array.nbytes for array in members.values()) > MAX_ARCHIVE_BYTES:
+            raise LimitError(f"{path} would pass the limit of {MAX_ARCHIVE_BYTES:,} bytes")
         with atomic_write(path) as file:
             if as_archive:
                 np.savez(file, document=np.frombuffer(text, dtype=np.uint8), **members)
@@ -150,8 +152,6 @@ def read_document(path: PathLike) -> Document:
         if "document" not in members:
             raise InputError('not a certificate: the archive has no member "document"')
         text = members.pop("document").tobytes()
-        if len(text) > MAX_JSON_BYTES:
-            raise LimitError(f"the document passes the limit of {MAX_JSON_BYTES:,} bytes of JSON")
     else:
         members, text = {}, read_bytes(path, limit=MAX_JSON_BYTES)
     with long_integers():
@@ -206,6 +206,8 @@ def _parse(text: bytes, members: dict[str, NDArray[Any]]) -> Any:
 
 def _check_limits(text: bytes) -> None:
     """Refuse JSON that would take too long or too much memory to parse."""
+    if len(text) > MAX_JSON_BYTES:
+        raise LimitError(f"the document is past the limit of {MAX_JSON_BYTES:,} bytes of JSON")
     if text.count(b"[") + text.count(b"{") + text.count(b'"') // 2 > MAX_JSON_GROUPS:
         raise LimitError(f"the JSON is past the limit of {MAX_JSON_GROUPS:,} lists and strings")
     if text.count(b",") > MAX_JSON_ITEMS:

@@ -15,6 +15,7 @@ from oipac_verify.formats.cube import MAX_POINTS, Source, check_points
 from oipac_verify.formats.files import PathLike
 from oipac_verify.formats.patterns import read_patterns, to_matrix, to_strings
 from oipac_verify.formats.tables import Selection, read_sample
+from oipac_verify.formats.tables.selection import members
 
 __all__ = ["Problem", "pose"]
 
@@ -46,9 +47,9 @@ def pose(
         if hypotheses is not None:
             raise InputError("a trace needs no --class: it lists the class's patterns itself")
         patterns = read_patterns(trace) if isinstance(trace, str | os.PathLike) else trace
-        matrix = to_matrix(list(dict.fromkeys(patterns)))
+        matrix = to_matrix(members(patterns))
         check_points(matrix.shape[1])
-        return Problem(to_strings(matrix))
+        return Problem(tuple(dict.fromkeys(to_strings(matrix))))
     if hypotheses is None:
         raise InputError("name a hypothesis class with --class, such as --class stumps")
     hypotheses = resolve(hypotheses)

@@ -138,6 +138,7 @@ def test_a_refuted_bound_exits_1_with_a_valid_certificate(oipac, tmp_path):
         ({"points": 21, "hypotheses": "intervals", "output": "c.json"}, "name the output .npz"),
         ({"data": np.arange(30.0), "hypotheses": "thresholds"}, "--rows"),
         ({"trace": ["+-"], "hypotheses": "stumps"}, "needs no --class"),
+        ({"trace": np.eye(2)}, "a list of patterns"),
         ({"trace": ["+-"], "label": "y"}, "only from a table"),
         ({"trace": ["+-"], "b": -1}, "cannot be negative"),
         ({"trace": ["+-"], "b": "much"}, "give a number"),

@@ -112,6 +112,14 @@ def test_limits_on_what_is_parsed(saved, monkeypatch, limit, expected):
     assert expected in reason(saved)
 
 
+@pytest.mark.parametrize("limit", ["MAX_JSON_BYTES", "MAX_ARCHIVE_BYTES"])
+def test_what_could_not_be_read_back_is_not_written(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(container, limit, 300)
+    with pytest.raises(InputError, match="limit of 300 bytes"):
+        certify(hypotheses="intervals", points=4, output=tmp_path / "c.npz")
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize("group", ["[]", "{}", '""'])
 def test_every_kind_of_group_counts_towards_the_limit(tmp_path, monkeypatch, group):
     monkeypatch.setattr(container, "MAX_JSON_GROUPS", 5)
