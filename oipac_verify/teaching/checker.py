@@ -36,6 +36,7 @@ def check(text: str | bytes) -> None:
     *head, patterns, vc, weights, rule, arrows, cuts, run, _ = fields(certificate, f"{keys} source")
     require(repr(head) == "['oipac-certificate', 1, 'cube']", "this is a cube certificate")
     require(weights or rule or arrows or cuts, "something is claimed")
+    require(type(patterns) is type(dict(certificate).get("cuts", [])) is list, "lists are lists")
     n = len(patterns[0])
     trace, cube, points = {vertex(pattern, n) for pattern in patterns}, range(2**n), range(n)
     require(1 <= n <= 8 and len(trace) == len(patterns), "patterns are distinct, on 1 to 8 points")

@@ -46,6 +46,7 @@ def test_agrees_on_mutated_certificates():
     ("change", "reason"),
     [
         (lambda d: d.update(version=True), "a cube certificate"),
+        (lambda d: d.update(cuts=0), "lists are lists"),
         (lambda d: d["trace"].append(d["trace"][0]), "patterns are distinct"),
         (lambda d: d["trace"].append("+0+"), "is a pattern"),
         (lambda d: d["orientation"]["bound"].update(b="1e9"), "are p/q"),

@@ -90,6 +90,7 @@ def test_a_large_cube_is_plotted_and_least_only_if_proved():
 def test_a_capacity_of_thousands_of_digits():
     document = example()
     document["orientation"]["bound"]["b"] = document["cuts"][0]["refutes"]["b"] = "9" * 6000
+    document["cuts"][1]["edges"] = 2**70
     explanation = explain(document)
     assert "(6,000 digits)" in explanation.html() and "(6,000 digits)" in words(explanation)
     assert "(6,000 digits)" in explanation.report._repr_html_()

@@ -29,7 +29,9 @@ def arithmetic(check: Check, certificate: CubeCertificate, d: int) -> list[Block
             " and no larger set."
         ]
     if section.startswith("cut") and part == "edges":
-        return [f"The cut states {counted(found['stated'], 'edge')}, but has {found['counted']:,}."]
+        return [
+            f"The cut states {counted(int(found['stated']), 'edge')}, but has {found['counted']:,}."
+        ]
     if section.startswith("cut") and part == "refutes":
         shells = zip(found["vertices_by_distance"], found["capacity_by_distance"], strict=True)
         room = " + ".join(f"{count}·{capacity}" for count, capacity in shells)

@@ -128,17 +128,19 @@ def counting_argument(name: str, cut: Cut, report: Report) -> Iterator[Block]:
     if not cut.refutes:
         return
     found = figures(report, f"{name}.refutes")
-    shells = zip(found["vertices_by_distance"], found["capacity_by_distance"], strict=True)
+    # A report holds long integers as text.
+    capacities, room = map(int, found["capacity_by_distance"]), int(found["right"])
+    shells = zip(found["vertices_by_distance"], capacities, strict=True)
     rows: list[list[Cell]] = [
         [rho, count, capacity, count * capacity] for rho, (count, capacity) in enumerate(shells)
     ]
-    rows.append(["All", len(cut.vertices), "", found["right"]])
+    rows.append(["All", len(cut.vertices), "", room])
     yield Table(("Distance ρ", "Vertices in U", "Capacity of each", "Room for"), rows)
-    inside, room = whole(found["left"]), whole(found["right"])
+    inside = whole(found["left"])
     if mark_of(report, f"{name}.refutes").word == Status.HOLDS:
-        yield f"{inside} > {room}, so no orientation meets {cut.refutes}."
+        yield f"{inside} > {whole(room)}, so no orientation meets {cut.refutes}."
     else:
-        yield f"{inside} ≤ {room}, so this cut rules nothing out."
+        yield f"{inside} ≤ {whole(room)}, so this cut rules nothing out."
 
 
 def _cut(index: int, cut: Cut, report: Report) -> Box:
