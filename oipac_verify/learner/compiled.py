@@ -1,22 +1,50 @@
-"""Numba, loaded only for cubes large enough to repay its start-up."""
+"""Compiling a hot loop, but only once there is enough work to repay loading Numba."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from threading import Lock
 
-__all__ = ["for_cube"]
+__all__ = ["Allowance", "compiled", "for_cube"]
+
+Loop = Callable[..., None]
 
 _INTERPRETED_POINTS = 7
+_lock = Lock()
 
 
-def for_cube(loop: Callable[..., Any], n: int) -> Callable[..., Any]:
+@dataclass
+class Allowance:
+    """The work that a process does uncompiled: about what it could do while Numba loads.
+
+    This only chooses between loops that give the same integers.
+    """
+
+    left: int
+
+    def covers(self, work: int, ahead: int = 0) -> bool:
+        """Spend `work`, or else give up for good if that and what lies `ahead` is too much."""
+        self.left = self.left - work if work + ahead <= self.left else -1
+        return self.left >= 0
+
+
+def for_cube(loop: Loop, n: int) -> Loop:
     """`loop` itself on a small cube, and its machine code on a large one."""
-    return loop if n <= _INTERPRETED_POINTS else _compile(loop)
+    return loop if n <= _INTERPRETED_POINTS else compiled(loop)
+
+
+def compiled(loop: Loop) -> Loop:
+    """The loop's machine code, which releases the GIL and is kept on disk where that is allowed."""
+    with _lock:
+        return _compile(loop)
 
 
 @cache
-def _compile(loop: Callable[..., Any]) -> Callable[..., Any]:
+def _compile(loop: Loop) -> Loop:
     import numba
 
-    machine_code: Callable[..., Any] = numba.njit(loop, nogil=True, cache=True)
+    try:
+        machine_code: Loop = numba.njit(loop, nogil=True, cache=True, error_model="numpy")
+    except RuntimeError:  # No folder can be written to.
+        machine_code = numba.njit(loop, nogil=True, error_model="numpy")
     return machine_code

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from oipac_verify.bounds.decimals import exact_text, shown_above, shown_below
 from oipac_verify.report.columns import aligned
+from oipac_verify.report.terminal import join_lines
 from oipac_verify.verifier.experiment.trials import ASSUMPTIONS
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def experiment_text(simulation: "Simulation") -> str:
         )
         for check in simulation.coverage
     )
-    return "\n".join(
+    return join_lines(
         [
             title(simulation),
             "excess risk, against the rate √(L*·u/n) + u/n with u = d + ln(1/δ):",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from oipac_verify.bounds.decimals import least_integer, shown_above
 from oipac_verify.report.columns import aligned
+from oipac_verify.report.terminal import join_lines
 
 if TYPE_CHECKING:
     from oipac_verify.auditing.rules import RuleAudit
@@ -33,7 +34,7 @@ def rules_text(audits: Mapping[str, "RuleAudit"]) -> str:
     if first.stated:
         lines.append(f"stated bound {first.stated}:" + " VACUOUS" * first.vacuous(first.stated))
         lines += aligned((name, _fate(found)) for name, found in audits.items())
-    return "\n".join([*lines, *(f"assumed: {sentence}" for sentence in first.assumptions)])
+    return join_lines([*lines, *(f"assumed: {sentence}" for sentence in first.assumptions)])
 
 
 def _root(square: Fraction) -> str:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from oipac_verify.bounds.decimals import shown_above
 from oipac_verify.report.columns import aligned
+from oipac_verify.report.terminal import join_lines
 from oipac_verify.verifier.samples import assumptions, facts, laws
 
 if TYPE_CHECKING:
@@ -21,4 +22,4 @@ def samples_text(found: "SampleSizes") -> str:
         answer = found[name]
         shown = f"{answer:,}" if isinstance(answer, int) else shown_above(answer)
         rows.append((name, shown + " VACUOUS" * (name in found.vacuous), law.formula))
-    return "\n".join([given, *aligned(rows), *(f"assumed: {s}" for s in assumptions(question))])
+    return join_lines([given, *aligned(rows), *(f"assumed: {s}" for s in assumptions(question))])

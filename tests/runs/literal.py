@@ -1,40 +1,131 @@
-"""The two rules exactly as they are defined, with no regard for speed."""
+"""A run exactly as docs/run.md defines it, with no regard for speed.
 
+The learner and the verifier share `oipac_verify.specification`, so nothing here comes from there.
+"""
+
+import hashlib
 import math
+from decimal import Decimal, localcontext
 from fractions import Fraction
-from itertools import permutations
+from functools import cache
+from itertools import count, permutations, product
 
 import numpy as np
 
-from oipac_verify.classes import resolve
-from oipac_verify.specification.cube_rule import orientation_of
-from oipac_verify.specification.gibbs import GRID, complexity, list_size, weight_table
-from oipac_verify.specification.listed import listing
+from oipac_verify.classes import trace_of
+
+GRID = 2**15
+VC_PER_FEATURE = {"intervals:2": 4, "rectangles": 2, "halfplanes": Fraction(3, 2)}
+"""The VC dimension of each listed class that the tests use, over its number of features."""
 
 
-def gibbs_vote(hypotheses, points, labels, query):
-    hypotheses = resolve(hypotheses)
-    patterns = listing(hypotheses, np.vstack([points, query]))
+def shuffle(n, seed):
+    stream = hashlib.shake_256(f"oipac shuffle {seed}".encode()).digest(8 * n)
+    return sorted(range(n), key=lambda i: int.from_bytes(stream[8 * i : 8 * i + 8], "little"))
+
+
+def listing(name, points):
+    """The Gibbs rule's patterns, one a row."""
+    if name == "finite":
+        return points.T > 0
+    if name in VC_PER_FEATURE:
+        return trace_of(name, points)
+    rising = np.array([x >= cut for x in points.T for cut in {*x, math.inf}])
+    if name == "intervals":
+        between = (rising[:, None] & ~rising).reshape(-1, len(points))
+        return np.vstack([between[between.any(axis=1)], np.zeros(len(points), bool)])
+    return rising if name == "thresholds" else np.vstack([rising, ~rising])
+
+
+def list_size(name, features, m):
+    if name in VC_PER_FEATURE:
+        d = int(VC_PER_FEATURE[name] * features)
+        return min(sum(math.comb(m, i) for i in range(d + 1)), 2**22)
+    sizes = {"thresholds": m + 1, "intervals": m * (m + 1) // 2 + 1, "finite": features}
+    return sizes.get(name, 2 * features * (m + 1))
+
+
+def complexity(size):
+    return max(1, math.ceil(Decimal(size).ln()))
+
+
+@cache
+def weights(k, least):
+    """Up to the first zero."""
+    with localcontext(prec=60):
+        ratio = math.floor(2**64 * (-(Decimal(k) / (k + least)).sqrt()).exp())
+    values = [2**64]
+    while values[-1] >= 2**32:
+        values.append(values[-1] * ratio // 2**64)
+    return np.array([value // 2**32 for value in values])
+
+
+def gibbs_vote(name, points, labels, query):
+    patterns = listing(name, np.vstack([points, query]))
     losses = (patterns[:, :-1] != (labels > 0)).sum(axis=1)
-    k = complexity(list_size(hypotheses, points.shape[1], len(points) + 1))
-    table = weight_table(k, int(losses.min()))
-    weights = table[np.minimum(losses - losses.min(), len(table) - 1)]
-    margin = sum(np.where(patterns[:, -1], weights, -weights).tolist())
-    return Fraction(
-        math.floor(Fraction(GRID * margin, sum(weights.tolist())) + Fraction(1, 2)), GRID
-    )
+    least = int(losses.min())
+    table = weights(complexity(list_size(name, points.shape[1], len(points) + 1)), least)
+    masses = table[np.minimum(losses - least, len(table) - 1)]
+    mean = Fraction(int(np.where(patterns[:, -1], masses, -masses).sum()), int(masses.sum()))
+    return Fraction(math.floor(GRID * mean + Fraction(1, 2)), GRID)
 
 
-def cube_vote(hypotheses, points, labels, query):
+@cache
+def orientation(trace, n):
+    """For each vertex, the set of directions in which it is the tail; then c and b."""
+    rho = [min((v ^ f).bit_count() for f in trace) for v in range(2**n)]
+    b = next(b for b in count() if _relieved(rho, n, [n if r else b for r in rho]))
+    for c in sorted({Fraction(j * j, r) for j in range(n + 1) for r in range(1, n + 1)}):
+        if out := _relieved(rho, n, [r + math.isqrt(math.floor(c * r)) + b for r in rho]):
+            return out, c, b
+    raise AssertionError("the last capacities allow anything")
+
+
+def _relieved(rho, n, capacity):
+    def is_tail(v, p):
+        return rho[v] > rho[v ^ 1 << p] or (
+            rho[v] == rho[v ^ 1 << p] and v.bit_count() % 2 == p % 2
+        )
+
+    cube = range(2**n)
+    out = [{p for p in range(n) if is_tail(v, p)} for v in cube]
+    while over := {v for v in cube if len(out[v]) > capacity[v]}:
+        layers = [{v for v in cube if len(out[v]) < capacity[v]}]
+        far = set(cube) - layers[0]
+        while layer := {v for v in far if any(v ^ 1 << p in layers[-1] for p in out[v])}:
+            layers.append(layer)
+            far -= layer
+        if over & far:
+            return None
+        for level, p in product(range(len(layers) - 1, 0, -1), range(n)):
+            for v in layers[level]:
+                if len(out[v]) > capacity[v] and p in out[v] and v ^ 1 << p in layers[level - 1]:
+                    out[v].remove(p)
+                    out[v ^ 1 << p].add(p)
+    return out
+
+
+def cube_vote(name, points, labels, query):
     """Algorithm 1 on every permutation; a sequence is oriented by sorting it, ties in order."""
-    everything, m = np.vstack([points, query]), len(points) + 1
-    outgoing = orientation_of(resolve(hypotheses), everything).outgoing
+    everything, m = np.vstack([points, query]).tolist(), len(points) + 1
+    patterns = listing(name, np.array(sorted(everything)))
+    out, _, _ = orientation(frozenset((patterns @ 2 ** np.arange(m)).tolist()), m)
     total = 0
     for permutation in permutations(range(m)):
-        order = sorted(permutation, key=lambda i: everything[i].tolist())
+        order = sorted(permutation, key=everything.__getitem__)
         vertex = sum(1 << p for p, i in enumerate(order) if i < m - 1 and labels[i] > 0)
-        total += 1 if outgoing[vertex] >> order.index(m - 1) & 1 else -1
+        total += 1 if order.index(m - 1) in out[vertex] else -1
     return Fraction(total, math.factorial(m))
+
+
+def best_threshold(scores, labels):
+    """The threshold, or None for −1 everywhere, and its errors."""
+
+    def errors(u):
+        return sum((s >= u) != (y > 0) for s, y in zip(scores, labels, strict=True))
+
+    best = min([*scores, math.inf], key=lambda u: (errors(u), abs(u), u))
+    return None if best == math.inf else best, int(errors(best))
 
 
 VOTES = {"gibbs": gibbs_vote, "cube": cube_vote}

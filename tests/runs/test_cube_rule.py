@@ -40,6 +40,17 @@ def test_the_orientation_meets_the_least_bound_that_a_flow_finds(instance):
     assert (np.bitwise_count(outgoing) <= capacities[geometry.distances]).all()
 
 
+@pytest.mark.parametrize("n", range(1, 9))
+def test_the_orientation_is_the_one_that_the_manual_defines(n):
+    rng = np.random.default_rng(n)
+    for size in (1, 2, 3, n + 1, 2 * n, 2 ** (n - 1)):
+        trace = frozenset(rng.integers(2**n, size=size).tolist())
+        out, root_squared, slack = literal.orientation(trace, n)
+        found = canonical_orientation(tuple(sorted(trace)), n)
+        assert found.outgoing.tolist() == [sum(1 << p for p in tails) for tails in out]
+        assert (found.root_squared, found.slack) == (root_squared, slack)
+
+
 def test_the_orientation_never_changes():
     """Stored runs depend on every edge."""
     outgoing = canonical_orientation(tuple(2**12 - 2**c for c in range(12, -1, -1)), 12).outgoing

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from oipac_verify import LimitError, gibbs_certificate, verify
 from oipac_verify.classes import resolve
+from oipac_verify.learner.compiled import Allowance
 from oipac_verify.learner.pac import cuts, intervals
 from oipac_verify.learner.pac.gibbs_cube import gibbs_rule, gibbs_weights
-from oipac_verify.learner.pac.loops import Allowance
 from oipac_verify.learner.pac.pipeline import train
 from oipac_verify.specification import gibbs
 from oipac_verify.specification.listed import listing
@@ -39,6 +39,7 @@ def recomputed(model, queries):
 @pytest.mark.parametrize(("k", "least"), [(1, 0), (3, 1), (13, 2500), (21, 10**5)])
 def test_weights_round_down_by_less_than_two(k, least):
     table = gibbs.weight_table(k, least).tolist()
+    assert table == literal.weights(k, least).tolist()
     assert table[0] == 2**32 and table.index(0) == len(table) - 1
     with ctx.workprec(128):
         eta = (arb(k) / (k + least)).sqrt()
@@ -56,7 +57,8 @@ def test_votes_round_exactly_near_each_half(total, vote, offset):
 def test_stretches_cover_the_suffix_with_the_k_of_each_size(name):
     hypotheses, features = resolve(name), literal.FEATURES.get(name, 2)
     found = [(t, k) for times, k in gibbs.stretches(hypotheses, features, 300) for t in times]
-    sizes = {t: gibbs.list_size(hypotheses, features, t + 1) for t in range(300, 600)}
+    sizes = {t: literal.list_size(name, features, t + 1) for t in range(300, 600)}
+    assert all(gibbs.list_size(hypotheses, features, t + 1) == size for t, size in sizes.items())
     assert found == [(t, math.ceil(math.log(size))) for t, size in sizes.items()]
     points, _ = literal.sample(name, 12, 0, values=10**6)
     assert len(listing(hypotheses, points)) <= gibbs.list_size(hypotheses, features, 12)
@@ -113,7 +115,7 @@ def test_leave_one_out_is_the_sum_of_the_losses(name, values, noise):
     points, labels = literal.sample(name, 70 if name in FAST else 9, 3, values=values, noise=noise)
     loss, rho = leave_one_out(resolve(name), "gibbs", points, labels)
     assert loss == literal.leave_one_out_loss(name, "gibbs", points, labels)
-    assert rho == (listing(resolve(name), points) != (labels > 0)).sum(axis=1).min()
+    assert rho == (literal.listing(name, points) != (labels > 0)).sum(axis=1).min()
 
 
 @pytest.mark.parametrize("name", ["stumps", "finite", "rectangles"])

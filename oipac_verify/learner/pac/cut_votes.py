@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.formats.run import Scores
-from oipac_verify.learner.pac.loops import compiled
+from oipac_verify.learner.compiled import compiled
 from oipac_verify.specification.gibbs import GRID, GRID_BITS, nearest_vote
 
 __all__ = ["Stretch", "array_votes", "compiled_votes"]

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.formats.run import Scores
+from oipac_verify.learner.compiled import Allowance
 from oipac_verify.learner.pac.cut_votes import Stretch, array_votes, compiled_votes
-from oipac_verify.learner.pac.loops import Allowance
 from oipac_verify.learner.pac.ranks import Ranks
 
 __all__ = ["Stumps", "Thresholds"]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.formats.run import Scores
-from oipac_verify.learner.pac.loops import Allowance, compiled
+from oipac_verify.learner.compiled import Allowance, compiled
 from oipac_verify.learner.pac.ranks import Ranks
 from oipac_verify.specification.gibbs import nearest_vote
 
