@@ -115,7 +115,7 @@ def audit(
         risk_bound=exact,
         hoeffding_bound=hoeffding,
         naive_bound=naive,
-        claim=check_accuracy(certificate),
-        assumptions=assumptions(certificate),
+        claim=check_accuracy(certificate, confidence),
+        assumptions=assumptions(sample.record, paid),
         certificate=certificate,
     )

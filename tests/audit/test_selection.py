@@ -7,6 +7,7 @@ import pytest
 from scipy.stats import beta
 
 from oipac_verify import audit, verify
+from tests.cube.documents import plain
 
 WRONG = {"tree": 30, "forest": 10, "boosted": 10, "guess": 100}
 
@@ -87,6 +88,48 @@ def test_another_table_refutes(table):
     certificate = audit(table, label="y").certificate
     table.write_text(table.read_text().replace("no,yes", "no,no", 1))
     assert verify(certificate, data=table).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("choice", "name", "option"),
+    [
+        ({"rows": "11-200"}, "rows", "--rows"),
+        ({"features": ["forest"]}, "tried", "--features"),
+        ({"ignore": ["guess"]}, "tried", "--ignore"),
+        ({"delta": "0.51"}, "delta", "--delta"),
+    ],
+)
+def test_a_choice_that_could_flatter_must_be_the_auditors(table, choice, name, option):
+    certificate = audit(table, label="y", **choice).certificate
+    report = verify(certificate, data=table)
+    assert report.verdict == report.check(name).status == "undecided"
+    assert option in report.check(name).detail
+    assert report.check("risk_bound").detail.startswith("only if")
+    assert verify(certificate, data=table, **choice).check("risk_bound").detail.startswith("except")
+    assert verify(certificate, data=table, **choice)
+
+
+def test_columns_left_out_are_counted_in_the_auditors_table(table):
+    document = plain(audit(table, label="y", features=["forest"], tried=3).certificate)
+    document["table"]["columns"] = ["y", "forest"]
+    report = verify(document, data=table)
+    assert report.verdict == "undecided" and "3 other columns" in report.assumptions[2]
+    assert verify(audit(table, label="y", features=["forest"], tried=4).certificate, data=table)
+
+
+def test_grouped_labels_are_paid_for_or_pinned():
+    table = {"y": [1, 2, 3, 3], "a": [2, 1, 3, 3], "b": [1, 1, 1, 1]}
+    short, paid = (audit(table, label="y", positive=[3], tried=n).certificate for n in (11, 12))
+    assert "--positive" in verify(short, data=table).check("tried").detail
+    assert verify(short, data=table, positive=[3]) and verify(paid, data=table)
+    assert not verify(short, data=table)
+
+
+def test_a_claim_must_hold_at_the_auditors_delta_too(table):
+    certificate = audit(table, label="y", delta="0.5", claimed_accuracy="0.92").certificate
+    assert verify(certificate, data=table) and verify(certificate, data=table, delta="0.9")
+    assert verify(certificate, data=table, delta="0.01").check("accuracy").status == "undecided"
+    assert audit(table, label="y", claimed_accuracy=0).claim.vacuous
 
 
 def lowered(name):

@@ -47,7 +47,9 @@ def test_no_header_and_several_positive_labels(oipac, write):
     write("bare.csv", [(i // 30, i) for i in range(90)])
     fitted = oipac("fit", "bare.csv", "--label", 1, "--positive", "1,2", "-o", "r.json", "--json")
     figures = json.loads(fitted.out)
-    report = json.loads(oipac("verify", "r.json", "--data", "bare.csv", "--json").out)
+    report = json.loads(
+        oipac("verify", "r.json", "--data", "bare.csv", "--positive", "1,2", "--json").out
+    )
     (risk,) = (c for c in report["certificates"][0]["checks"] if c["name"] == "risk")
     assert risk["status"] == "holds" and risk["values"]["risk_bound"] == figures["risk_bound"]
     write("new.csv", [(1,), (88,)])

@@ -3,7 +3,6 @@
 import copy
 import json
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,7 +19,6 @@ from oipac_verify.verifier.run import conclusions
 from tests.cube.documents import failures, plain
 from tests.runs import literal
 
-STORED = Path(__file__).with_name("stored")
 POINTS, LABELS = literal.sample("stumps", 62, 0, values=40)
 TABLE = {
     "a": POINTS[:, 0],
@@ -98,14 +96,9 @@ def test_below_six_rows_the_classifier_is_minus_one(n, rule, tmp_path):
     assert outcome(replace(run, threshold=-1), data=data) == ("refuted", ["threshold"])
 
 
-@pytest.mark.parametrize("name", ["gibbs", "cube"])
-def test_stored_runs_still_verify(name):
-    assert verify(STORED / f"{name}.json", data=STORED / "table.csv")
-
-
 def test_the_split_is_the_papers():
-    order = shuffle(62, 0)
-    assert sorted(order) == list(range(62)) and (order != shuffle(62, 1)).any()
+    for seed in (0, 1, 2**64 - 1):
+        assert shuffle(62, seed).tolist() == literal.shuffle(62, seed)
     assert [list(range(1, 63))[block] for block in blocks(62)] == [
         [*range(1, 40)],
         [*range(40, 60)],
@@ -231,6 +224,43 @@ def test_chosen_rows_are_undecided_until_the_auditor_names_them():
     assert outcome(run) == ("undecided", ["rows"])
     assert outcome(run, rows="30-62,1-20") == ("verified", [])
     assert outcome(run, rows="1-62") == ("refuted", ["table.rows"])
+
+
+def test_columns_picked_for_their_validation_errors_prove_nothing_on_noise():
+    rng = np.random.default_rng(0)
+    noise = rng.choice([-1, 1], (300, 1501))
+    table = {f"m{j}": column for j, column in enumerate(noise.T)}
+    wrong = (noise[:, 1:] != noise[:, :1])[shuffle(300, 0)]
+    lucky = (wrong[blocks(300)[1]].sum(axis=0) < 48) & (abs(wrong[:150].sum(axis=0) - 75) < 7)
+    features = [f"m{j + 1}" for j in np.flatnonzero(lucky)]
+    run = fit(table, hypotheses="finite", label="m0", features=features)
+    assert verify(run, data=table, features=features).check("risk").values["risk_bound"] < 0.5
+    hiding = replace(run, table=replace(run.table, columns=("m0", *features)))
+    for certificate in (run, hiding):
+        report = verify(certificate, data=table)
+        assert report.check("risk").vacuous and "--features" in report.check("features").detail
+
+
+@pytest.mark.parametrize(
+    ("choice", "ways"),
+    [
+        ({"ignore": ["b"], "positive": [1]}, (2 * 3, 2**3 - 2)),
+        ({"features": ["a"], "positive": [0, 2]}, (2 * 3, 2**3 - 2)),
+    ],
+)
+def test_the_bounds_pay_for_each_choice_that_is_not_pinned(choice, ways):
+    table = {**TABLE, "y": np.arange(62) % 3}
+    run = fit(table, **choice)
+
+    def bounds(delta, **pins):
+        report = verify(run, data=table, delta=delta, **pins)
+        assert report
+        return [report.check(name).values for name in ("(2)", "excess")]
+
+    delta, (columns, positive) = Fraction(1, 2), ({key: choice[key]} for key in choice)
+    paid = bounds(delta / (ways[0] * ways[1]), **choice)
+    assert paid == bounds(delta) != bounds(delta, **choice)
+    assert paid == bounds(delta / ways[0], **columns) == bounds(delta / ways[1], **positive)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,8 @@ def check(document: Document, options: Options) -> Findings:
     hypotheses, checks = _class_of(run, options)
     if hypotheses is not None:
         check_run(hypotheses, run.rule, *run.inputs.shape)
-    checks += check_provenance(run, options)
+    provenance, ways = check_provenance(run, options)
+    checks += provenance
     if hypotheses is not None and not _any(checks, Status.REFUTED):
         checks.append(check_scores(run, hypotheses, options.timeout))
     recomputed = any(c.name == "scores" and c.status is Status.HOLDS for c in checks)
@@ -35,7 +36,7 @@ def check(document: Document, options: Options) -> Findings:
     from oipac_verify.verifier.run.conclusions import CITED, conclusions
 
     settled = not _any(checks, Status.UNDECIDED)
-    checks += conclusions(run, hypotheses, delta, options, settled=settled)
+    checks += conclusions(run, hypotheses, delta, options, ways=ways, settled=settled)
     return Findings(tuple(checks), describe(run), (*assumptions(run), CITED))
 
 

@@ -38,9 +38,13 @@ def conclusions(
     delta: Fraction,
     options: Options,
     *,
+    ways: int,
     settled: bool,
 ) -> Iterator[Check]:
-    """Unless all earlier checks are `settled`, a bound on the risk is only a conditional note."""
+    """Each bound on a risk holds for as many `ways` of choosing the run at once.
+
+    Unless all earlier checks are `settled`, it is only a conditional note.
+    """
     stated = vc_bound(hypotheses, len(run.table.features))
     # The paper takes d ≥ 1, and what meets (13) at d = 1 meets it at every d.
     d = max(1, stated or 1)
@@ -53,10 +57,10 @@ def conclusions(
         yield Check("(2)", Status.NOTE, "the class states no VC bound, so (2) has no value")
     elif all(check.status is Status.HOLDS for check in checks):
         yield from theorem_1_checks(d, run.n, delta, options)
-        bounds.append(_excess("(2)", "paper", Fraction(d), run.n, delta))
+        bounds.append(_excess("(2)", "paper", Fraction(d), run.n, delta, ways))
     if complexity is not None and delta <= guarantee("gibbs").largest_delta:
-        bounds.append(_excess("excess", "gibbs", complexity, run.n, delta))
-    for check in (*bounds, risk_check(run, delta)):
+        bounds.append(_excess("excess", "gibbs", complexity, run.n, delta, ways))
+    for check in (*bounds, risk_check(run, delta, ways)):
         doubt = f"only if all that is undecided holds: {check.detail}"
         yield check if settled else replace(check, status=Status.NOTE, detail=doubt)
 
@@ -111,11 +115,11 @@ def _check_loss(
     return Check(name, Status.HOLDS, detail, EXACT, bound.floor(d, rho) >= m, values=values)
 
 
-def _excess(name: str, source: str, size: Fraction, n: int, delta: Fraction) -> Check:
+def _excess(name: str, source: str, size: Fraction, n: int, delta: Fraction, ways: int) -> Check:
     """An excess-risk bound at both ends of the range of L*, which no sample reveals."""
     theorem = guarantee(source)
     whose, symbol = _SOURCES[source]
-    least, most = (theorem.excess(size, n, delta, risk=risk) for risk in (0, 1))
+    least, most = (theorem.excess(size, n, delta / ways, risk=risk) for risk in (0, 1))
     detail = (
         f"by {whose} at {symbol} = {exact_text(size)}, with probability "
         f"{exact_text(1 - delta)} the risk exceeds the class's best, L*, by at most "

@@ -1,15 +1,19 @@
 """That a run is about the auditor's rows, in an order that the learner did not choose."""
 
 from collections.abc import Iterator
+from fractions import Fraction
+from math import prod
 
 import numpy as np
 
+from oipac_verify.bounds.decimals import shown_above
 from oipac_verify.classes import is_builtin, reads_predictions
 from oipac_verify.formats.run import RULES, RunCertificate
-from oipac_verify.formats.tables import Sample
+from oipac_verify.formats.tables import Sample, TableRecord
 from oipac_verify.formats.tables.sample import digest_of
 from oipac_verify.formats.tables.table import listed
 from oipac_verify.specification.split import check_seed, shuffle
+from oipac_verify.verifier.choices import check_rows, column_sets, label_splits
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
 from oipac_verify.verifier.table import check_table
@@ -17,6 +21,10 @@ from oipac_verify.verifier.table import check_table
 __all__ = ["check_provenance", "describe"]
 
 _FEATURES_SHOWN = 40
+_CHOICES = {
+    "features": ("columns were left out", "--features or --ignore"),
+    "positive": ("the label's values were grouped", "--positive"),
+}
 
 
 def describe(run: RunCertificate) -> dict[str, object]:
@@ -33,22 +41,45 @@ def describe(run: RunCertificate) -> dict[str, object]:
     }
 
 
-def check_provenance(run: RunCertificate, options: Options) -> Iterator[Check]:
-    """The table and its pins, the choices that could carry labels, and the shuffle."""
+def check_provenance(run: RunCertificate, options: Options) -> tuple[list[Check], int]:
+    """The table and its pins, the choices that could carry labels, and the shuffle.
+
+    The number is what the bounds must divide δ by, for the choices that the auditor left open.
+    """
     sample, checks = check_table(run.table, options, predictions=reads_predictions(run.hypotheses))
-    yield from checks
+    # A record could hide the columns that it left out, so count those of the auditor's table.
+    record = run.table if sample is None else sample.record
+    ways = {
+        "features": column_sets(record, options),
+        "positive": label_splits(record, options),
+    }
+    checks += [
+        *_check_source(run, record, options),
+        *check_rows(record, options),
+        *(_note_cost(name, count) for name, count in ways.items() if count > 1),
+        _check_seed(run.seed, options.seed),
+        _check_shuffle(run, sample),
+    ]
+    return checks, prod(ways.values())
+
+
+def _check_source(run: RunCertificate, record: TableRecord, options: Options) -> Iterator[Check]:
     if options.data is None:
         detail = "nothing ties this run to a table: give your own copy with --data"
         yield Check("data", Status.UNDECIDED, detail)
-    if not run.table.whole and options.rows is None:
-        detail = "rows were left out, perhaps for their labels: if you chose so, say it with --rows"
-        yield Check("rows", Status.UNDECIDED, detail)
     ordered = len(run.table.features) > 1 and (run.rule == "cube" or not is_builtin(run.hypotheses))
-    if ordered and any(check.name == "table.columns" for check in checks):
+    if ordered and record.columns != run.table.columns:
         detail = "this run depends on the order of the columns, and your table's columns differ"
         yield Check("order", Status.UNDECIDED, detail)
-    yield _check_seed(run.seed, options.seed)
-    yield _check_shuffle(run, sample)
+
+
+def _note_cost(name: str, ways: int) -> Check:
+    choice, option = _CHOICES[name]
+    detail = (
+        f"{choice}, perhaps for the result, so the bounds divide δ by "
+        f"{shown_above(Fraction(ways))}: if you chose so in advance, say it with {option}"
+    )
+    return Check(name, Status.NOTE, detail)
 
 
 def _check_seed(seed: int, asked: int | None) -> Check:

@@ -28,9 +28,9 @@ def risk_bound(run: RunCertificate, delta: Fraction) -> Fraction:
     return fitted_risk_bound(run.validation_errors, run.k, delta) if run.k else Fraction(1)
 
 
-def risk_check(run: RunCertificate, delta: Fraction) -> Check:
-    """`risk_bound` in words."""
-    bound = risk_bound(run, delta)
+def risk_check(run: RunCertificate, delta: Fraction, ways: int = 1) -> Check:
+    """`risk_bound` in words, for a run that may have been chosen in this many `ways`."""
+    bound = risk_bound(run, delta / ways)
     detail = (
         f"the classifier's true risk is at most {shown_above(bound, 4)} with probability "
         f"{exact_text(1 - delta)}: {FITTED_METHOD if run.k else 'no row validated it'}"
