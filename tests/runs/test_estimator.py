@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -74,6 +75,23 @@ def test_the_class_is_the_thresholded_score():
     assert (spam == (scores >= model.threshold_)).all()
     assert (spam == (model.decision_function(X) > 0)).all()
     assert model.score(X, Y) > 0.9 and model.risk_bound(0.5) < model.risk_bound("1%") < 1
+
+
+def test_the_randomized_predictors_chance_is_offered_on_request():
+    assert not hasattr(OneInclusionClassifier(), "predict_proba")
+    model = OneInclusionClassifier(probability=True)
+    chances = model.fit(X, Y).predict_proba(X)
+    assert chances[:, 1] - chances[:, 0] == pytest.approx(model.score_samples(X))
+    assert chances.sum(axis=1) == pytest.approx(1)
+    held_out = cross_val_predict(model, X, Y, cv=3, method="predict_proba")
+    assert np.mean((held_out[:, 1] > 0.5) == (Y == "spam")) > 0.85
+    assert model.fit(X, ["ham"] * len(X)).predict_proba(X[:2]).tolist() == [[1], [1]]
+
+
+def test_the_score_ranks_and_can_be_calibrated():
+    assert cross_val_score(OneInclusionClassifier(), X, Y, cv=3, scoring="roc_auc").min() > 0.85
+    calibrated = CalibratedClassifierCV(OneInclusionClassifier(), cv=3).fit(X, Y)
+    assert calibrated.predict_proba(X)[Y == "spam", 1].mean() > 0.85
 
 
 def test_a_drawn_seed_is_recorded():

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -39,6 +40,9 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         The leave-one-out rule. "cube" is the paper's, and takes at most 29 rows.
     random_state : int, RandomState or None, default=0
         The seed of the shuffle. Any but 0 must be named again when the run is verified.
+    probability : bool, default=False
+        Whether to offer `predict_proba`. As with `SVC`, it need not cross 1/2 where the class
+        changes, which scikit-learn otherwise takes for granted. It costs nothing.
 
     Attributes
     ----------
@@ -57,11 +61,17 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     """
 
     def __init__(
-        self, hypotheses: Any = "stumps", rule: str = "gibbs", random_state: Any = 0
+        self,
+        hypotheses: Any = "stumps",
+        rule: str = "gibbs",
+        random_state: Any = 0,
+        *,
+        probability: bool = False,
     ) -> None:
         self.hypotheses = hypotheses
         self.rule = rule
         self.random_state = random_state
+        self.probability = probability
 
     def fit(self, X: Any, y: Any) -> Self:
         """Run the learner. Raises ValueError for unusable data or settings."""
@@ -108,6 +118,19 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     def score_samples(self, X: Any) -> NDArray[np.float64]:
         """The score (14), in [−1, 1]: the randomized rule says +1 with chance (1 + score)/2."""
         return self._scores(X) / self._model.denominator
+
+    def _offers_probability(self) -> bool:
+        if not self.probability:
+            raise AttributeError("predict_proba needs probability=True; or use score_samples")
+        return True
+
+    @available_if(_offers_probability)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """The chance that the randomized predictor gives each of `classes_`; not calibrated."""
+        plus = (1 + self.score_samples(X)) / 2
+        if len(self.classes_) == 1:
+            return np.ones((len(plus), 1))
+        return np.column_stack([1 - plus, plus])
 
     def risk_bound(self, delta: Rational = DELTA) -> float:
         """A bound on the true risk of `predict`, which holds with probability 1 − `delta`.
