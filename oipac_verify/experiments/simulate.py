@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from oipac_verify.bounds.arguments import count, probability, proportion
 from oipac_verify.bounds.decimals import float_above, float_below
-from oipac_verify.classes import resolve
 from oipac_verify.errors import InputError
 from oipac_verify.formats.arrays import IntArray, decode_array
 from oipac_verify.formats.experiment import Design, ExperimentCertificate
@@ -21,7 +20,6 @@ from oipac_verify.formats.numbers import Rational
 from oipac_verify.learner.pac.pipeline import train
 from oipac_verify.parallel import Failure, run_tasks
 from oipac_verify.specification.distributions import FIXED_DIMENSIONS, Distribution, Draw
-from oipac_verify.specification.suffix import check_run
 from oipac_verify.verifier.experiment.figures import Figures
 from oipac_verify.verifier.experiment.trials import ASSUMPTIONS, Cell, cells_of, facts
 from oipac_verify.verifier.outcome import Check
@@ -104,8 +102,6 @@ def simulate(
     except msgspec.ValidationError as error:
         raise InputError(str(error)) from error
     cells, numbers = cells_of(design), range(design.trials)
-    source = cells[0].source
-    check_run(resolve(source.hypotheses), rule, max(design.sizes), source.inputs.shape[1])
     tasks = [
         (c, numbers[i : i + _TRIALS_PER_TASK]) for c in cells for i in numbers[::_TRIALS_PER_TASK]
     ]

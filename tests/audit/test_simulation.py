@@ -123,6 +123,7 @@ def test_a_forged_outcome_is_refuted(small, column, name):
         ("constants", {"learner_tail": "1/100"}, "constant.learner_tail", "refuted", "too small"),
         ("failures", {"fitted": 1}, "failures.fitted", "refuted", "miscounted"),
         ("failures", {"mine": 0}, "input", "malformed", "not a figure"),
+        ("design", {"sizes": [30, 10**6], "vc_dimension": 10}, "input", "malformed", "131,072"),
         ("design", {"trials": 5}, "input", "malformed", "shape"),
         ("design", {"delta": "0"}, "input", "malformed", "strictly between"),
         ("design", {"family": "moons"}, "input", "malformed", "not one of"),

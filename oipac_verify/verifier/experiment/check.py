@@ -17,7 +17,6 @@ from oipac_verify.formats.experiment import OUTCOMES, ExperimentCertificate
 from oipac_verify.progress import track
 from oipac_verify.specification.distributions import Distribution, Draw
 from oipac_verify.specification.split import blocks
-from oipac_verify.specification.suffix import check_run
 from oipac_verify.verifier.experiment.figures import Figures
 from oipac_verify.verifier.experiment.trials import ASSUMPTIONS, cells_of, facts
 from oipac_verify.verifier.options import Options
@@ -73,7 +72,6 @@ def _refit(
 ) -> tuple[NDArray[np.bool_], int]:
     pause()
     hypotheses, points = resolve(source.hypotheses), source.inputs[draw.places]
-    check_run(hypotheses, rule, *points.shape)
     training, validation = blocks(len(points))
     scores = suffix_scores(
         hypotheses, rule, points[training], draw.labels[training], source.inputs, pause

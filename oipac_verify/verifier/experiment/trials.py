@@ -10,11 +10,16 @@ from numpy.typing import NDArray
 
 from oipac_verify.bounds.arguments import probability, proportion
 from oipac_verify.bounds.decimals import exact_text
-from oipac_verify.errors import InputError
+from oipac_verify.classes import resolve
+from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.experiment import Design
 from oipac_verify.specification.distributions import Distribution, Draw, distribution
+from oipac_verify.specification.suffix import check_run
 
 __all__ = ["ASSUMPTIONS", "Cell", "Fit", "cells_of", "facts"]
+
+MAX_SAMPLE_CELLS = 2**27
+"""Rows times columns of one trial's sample; the hard family has 2^d columns."""
 
 ASSUMPTIONS = (
     "SHAKE-256 stands in for independent random draws, and the seed was chosen before any trial",
@@ -58,8 +63,15 @@ def cells_of(design: Design) -> list[Cell]:
     """The cells in the order of the outcomes. Raises InputError if the design is impossible."""
     probability(design.delta, "delta")
     risks = [proportion(risk, "the best risk") for risk in design.best_risks]
+    n = max(design.sizes)
     for risk in risks:
-        distribution(design.family, design.vc_dimension, design.sizes[0], risk)
+        source = distribution(design.family, design.vc_dimension, n, risk)
+    features = source.inputs.shape[1]
+    if n * features > MAX_SAMPLE_CELLS:
+        raise LimitError(
+            f"a size is past the limit of {MAX_SAMPLE_CELLS // features:,} at this VC dimension"
+        )
+    check_run(resolve(source.hypotheses), design.rule, n, features)
     cells = [
         Cell(design.family, design.vc_dimension, design.rule, design.seed, n, risk)
         for risk in risks

@@ -1,0 +1,25 @@
+"""Certificates as earlier versions wrote them. Add new ones; never write these again."""
+
+from pathlib import Path
+
+import pytest
+
+from oipac_verify import predict, verify
+
+HERE = Path(__file__).parent
+NAMES = sorted(path.name for path in HERE.iterdir() if path.suffix in (".json", ".npz"))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_stored_certificate_still_verifies(name):
+    """One named KIND or KIND-something is about the table KIND.csv, if there is one."""
+    kind = Path(name).stem.partition("-")[0]
+    table = HERE / f"{kind}.csv"
+    report = verify(HERE / name, data=table if table.exists() else None)
+    assert report and report.kind == kind
+
+
+@pytest.mark.parametrize("name", ["run-cube.json", "run-gibbs.json", "run-gibbs.npz"])
+def test_a_stored_run_still_predicts(name):
+    new = {"a": [0, 7], "b": [4, 4], "c": [4, 4]}
+    assert predict(HERE / name, new).labels.tolist() == ["no", "yes"]
