@@ -19,7 +19,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO, Any, cast
 
 from oipac_verify.progress import track
@@ -41,9 +41,10 @@ _idle: defaultdict[tuple[int, str], list["_Worker"]] = defaultdict(list)
 
 @dataclass(frozen=True)
 class Stopped:
-    """Stands for the result of a call that did not return."""
+    """Stands for the result of a call that did not return. It `is_fault` if the call crashed."""
 
     reason: str
+    is_fault: bool = field(default=False, repr=False)
 
 
 def run_all(
@@ -114,14 +115,20 @@ class _Worker:
         try:
             result = _receive(self.replies)
         except (EOFError, pickle.UnpicklingError):
-            crash = "the worker died, perhaps at the memory limit"
-            result = Stopped(crash if self.usable else "stopped at the time limit")
+            result = self._cause_of_death() if self.usable else Stopped("stopped at the time limit")
         finally:
             clock.cancel()
             clock.join()
         if isinstance(result, Stopped):
             self.kill()
         return result
+
+    def _cause_of_death(self) -> Stopped:
+        """Libraries that run out of memory abort; one that reads a stray address has a fault."""
+        with suppress(subprocess.TimeoutExpired):
+            if self.process.wait(1) == -signal.SIGSEGV:
+                return Stopped("stopped by a fault of ours (a segmentation fault)", is_fault=True)
+        return Stopped("the worker died, perhaps at the memory limit")
 
     def kill(self) -> None:
         self.usable = False
@@ -198,7 +205,8 @@ def _answer(function: Callable[..., Any], arguments: tuple[Any, ...]) -> object:
     except MemoryError:
         return Stopped("stopped at the memory limit")
     except Exception as error:
-        return Stopped(f"stopped by a fault of ours ({type(error).__name__}: {error!s:.200})")
+        cause = f"{type(error).__name__}: {error!s:.200}"
+        return Stopped(f"stopped by a fault of ours ({cause})", is_fault=True)
 
 
 def _cap_memory() -> None:

@@ -20,8 +20,9 @@ def command(
     output: options.Output = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Prove a ledger of constants, and show each one's stated and best value.
+    """Check a ledger's arithmetic, and show each constant's stated and best value.
 
+    Exit code 0 says nothing about the steps listed as assumed.
     --set width=30 changes the 60 of (4) and derives what depends on it. -o saves the proofs.
     """
     from oipac_verify.ledger.check import constants

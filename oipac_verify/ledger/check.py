@@ -1,7 +1,7 @@
 """Proving a ledger, and confirming the best value of each of its constants."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 
 from oipac_verify.formats.claims import ClaimFile, read_claims
@@ -51,7 +51,7 @@ def constants(
     file = derive(original, changes or {})
     steps = prove(file, timeout=timeout, allow_assumed=True, smt2=smt2)
     theory, stated, known = Theory(file), Theory(original).constants, limits(file)
-    best = dict(_bracket(theory, known, timeout))
+    best, crashed = _bracket(theory, known, timeout)
     entries = {
         name: Constant(
             name=name,
@@ -62,7 +62,7 @@ def constants(
         )
         for name in used_constants(file)
     }
-    return Ledger(file.title or file.name, steps, entries)
+    return Ledger(file.title or file.name, steps, entries, crashed)
 
 
 def _read(ledger: PathLike | ClaimFile) -> ClaimFile:
@@ -73,8 +73,11 @@ def _read(ledger: PathLike | ClaimFile) -> ClaimFile:
 
 def _bracket(
     theory: Theory, known: Mapping[str, Limit], timeout: float
-) -> Iterator[tuple[str, Best]]:
-    """The constants whose step is proved at the suggested value and refuted just past it."""
+) -> tuple[dict[str, Best], bool]:
+    """The constants whose step is proved at the suggested value and refuted just past it.
+
+    With them comes whether any of this work crashed.
+    """
     general = Theory(theory.file, symbolic=theory.constants)
     ends = {name: limit.bracket(theory.constants, _DIGITS) for name, limit in known.items()}
 
@@ -88,12 +91,11 @@ def _bracket(
         for name, (allowed, past) in ends.items()
     }
     statements = [statement for allowed, past in probes.values() for statement in (*allowed, past)]
-    judged = {
-        statement: decision.judgement
-        for statement, decision in zip(statements, decide(statements, timeout), strict=True)
+    decisions = decide(statements, timeout)
+    judged = {s: decision.judgement for s, decision in zip(statements, decisions, strict=True)}
+    best = {
+        name: Best(*ends[name], witness_text(judged[past]) or {})
+        for name, (allowed, past) in probes.items()
+        if judged[past].verdict == "refuted" and all(judged[s].verdict == "proved" for s in allowed)
     }
-    for name, (allowed, past) in probes.items():
-        if judged[past].verdict == "refuted" and all(
-            judged[s].verdict == "proved" for s in allowed
-        ):
-            yield name, Best(*ends[name], witness_text(judged[past]) or {})
+    return best, any(decision.crashed for decision in decisions)

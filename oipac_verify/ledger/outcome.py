@@ -41,6 +41,11 @@ class Constant:
     best: Best | None
 
     @property
+    def is_changed(self) -> bool:
+        """Whether the value is another than the ledger states."""
+        return self.value is not self.stated
+
+    @property
     def slack(self) -> Fraction | None:
         """How far the value is from the best, as a share of the best; negative if past it."""
         if self.best is None or self.best.proved == 0:
@@ -64,11 +69,16 @@ class Constant:
 
 @dataclass(frozen=True, repr=False)
 class Ledger:
-    """The verdict on each step, and the constants by name. It is true only if `exit_code` is 0."""
+    """The verdict on each step, and the constants by name.
+
+    It is true only if `exit_code` is 0, which says that the arithmetic holds and nothing about the
+    `assumed` steps. It has `crashed` if a fault of ours stopped the search for a best value.
+    """
 
     title: str
     steps: Results
     constants: Mapping[str, Constant]
+    crashed: bool = False
 
     @property
     def assumed(self) -> list[Result]:
@@ -84,8 +94,23 @@ class Ledger:
     @property
     def exit_code(self) -> int:
         """That of `prove` with the assumed steps allowed, but 3 if a best value is unconfirmed."""
+        if self.crashed and self.steps.exit_code != 1:
+            return 70
         unconfirmed = any(c.step and c.best is None for c in self.constants.values())
         return self.steps.exit_code or (3 if unconfirmed else 0)
+
+    @property
+    def scope(self) -> list[str]:
+        """Sentences on what the verdicts leave unchecked; none if no step is assumed."""
+        if not self.assumed:
+            return []
+        scope = [
+            f"Only the arithmetic is machine-checked. The {len(self.assumed)} assumed steps are "
+            "not, and the conclusions hold only if they and the notation's ranges do."
+        ]
+        if any(constant.is_changed for constant in self.constants.values()):
+            scope.append("Assumed steps take the changed constants, which no source may support.")
+        return scope
 
     def fixed_by(self, step: Result) -> list[Constant]:
         """The constants that a step limits. Their slack is the step's."""
@@ -109,6 +134,7 @@ class Ledger:
         ]
         return {
             "title": self.title,
+            "scope": self.scope,
             "claims": steps,
             "constants": [constant.to_json() for constant in self.constants.values()],
             "assumed": [step.id for step in self.assumed],

@@ -20,7 +20,8 @@ class Bracket:
     Either is None if none was found. Nothing is claimed of any other value. `direction` is "min"
     if the failure is below the proof. It is `complete` if the two are neighbours at the digits
     asked for. `proof` holds the verdicts at `proved`. At `refuted`, the claim `claim` fails at
-    `witness`, for the `reason` given. `unknown` lists the values that could not be decided.
+    `witness`, for the `reason` given. `unknown` lists the values that could not be decided,
+    and `crash` names a fault of ours, if one was the cause.
     """
 
     name: str
@@ -34,10 +35,16 @@ class Bracket:
     witness: Mapping[str, str] | None = None
     reason: str = ""
     unknown: tuple[Fraction, ...] = ()
+    crash: str = ""
 
     @property
     def exit_code(self) -> int:
-        """0 for a complete bracket whose proof passes, 1 if no value tried holds, else 3."""
+        """0 for a complete bracket whose proof passes, 1 if no value tried holds, else 3.
+
+        It is 70 if a crash kept the bracket from closing.
+        """
+        if self.crash and not self.complete:
+            return 70
         if self.proof is not None:
             return self.proof.exit_code or (0 if self.complete else 3)
         return 1 if self.refuted is not None and not self.unknown else 3
@@ -60,6 +67,7 @@ class Bracket:
             "witness": self.witness,
             "reason": self.reason,
             "unknown": [str(literal(value)) for value in self.unknown],
+            "crash": self.crash or None,
             "rests_on": list(self.rests_on),
         }
 

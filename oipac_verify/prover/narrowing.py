@@ -31,6 +31,7 @@ class Narrowing:
         self._grid, self._timeout = grid, timeout
         self.proved: set[int] = set()
         self.unknown: set[int] = set()
+        self.crashes: list[str] = []
         self.failed: dict[int, tuple[Obligation, Judgement]] = {}
 
     def run(self, start: Fraction, direction: Direction | None) -> tuple[int | None, int | None]:
@@ -109,6 +110,7 @@ class Narrowing:
             decisions = decide([self._at(item, position) for item in group], self._timeout)
             for obligation, decision in zip(group, decisions, strict=True):
                 verdicts.add(decision.judgement.verdict)
+                self.crashes += [decision.judgement.reason] * decision.crashed
                 if decision.judgement.verdict in ("refuted", "ill-posed"):
                     self.failed[position] = obligation, decision.judgement
                     self._obligations.sort(key=lambda item: item is not obligation)

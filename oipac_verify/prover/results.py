@@ -31,17 +31,19 @@ class Results:
 
     @property
     def exit_code(self) -> int:
-        """1 if a claim is refuted, else 2 if one is ill-posed, else 3 unless all are proved.
+        """The first of 1 (refuted), 70 (a crash), 2 (ill-posed) and 3 (not proved) that applies.
 
         Under `check_expected` a labelled claim counts only by whether it matches its label.
         """
         codes = {1 if mismatch.contradicted else 3 for mismatch in self.mismatches or ()}
         for result in self:
+            if result.crashes:
+                codes.add(70)
             if self.mismatches is None or result.claim.expect is None:
                 codes.add({"refuted": 1, "ill-posed": 2, "unknown": 3}.get(result.verdict, 0))
                 if result.verdict == "assumed" or result.rests_on:
                     codes.add(0 if self.allow_assumed else 3)
-        return min(codes - {0}, default=0)
+        return next((code for code in (1, 70, 2, 3) if code in codes), 0)
 
     @property
     def tally(self) -> str:

@@ -75,6 +75,7 @@ def tighten(
         proved=None,
         proof=None,
         unknown=tuple(map(grid.value, sorted(search.unknown))),
+        crash=next(iter(search.crashes), ""),
     )
     if bad is not None:
         obligation, judgement = search.failed[bad]

@@ -1,9 +1,9 @@
 """Verdicts on claims, and brackets on constants, as plain text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from oipac_verify.report.terminal import printable
+from oipac_verify.report.terminal import join_lines
 
 if TYPE_CHECKING:
     from oipac_verify.prover.bracket import Bracket
@@ -29,7 +29,7 @@ def results_text(results: "Results", *, steps: bool = False) -> str:
         lines.append("every label is confirmed")
     elif not results.allow_assumed and any(r.verdict == "assumed" for r in results):
         lines.append("assumed claims are not checked; accept them with --allow-assumed")
-    return _joined(lines)
+    return join_lines(lines)
 
 
 def bracket_text(bracket: "Bracket") -> str:
@@ -49,6 +49,8 @@ def bracket_text(bracket: "Bracket") -> str:
         lines.append(f"{_INDENT}{bracket.claim}: {bracket.reason}")
     if bracket.unknown:
         lines.append(f"{'UNKNOWN':<11}{name} = {', '.join(values['unknown'])}")
+    if bracket.crash:
+        lines.append(_INDENT + bracket.crash)
     if bracket.proved is None:
         lines.append(f"no value of {name} was proved")
     elif bracket.refuted is None:
@@ -58,7 +60,7 @@ def bracket_text(bracket: "Bracket") -> str:
         ends = f"{values['proved']}, but not {values['refuted']}"
         caveat = "" if bracket.complete else "; unknowns kept the bracket from closing"
         lines.append(f"{name} can be as {extreme} as {ends}{caveat}")
-    return _joined(lines)
+    return join_lines(lines)
 
 
 def _claim_lines(result: "Result", steps: bool) -> Iterator[str]:
@@ -68,13 +70,9 @@ def _claim_lines(result: "Result", steps: bool) -> Iterator[str]:
         details = [result.claim.source] if result.claim.source else []
     else:
         details = [] if result.verdict == "proved" else result.reason.split("\n")
+    details += (crash for crash in result.crashes if crash not in result.reason)
     if result.rests_on:
         details.append(f"rests on the assumed {', '.join(result.rests_on)}")
     if steps and result.verdict != "assumed":
         details += result.steps()
     yield from (_INDENT + detail for detail in details)
-
-
-def _joined(lines: Iterable[str]) -> str:
-    # A line feed in a user's text must not start a line that looks like a verdict.
-    return "\n".join(printable(line).replace("\n", r"\n") for line in lines)

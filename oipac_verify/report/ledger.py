@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from oipac_verify.bounds.decimals import exact_text, shown_below
 from oipac_verify.formats.claims import lines
+from oipac_verify.report.columns import aligned
 from oipac_verify.report.terminal import join_lines
 
 if TYPE_CHECKING:
@@ -18,20 +19,21 @@ _INDENT = " " * 13
 
 
 def ledger_text(ledger: "Ledger") -> str:
-    """The notation, the steps, the constants, the conclusions, and last the tally."""
+    """The notation, the steps, the constants, the conclusions, the tally and its scope."""
+    legend = " (one that follows is proved only from assumed ones)" if ledger.assumed else ""
     sections = {
-        "Notation": list(_notation(ledger)),
-        "Steps": [line for step in ledger.steps for line in _step(step, ledger)],
-        "Constants (the best is what its step allows, with the others as they are)": list(
-            _constants(list(ledger.constants.values()))
+        "Notation (the ranges are assumed)": list(_notation(ledger)),
+        f"Steps{legend}": [line for step in ledger.steps for line in _step(step, ledger)],
+        "Constants (the best is what its step allows, with the others as they are)": _constants(
+            list(ledger.constants.values())
         ),
         "Conclusions": [line for step in ledger.conclusions for line in _conclusion(step)],
     }
     text = [ledger.title]
     for heading, body in sections.items():
         text += ["", heading, *body] if body else []
-    caveat = "; assumed steps are not machine-checked" if ledger.assumed else ""
-    return join_lines([*text, "", ledger.steps.tally + caveat])
+    crash = ["A fault of ours stopped the search for a best value."] * ledger.crashed
+    return join_lines([*text, "", ledger.steps.tally, *crash, *ledger.scope])
 
 
 def _notation(ledger: "Ledger") -> Iterator[str]:
@@ -66,27 +68,26 @@ def _step(step: "Result", ledger: "Ledger") -> Iterator[str]:
         yield from (_INDENT + line for line in step.reason.split("\n"))
 
 
-def _constants(constants: Sequence["Constant"]) -> Iterator[str]:
-    changed = any(constant.value is not constant.stated for constant in constants)
+def _constants(constants: Sequence["Constant"]) -> list[str]:
+    changed = any(constant.is_changed for constant in constants)
     rows = [["name", "stated", *["now"] * changed, "best", "slack", "step"]]
     for constant in constants:
         best = exact_text(constant.best.proved) if constant.best else "UNCONFIRMED"
         limit = [best, _slack(constant), constant.step] if constant.step else ["", "", "input"]
         rows.append([constant.name, str(constant.stated), *[str(constant.value)] * changed, *limit])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows if constants else ():
-        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()
+    return aligned(rows) if constants else []
 
 
 def _conclusion(step: "Result") -> Iterator[str]:
     goals = " and ".join(map(str, step.statement.goals)) if step.statement else step.claim.show
     given = "".join(f", if {item}" for item in lines(step.claim.assume))
     yield f"  {_verdict(step)}{step.id}: {goals}{given}"
-    yield f"{_INDENT}rests on {len(step.rests_on)} of the assumed steps"
+    yield f"{_INDENT}only if {len(step.rests_on)} of the assumed steps hold"
 
 
 def _verdict(step: "Result") -> str:
-    return f"{'proved' if step.verdict == 'proved' else step.verdict.upper():<11}"
+    word = "proved" if step else "follows" if step.verdict == "proved" else step.verdict.upper()
+    return f"{word:<11}"
 
 
 def _slack(constant: "Constant") -> str:

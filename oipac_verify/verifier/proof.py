@@ -36,6 +36,9 @@ def check(document: Document, options: Options) -> Findings:
         prefix = f"file{position}." if len(files) > 1 else ""
         checks += [_check(f"{prefix}claim.{r.id}", r, options.allow_assumed) for r in found]
         results += found
+    crashes = [f"{result.id}: {crash}" for result in results for crash in result.crashes]
+    if crashes and not any(result.verdict == "refuted" for result in results):
+        raise RuntimeError(crashes[0])
     if options.smt2 is not None:
         export_scripts(results, options.smt2)
     assumptions = tuple(

@@ -40,11 +40,15 @@ class Obligation(NamedTuple):
 
 @dataclass(frozen=True)
 class Decision:
-    """The kernel's judgement on one obligation, and the evidence that it judged."""
+    """The kernel's judgement on one obligation, and the evidence that it judged.
+
+    If the work `crashed`, by a fault of ours, the judgement is unknown and names the fault.
+    """
 
     judgement: Judgement
     evidence: Any = None
     seconds: float = 0.0
+    crashed: bool = False
 
 
 Decide: TypeAlias = Callable[[Sequence[Obligation]], Sequence[Decision]]
@@ -87,6 +91,11 @@ class Result:
     def seconds(self) -> float:
         """The time that deciding its own obligations took."""
         return sum(decision.seconds for decision in self.decisions.values())
+
+    @property
+    def crashes(self) -> list[str]:
+        """The faults of ours that stopped work on its obligations."""
+        return [item.judgement.reason for item in self.decisions.values() if item.crashed]
 
     def steps(self) -> list[str]:
         """The numbered steps that the kernel checked, under a heading for each use."""
@@ -156,7 +165,7 @@ def decide_in_workers(
     """Run a function that returns a `Decision`; a call that has to be stopped is unknown."""
     answers = run_all(function, calls, seconds=timeout + _GRACE_SECONDS, description=description)
     return [
-        Decision(Judgement("unknown", answer.reason), None, timeout)
+        Decision(Judgement("unknown", answer.reason), None, timeout, answer.is_fault)
         if isinstance(answer, Stopped)
         else answer
         for answer in answers
@@ -209,7 +218,7 @@ def _conclude(result: Result, lemmas: Iterable[Result], theory: Theory) -> Resul
         if part != MAIN and side.verdict != "proved":
             verdict: ClaimVerdict = "ill-posed" if side.verdict == "ill-posed" else "unknown"
             return replace(result, verdict=verdict, reason=explain(claim, part, side))
-    if claim.assumed and main.verdict != "ill-posed":
+    if claim.assumed and main.verdict != "ill-posed" and not result.crashes:
         return replace(result, verdict="assumed", reason="it is marked as assumed")
     reason = main.reason
     if claim.uses and main.verdict == "ill-posed":

@@ -45,11 +45,14 @@ def test_a_worker_is_kept_for_the_next_call():
     [
         ("os:_exit", 1, "the worker died"),
         ("math:sqrt", -1, "a fault of ours (ValueError"),
+        pytest.param("signal:raise_signal", signal.SIGSEGV, "a fault of ours (a seg", marks=linux),
         pytest.param("builtins:bytearray", MAX_WORKER_BYTES, "at the memory limit", marks=linux),
     ],
 )
 def test_failures_name_their_cause(function, argument, reason):
-    assert reason in run(function, (argument,))[0].reason
+    (stopped,) = run(function, (argument,))
+    assert reason in stopped.reason
+    assert stopped.is_fault == ("a fault of ours" in reason)
 
 
 def test_what_a_worker_prints_does_not_reach_the_pipe():

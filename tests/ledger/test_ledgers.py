@@ -135,7 +135,18 @@ def test_a_value_past_the_best_is_refuted_and_nothing_above_it_is_proved(oipac):
     finished = oipac("constants", "--set", "abstract=699999999")
     assert finished.code == 1
     assert "REFUTED    abstract-rescale" in finished.out
-    assert "proved     abstract:" not in finished.out
+    assert "UNKNOWN    abstract:" in finished.out
+    assert "take the changed constants" in finished.out
+
+
+def test_nothing_that_rests_on_an_assumed_step_is_printed_as_proved():
+    paper = checked("paper")
+    rows = [line.split() for line in str(paper).splitlines() if line.startswith("  proved ")]
+    assert [row[1] for row in rows] == [step.id for step in paper.steps if step]
+    assert "follows    abstract:" in str(paper)
+    assert f"The {len(paper.assumed)} assumed steps are not" in str(paper).splitlines()[-1]
+    assert paper.to_json()["scope"] == str(paper).splitlines()[-1:]
+    assert checked("lecture").scope == []
 
 
 def test_the_shipped_values_stay_unless_something_changes():
