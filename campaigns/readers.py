@@ -18,9 +18,16 @@ from random import Random
 from unittest.mock import patch
 
 from oipac_verify import InputError, certify
+from oipac_verify.formats.claims import read_claims
 from oipac_verify.formats.cube import CubeCertificate
 from oipac_verify.formats.patterns import read_patterns
 from oipac_verify.formats.tables import Selection, delimited, features, read_sample
+from oipac_verify.kernel.judgement import Judgement
+from oipac_verify.kernel.printing import to_latex
+from oipac_verify.kernel.syntax import parse_comparisons
+from oipac_verify.prover.results import Results
+from oipac_verify.verifier.proof_links import Theory
+from oipac_verify.verifier.proof_verdicts import Decision, settle
 
 __all__ = ["READERS", "outcomes"]
 
@@ -38,6 +45,13 @@ _TABLES = [
     b"x\n1\n2\n3\n",
 ]
 _TRACES = [b"--+\n+-+ # a note\n\n+++\n", b"1, -1\r\n[-1; +1]\r\n", b'"0110"\r0 1 1 1\r']
+_FORMULAS = [
+    "-x^2 + 2^-y^3*z <= 1e-6/(.5 - -x) < |x - |y|| + pi",
+    "max(a, b_1, 3.) ** log2(e) ≥ sqrt(δ')·ln(1/δ) − floor(n/2)",
+    "(a - (b - c))/(d/f)^(g^h) != -(-(a*b))",
+]
+_SYMBOLS = [*"+-*/^()|,.<=>!e019xπ≤× ", "**", "9^9^", "1e", "min(", "exp(", "((((", "))))"]
+_CLAIMS = Path(__file__).parents[1] / "examples"
 
 
 def _damaged(content: bytes, rng: Random) -> bytes:
@@ -90,11 +104,36 @@ def _trace(folder: Path, rng: Random) -> None:
     read_patterns(path)
 
 
+def _formula(folder: Path, rng: Random) -> None:
+    """What is read must be printed as text that reads the same."""
+    text = rng.choice(_FORMULAS)
+    for _ in range(rng.randint(1, 3)):
+        start = rng.randint(0, len(text))
+        text = text[:start] + rng.choice(_SYMBOLS) + text[start + rng.randrange(3) :]
+    if rng.random() < 0.3:
+        text = _damaged(text.encode(), rng).decode(errors="surrogateescape")
+    for link in parse_comparisons(text):
+        if parse_comparisons(str(link)) != (link,) or not to_latex(link).isascii():
+            raise RuntimeError(f"{text!r} is misprinted")
+
+
+def _claims(folder: Path, rng: Random) -> None:
+    """Everything from the bytes to the reports, but for the search."""
+    original = (_CLAIMS / rng.choice(("claims.toml", "linked.toml"))).read_bytes()
+    (path := folder / "claims.toml").write_bytes(_damaged(original, rng))
+    theory, unknown = Theory(read_claims(path)), Decision(Judgement("unknown", ""))
+    settled = settle(theory, theory.claims, lambda obligations: [unknown] * len(obligations))
+    results = Results(((theory.file, tuple(settled)),))
+    str(results), results.table("markdown"), results.table("latex"), results.certificate()
+
+
 READERS: dict[str, Callable[[Path, Random], None]] = {
     "json": lambda folder, rng: _certificate(folder / "a.json", folder / "b.json", rng),
     "npz": lambda folder, rng: _certificate(folder / "a.npz", folder / "b.npz", rng),
     "table": _table,
     "trace": _trace,
+    "formula": _formula,
+    "claims": _claims,
 }
 
 

@@ -23,6 +23,12 @@ __all__ = ["Claim", "ClaimFile", "ClaimVerdict", "Quantity", "Use", "lines", "re
 MAX_CLAIM_FILE_BYTES = 2**22
 MAX_CLAIMS = 10_000
 MAX_INCLUDED_FILES = 100
+MAX_NAMES = 2_000
+"""Constants, definitions and quantities together."""
+
+# tomllib takes quadratic time over a dotted key, and puts no cap on an integer unless decimal.
+_KEY = r"""[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_OVERSIZED = re.compile(rf"(?:\.[ \t]*+(?:{_KEY})[ \t]*+){{32}}|0[xob]\w{{1000}}")
 
 ClaimVerdict: TypeAlias = Literal["proved", "refuted", "ill-posed", "unknown", "assumed"]
 Formula: TypeAlias = str | int
@@ -97,6 +103,8 @@ class ClaimFile(_Vocabulary, frozen=True, kw_only=True):
             raise InputError("there is no [[claim]]")
         if len(self.claims) > MAX_CLAIMS:
             raise LimitError(f"there are more claims than the limit of {MAX_CLAIMS:,}")
+        if len(self.constants) + len(self.definitions) + len(self.quantities) > MAX_NAMES:
+            raise LimitError(f"there are more names than the limit of {MAX_NAMES:,}")
         _refuse_repeats("the id", (claim.id for claim in self.claims))
 
     def with_constants(self, values: Mapping[str, Rational]) -> Self:
@@ -166,6 +174,8 @@ def _gather(path: Path, parts: dict[Path, _Typed], waiting: tuple[Path, ...]) ->
 
 def _read_one(path: Path) -> _Typed:
     text = read_text(path, limit=MAX_CLAIM_FILE_BYTES)
+    if found := _OVERSIZED.search(text):
+        raise LimitError(f"{path} has a key or a number past the limit: {found[0]!r:.40}")
     try:
         # A decimal is kept as typed, and so stays exact.
         table = tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))

@@ -30,6 +30,8 @@ def test_windows_and_old_mac_files_read_as_the_clean_one(write, linked, mark, ne
         (ONE + "show = 3", "not valid TOML"),
         (ONE.encode("utf-16"), "not UTF-8"),
         ("x = " + "[" * 50_000, "nested past the limit"),
+        ("a . 'b'." * 50_000 + "c = 1", "a key or a number past the limit"),
+        ("[constants]\nc = 0x" + "f" * 5000 + "\n" + ONE, "a key or a number past the limit"),
         ('include = "claims.toml"\n' + ONE, "includes itself"),
         ('include = "absent.toml"\n' + ONE, "'absent.toml', which is not a file"),
         ("[set]\nc = 1\n" + ONE, "there is no constant 'c'"),
@@ -49,10 +51,12 @@ def test_refusals_name_their_cause(write, text, reason):
         Theory(read_claims(write(text)))
 
 
-@pytest.mark.parametrize("limit", ["MAX_CLAIMS", "MAX_INCLUDED_FILES", "MAX_CLAIM_FILE_BYTES"])
+@pytest.mark.parametrize(
+    "limit", ["MAX_CLAIMS", "MAX_INCLUDED_FILES", "MAX_CLAIM_FILE_BYTES", "MAX_NAMES"]
+)
 def test_limits(write, monkeypatch, limit):
     monkeypatch.setattr(claims, limit, 0)
-    write("", "base.toml")
+    write("[constants]\nc = 1", "base.toml")
     with pytest.raises(LimitError, match="limit of 0"):
         read_claims(write('include = "base.toml"\n' + ONE))
 

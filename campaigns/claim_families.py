@@ -1,0 +1,132 @@
+"""Seeded claims in five families. Where a claim's truth is known, so are its right verdicts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+
+from oipac_verify.kernel.syntax import parse_statement
+from oipac_verify.kernel.terms import Statement, number
+from tests.kernel.oracle import random_term
+from tests.search.generated import generate
+
+__all__ = ["FAMILIES", "Generated", "true_and_false_twins"]
+
+# Each range holds 1 and 2, so a claim can be built to fail at either.
+_RANGES = ["0 <= #", "0 < #", "1 <= #", "1/2 <= # <= 3", "-1 <= # <= 2", "# <= 2", "# != 0"]
+_ANYWHERE = ["@ + @", "@ - @", "@*@", "-@", "@^2", "@^3", "@/2", "abs(@)", "min(@, @)", "exp(@)"]
+_ANYWHERE += ["max(@, @)", "floor(@)", "ceil(@)", "@/(1 + @^2)", "sqrt(1 + @^2)", "log(1 + @^2)"]
+_POSITIVE = ["1 + @^2", "exp(@)", "1/2 + abs(@)", "max(@, 1/3)", "2^@"]
+# In each law, A and B are any terms, P and Q are positive, and Z is any term with a zero in the
+# domain. There, the inequalities are tight.
+_TIGHT = [
+    *("exp(Z) >= 1 + Z", "Z^2 >= log(1 + Z^2)", "exp(Z) + exp(-Z) >= 2 + Z^2", "abs(Z) >= Z"),
+    *("A^2 + (A + Z)^2 >= 2*A*(A + Z)", "1 + Z^2/2 >= sqrt(1 + Z^2)", "Z >= floor(Z)"),
+    *("ceil(Z) >= Z", "(1 + Z^2)^(3/2) >= 1 + 3*Z^2/2", "sqrt(P) + abs(Z) >= sqrt(P + Z^2)"),
+    *("Z*exp(Z) >= exp(Z) - 1", "max(A, A + Z) >= A + Z/2", "2^(Z^2) >= 1 + Z^2/2"),
+    *("log(1 + Z^2) >= Z^2/(1 + Z^2)", "(1 + Z^2)^(1 + P) >= 1 + Z^2", "1 >= 0^(Z^2)"),
+]
+_IDENTITIES = [
+    *("log(P*Q) == log(P) + log(Q)", "sqrt(A^2) == abs(A)", "exp(A + B) == exp(A)*exp(B)"),
+    *("P^(A + 1) == P*P^A", "floor(A + 1) == floor(A) + 1", "min(A, B) + max(A, B) == A + B"),
+    *("log(sqrt(P)) == log(P)/2", "sqrt(P*Q)/sqrt(P) == sqrt(Q)", "A^0 == 1"),
+]
+# A law beside the same law without its side condition. N is negative somewhere, as Z is zero.
+_CARELESS = [
+    ("sqrt(N^2) == abs(N)", "sqrt(N^2) == N"),
+    ("(N^2)^(3/2) == abs(N)^3", "(N^2)^(3/2) == N^3"),
+    ("sqrt(P*N^2) >= N*sqrt(P)", "sqrt(P*N^2) <= N*sqrt(P)"),
+    ("abs(N*P) == abs(N)*P", "abs(N*P) == N*P"),
+    ("log(P^2) == 2*log(P)", "log(N^2) == 2*log(N)"),
+    ("exp(log(P)) == P", "exp(log(Z^2)) == Z^2"),
+    ("sqrt(P)*sqrt(P) == P", "sqrt(N)*sqrt(N) == N"),
+    ("0^P == 0", "0^(Z^2) == 0"),
+    ("P/P == 1", "Z/Z == 1"),
+    ("P*log(P) >= P - 1", "Z^2*log(Z^2) >= Z^2 - 1"),
+    ("floor(Z/2 + 1/2) > Z/2 - 1/2", "floor(Z/2 + 1/2) > Z/2"),
+]
+_UNDEFINED = ["1/Z", "log(Z^2)", "sqrt(N)", "Z^(-2)", "N^(1/3)", "0^N", "N^(1/2 + Z)", "1/floor(Z)"]
+_NOT_PROVED = frozenset({"refuted", "ill-posed"})
+
+
+@dataclass(frozen=True)
+class Generated:
+    """A statement, and the verdicts besides unknown that its construction allows."""
+
+    statement: Statement
+    allowed: frozenset[str] = frozenset({"proved", *_NOT_PROVED})
+
+
+class _Setting:
+    """Variables with ranges, and terms for the capital letters of a law."""
+
+    def __init__(self, rng: Random) -> None:
+        self.rng, self.names = rng, ["x", "y"][: rng.choice((1, 1, 2))]
+        self.sorts = {name: rng.choice(("real", "real", "integer")) for name in self.names}
+        self.ranges = [rng.choice(_RANGES).replace("#", name) for name in self.names]
+        moving = self._filled(rng.choice(_ANYWHERE), 0) if rng.random() < 0.6 else "x"
+        term = parse_statement(self.sorts, [], f"{moving} > 0").goals[0].left
+        root = rng.choice((1, 2))
+        at_root = term.substitute(dict.fromkeys(self.names, number(root)))
+        zero = f"{term} - ({at_root})"
+        self.letters = {"Z": zero, "N": f"{zero} - {rng.choice(('1', '1e-9'))}"}
+        self.letters |= {letter: self._filled("@", 1) for letter in "AB"}
+        self.letters |= {letter: self._filled(rng.choice(_POSITIVE), 0) for letter in "PQ"}
+
+    def _filled(self, form: str, depth: int) -> str:
+        """The form with a term that is defined everywhere for each @."""
+        first, *rest = form.split("@")
+        for part in rest:
+            leaf = self.rng.choice([*self.names, *self.names, self.rng.choice(("1", "2", "1/3"))])
+            inner = self._filled(self.rng.choice(_ANYWHERE), depth - 1) if depth else leaf
+            first += f"({inner}){part}"
+        return first
+
+    def claim(self, law: str, *assume: str) -> Statement:
+        table = str.maketrans({letter: f"({text})" for letter, text in self.letters.items()})
+        given = [*self.ranges, *(text.translate(table) for text in assume)]
+        return parse_statement(self.sorts, given, law.translate(table))
+
+
+def true_and_false_twins(rng: Random) -> tuple[Statement, Statement]:
+    """A true claim, and one of nearly the same text that is false or undefined somewhere."""
+    setting, law = _Setting(rng), rng.choice(_TIGHT)
+    margin = f" + 1e-{rng.choice((3, 12, 40))}"
+    identity = rng.choice(_IDENTITIES)
+    pairs = [(law, law.replace(">=", ">")), (law, law + margin), (identity, identity + margin)]
+    true, false = rng.choice([*pairs, rng.choice(_CARELESS)])
+    return setting.claim(true), setting.claim(false)
+
+
+def _true(rng: Random) -> Generated:
+    return Generated(true_and_false_twins(rng)[0], frozenset({"proved"}))
+
+
+def _near_miss(rng: Random) -> Generated:
+    return Generated(true_and_false_twins(rng)[1], _NOT_PROVED)
+
+
+def _ill_posed(rng: Random) -> Generated:
+    """A true law with an undefined term that seems to cancel, or with no point to hold at."""
+    setting, law, bad = _Setting(rng), rng.choice(_TIGHT), rng.choice(_UNDEFINED)
+    absurd = rng.choice(("P <= 0", "floor(A) > A", "exp(A) < 1 + A", "0 < floor(A) < 1"))
+    texts = [(f"{law} + 0*({bad})",), (law, f"{bad} == {bad}"), (law, absurd)]
+    return Generated(setting.claim(*rng.choice(texts)), frozenset({"ill-posed"}))
+
+
+def _random(rng: Random) -> Generated:
+    setting = _Setting(rng)
+    left, right = (random_term(rng, setting.names, depth) for depth in (3, 1))
+    return Generated(setting.claim(f"{left} {rng.choice(('<', '<=', '!=', '>=', '>'))} {right}"))
+
+
+def _tight(rng: Random) -> Generated:
+    return Generated(rng.choice(generate(rng.getrandbits(48))))
+
+
+FAMILIES: dict[str, Callable[[Random], Generated]] = {
+    "true": _true,
+    "near miss": _near_miss,
+    "ill-posed": _ill_posed,
+    "random": _random,
+    "tight on a grid": _tight,
+}
