@@ -18,7 +18,7 @@ def command(
     rule: Annotated[
         str, typer.Option(metavar="gibbs|cube", help="cube is the paper's, for up to 29 rows.")
     ] = "gibbs",
-    label: options.Label = "last",
+    label: options.Label = None,
     features: options.Features = None,
     ignore: options.Ignore = None,
     rows: options.Rows = None,
@@ -30,7 +30,8 @@ def command(
 ) -> None:
     """Run the learner of Theorem 1 on a table, and bound the fitted classifier's risk.
 
-    The output is both the model, for `oipac predict`, and its certificate, for `oipac verify`.
+    The label is the last column unless named. The output is both the model, for `oipac predict`,
+    and its certificate, for `oipac verify`.
     """
     from oipac_verify.bounds.arguments import probability
     from oipac_verify.learner.pac.runs import fit
@@ -42,7 +43,7 @@ def command(
         hypotheses=hypotheses or "",
         rule=rule,
         seed=seed,
-        label=label or "",
+        label=label,
         features=options.items(features),
         ignore=options.items(ignore),
         rows=rows,

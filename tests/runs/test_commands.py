@@ -43,6 +43,11 @@ def test_fit_verify_and_predict_by_name(oipac, write, tmp_path):
     assert oipac("predict", "run.npz", "new.csv").out == written
 
 
+def test_a_feature_named_last_is_not_taken_for_the_label(oipac, write):
+    write("table.csv", [("last", "dose", "up"), *((i % 2, i, i // 45) for i in range(90))])
+    assert "label: up" in oipac("fit", "table.csv", "-o", "run.npz").out
+
+
 def test_no_header_and_several_positive_labels(oipac, write):
     write("bare.csv", [(i // 30, i) for i in range(90)])
     fitted = oipac("fit", "bare.csv", "--label", 1, "--positive", "1,2", "-o", "r.json", "--json")

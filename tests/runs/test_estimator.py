@@ -68,6 +68,12 @@ def test_a_frames_certificate_verifies_against_the_saved_table(library, tmp_path
     assert report and report.check("risk").values["risk_bound"] == model.risk_bound()
 
 
+def test_a_column_may_have_any_name():
+    frame = pd.DataFrame(X, columns=["Unnamed: 0", "last", "1-2"])
+    model = OneInclusionClassifier().fit(frame, Y)
+    assert (model.predict(frame) == OneInclusionClassifier().fit(X, Y).predict(X)).all()
+
+
 def test_the_class_is_the_thresholded_score():
     model = pickle.loads(pickle.dumps(OneInclusionClassifier().fit(X, Y)))  # noqa: S301
     scores, spam = model.score_samples(X), model.predict(X) == "spam"

@@ -97,6 +97,8 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
             hypotheses=hypotheses,
             rule=self.rule,
             seed=seed,
+            # X is the user's choice, even of a column that a table would take for a row index.
+            features=list(table) if isinstance(table, dict) and all(table) else None,
             positive=[np.unique(y)[-1]] if len(classes) == 2 else None,
         )
         self.classes_, self._model = classes, model_of(self.certificate_, hypotheses)

@@ -20,6 +20,9 @@ from oipac_verify.specification.suffix import check_run, denominator
 
 __all__ = ["Predictions", "fit", "model_of", "predict", "write_predictions"]
 
+_LAST = "last-last"
+"""The last column, as a range, since a feature may well be named "last"."""
+
 
 class Predictions(NamedTuple):
     """For each row, the predicted label and the randomized predictor's score (14), in [−1, 1]."""
@@ -34,7 +37,7 @@ def fit(
     hypotheses: str | HypothesisClass = "stumps",
     rule: str = "gibbs",
     seed: int = 0,
-    label: str | int = "last",
+    label: str | int | None = None,
     features: Sequence[str | int] | None = None,
     ignore: Sequence[str | int] | None = None,
     rows: str | Sequence[int] | None = None,
@@ -45,8 +48,9 @@ def fit(
     """Shuffle a table and run the learner of Theorem 1 on it. docs/learner.md has the costs.
 
     `data` is a table's path, a data frame, an array or a pair `(X, y)`; `label` to `header` choose
-    from it. `rule` is "gibbs", or "cube" for the paper's own. The `seed` should be the auditor's.
-    The result is the model as well as its certificate, and is saved to `output`, if given.
+    from it, and the label is the last column unless named. `rule` is "gibbs", or "cube" for the
+    paper's own. The `seed` should be the auditor's. The result is the model as well as its
+    certificate, and is saved to `output`, if given.
     Raises InputError for unusable input, and LimitError past a limit.
 
     >>> run = fit({"dose": range(60), "cured": ["no"] * 25 + ["yes"] * 35})
@@ -58,12 +62,12 @@ def fit(
         check_suffix(output)
         check_output(output, _path(data))
     finite = reads_predictions(found)
-    selection = Selection(label, features, ignore, rows, positive, header)
+    selection = Selection(
+        _LAST if label is None else label, features, ignore, rows, positive, header
+    )
     sample = read_sample(data, selection, predictions=finite)
-    if sample.labels is None:
-        raise InputError("fitting needs labels; name their column with --label")
     order = shuffle(len(sample.points), seed)
-    points, labels = sample.points[order], sample.labels[order]
+    points, labels = sample.points[order], np.asarray(sample.labels)[order]
     model = train(points, labels, found, rule)
     run = RunCertificate(
         hypotheses=found.name,
