@@ -12,8 +12,8 @@ __all__ = ["MAX_COUNT_BITS", "MAX_DENOMINATOR_BITS", "count", "probability", "pr
 MAX_COUNT_BITS = 10_000
 """The length of a number of hypotheses, of candidates or of samples."""
 
-MAX_DENOMINATOR_BITS = 2048
-"""The length of a probability's denominator."""
+MAX_DENOMINATOR_BITS = 1536
+"""The length of a probability's denominator, so that p/q is short enough to be read back."""
 
 
 def proportion(value: Rational, name: str) -> Fraction:

@@ -17,6 +17,7 @@ from oipac_verify.formats.arrays import IntArray, decode_array
 from oipac_verify.formats.experiment import Design, ExperimentCertificate
 from oipac_verify.formats.files import PathLike
 from oipac_verify.formats.numbers import Rational
+from oipac_verify.formats.tables.selection import members
 from oipac_verify.learner.pac.pipeline import train
 from oipac_verify.parallel import Failure, run_tasks
 from oipac_verify.specification.distributions import FIXED_DIMENSIONS, Distribution, Draw
@@ -67,8 +68,8 @@ def simulate(
     family: str = "hard",
     *,
     vc_dimension: int | None = None,
-    sizes: Sequence[Rational] = (100, 300, 1000, 3000),
-    best_risks: Sequence[Rational] = (0, "0.05", "0.2"),
+    sizes: Sequence[Rational] | Rational = (100, 300, 1000, 3000),
+    best_risks: Sequence[Rational] | Rational = (0, "0.05", "0.2"),
     trials: int = 100,
     delta: Rational = "0.05",
     seed: int = 0,
@@ -91,8 +92,8 @@ def simulate(
         "family": family,
         "vc_dimension": count(d, "the VC dimension"),
         "rule": rule,
-        "sizes": [count(n, "a size") for n in sizes],
-        "best_risks": [str(proportion(risk, "a best risk")) for risk in best_risks],
+        "sizes": [count(n, "a size") for n in members(sizes)],
+        "best_risks": [str(proportion(risk, "a best risk")) for risk in members(best_risks)],
         "trials": count(trials, "trials"),
         "seed": int(seed) if isinstance(seed, Integral) else seed,
         "delta": str(probability(delta, "delta")),

@@ -11,7 +11,7 @@ from oipac_verify.bounds import sizes
 from oipac_verify.bounds.arguments import count, probability, proportion
 from oipac_verify.bounds.decimals import exact_text, shown_above
 from oipac_verify.bounds.enclosures import at_most, ball
-from oipac_verify.errors import InputError
+from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.samples import SamplesCertificate
 from oipac_verify.verifier.options import Options
@@ -20,6 +20,8 @@ from oipac_verify.verifier.outcome import Check, Findings, Status
 __all__ = ["PINS", "Law", "assumptions", "check", "facts", "laws", "suffices"]
 
 PINS: frozenset[str] = frozenset()
+
+MAX_VC_DIMENSION = 10**18
 
 _FINITE_FORMULAS = {
     "realizable": "m ≥ ln(|H|/δ)/ε",
@@ -58,6 +60,8 @@ def laws(question: SamplesCertificate) -> Mapping[str, Law]:
             for name, law in sizes.FINITE_LAWS.items()
         }
     d = count(question.vc_dimension or 0, "vc_dimension")
+    if d > MAX_VC_DIMENSION:
+        raise LimitError(f"the VC dimension is past the limit of {MAX_VC_DIMENSION:,}")
     return dict(_vc_laws(d, proportion(question.best_risk or "1", "best_risk")))
 
 

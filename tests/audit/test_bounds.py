@@ -121,7 +121,7 @@ def test_the_search_stops_at_both_ends():
         (probability, "5", InputError, "between 0 and 1"),
         (probability, "nan", InputError, "give a number"),
         (probability, "1e-301", LimitError, "below the limit"),
-        (probability, "0." + "3" * 700, LimitError, "denominator"),
+        (probability, "0." + "3" * 463, LimitError, "denominator"),
         (count, "0", InputError, "at least 1"),
         (count, "2.5", InputError, "whole number"),
         (count, True, InputError, "give a number"),

@@ -8,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oipac_verify import samples, verify
+from oipac_verify.bounds.sizes import FINITE_LAWS
+from oipac_verify.verifier.guarantees import guarantee
 
 LECTURE = {"hypotheses": 1000, "epsilon": "0.05", "delta": "0.01"}
 inside = st.fractions(F(1, 100), F(99, 100), max_denominator=100)
@@ -43,6 +45,12 @@ def test_ceilings_are_exact_where_floats_fail():
     with mpmath.workdps(200):
         expected = int(mpmath.ceil(2 * mpmath.log(2**501 * 10**40) * 10**60))
     assert samples(hypotheses="2^500", epsilon="1e-30", delta="1e-40")["agnostic"] == expected
+
+
+def test_what_is_within_the_limits_can_be_read_back():
+    assert verify(
+        samples(vc_dimension=10**18, epsilon="1e-300", delta="0." + "3" * 462).certificate
+    )
 
 
 def test_epsilon_and_delta_are_rounded_up():
@@ -82,6 +90,34 @@ def test_a_vc_class_gets_the_papers_bound_and_the_improved_ones():
     assert verify(samples(vc_dimension=3, samples=10**12, epsilon="0.1").certificate)
 
 
+@pytest.mark.parametrize(("d", "n"), [(3, 10**6), (40, 10**7)])
+def test_the_gibbs_law_takes_its_complexity_from_sauers_lemma(d, n):
+    bound, share = guarantee("gibbs"), (d * math.log(math.e * (2 * n / 3) / d) + math.log(20)) / n
+    found = samples(vc_dimension=d, best_risk="0.1", samples=n)
+    assert found["gibbs"] == pytest.approx(
+        bound.root * math.sqrt(share / 10) + bound.linear * share
+    )
+    report = verify(found.certificate)
+    assert "2m/3d" in report.check("gibbs").detail and "at most 0.1" in report.assumptions[1]
+
+
+def test_one_sample_may_be_the_least_and_two_may_not():
+    document = samples(hypotheses=1, epsilon="0.9", delta="0.5").certificate.to_document()
+    assert document["answers"]["realizable"] == "1"
+    report = verify(document)
+    assert report and not any(check.vacuous for check in report.checks)
+    assert "not the least" in verify(document | {"answers": {"realizable": "2"}}).checks[0].detail
+
+
+@pytest.mark.parametrize("open_at", [230, 231])
+def test_a_comparison_that_balls_leave_open_is_undecided(monkeypatch, open_at):
+    document = samples(**LECTURE).certificate.to_document()
+    monkeypatch.setitem(
+        FINITE_LAWS, "realizable", lambda _, m, *__: None if m == open_at else m > 230
+    )
+    assert verify(document).check("realizable").status == "undecided"
+
+
 @pytest.mark.parametrize(
     ("question", "change", "name", "reason"),
     [
@@ -113,6 +149,7 @@ def test_forgeries_are_refuted(question, change, name, reason):
         ({"answers": {"agnostic": "19531/2"}}, "whole number"),
         ({"answers": {"agnostic": 9765}}, "Expected `str`"),
         ({"hypotheses": 0}, "at least 1"),
+        ({"hypotheses": None, "vc_dimension": 0, "best_risk": "0"}, "at least 1"),
         ({"hypotheses": True}, "got `bool`"),
         ({"delta": "1"}, "strictly between"),
         ({"epsilon": "0"}, "strictly between"),
@@ -131,6 +168,7 @@ def test_impossible_certificates_are_malformed(change, reason):
     ("arguments", "reason"),
     [
         (["--epsilon", 0.1], "hypotheses or the VC dimension"),
+        (["--vc-dimension", 10**18 + 1, "--epsilon", 0.1], "past the limit"),
         (["--hypotheses", 5], "give two of"),
         (["--hypotheses", 5, "--epsilon", 1.5], "epsilon is 1.5"),
         (["--hypotheses", "9^9^9", "--epsilon", 0.1], "hypotheses is '9^9^9'"),

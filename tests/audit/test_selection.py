@@ -132,6 +132,24 @@ def test_a_claim_must_hold_at_the_auditors_delta_too(table):
     assert audit(table, label="y", claimed_accuracy=0).claim.vacuous
 
 
+def test_a_claim_pays_for_every_candidate(table):
+    found = audit(table, label="y")
+    edge = 1 - found.risk_bound
+    claims = (audit(table, label="y", claimed_accuracy=edge + F(i, 10**12)).claim for i in (0, 1))
+    supported, beyond = claims
+    assert (supported.status, supported.vacuous, beyond.status) == ("holds", False, "undecided")
+    assert f"only {math.floor(edge * 10**6) / 10**6}" in beyond.detail
+
+
+def test_a_bound_of_one_holds_and_is_labelled_vacuous(table):
+    names = ["risk_bound", "hoeffding_bound", "naive_bound", "delta"]
+    always_wrong = {"a": [1, 0], "y": [0, 1]}
+    for data, vacuous in ((table, []), (always_wrong, names)):
+        report = verify(audit(data, label="y").certificate, data=data, delta="0.1")
+        assert report and [check.name for check in report.checks if check.vacuous] == vacuous
+        assert len(report.assumptions) == 3
+
+
 def lowered(name):
     return lambda document: {name: str(F(document[name]) - F(1, 10**12))}
 

@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from campaigns.certificates import Case, plain
+from campaigns.kinds.experiment import judge
 from oipac_verify import InputError, simulate, verify
 from oipac_verify.experiments import simulate as experiment
 from oipac_verify.specification.distributions import distribution
@@ -34,7 +36,14 @@ def test_the_hard_family_keeps_erm_at_the_rate():
     assert {check.status for check in found.coverage} == {"holds", "note"}
 
 
-def test_the_figures_follow_their_definitions(small):
+def test_a_constant_may_be_met_exactly():
+    found = simulate(vc_dimension=2, sizes=6, best_risks=0, trials=1, seed=0)
+    assert found.certificate.constants["erm_mean"] == "0"
+    assert verify(found.certificate).check("constant.erm_mean").status == "holds"
+
+
+def test_the_figures_follow_their_definitions():
+    small = simulate(**SMALL)
     cell, rows = small.figures.cells[3], small.certificate.outcomes[18:]
     excess = rows[:, 0] * F(1, distribution("hard", 3, 90, F(1, 10)).denominator)
     u = 3 + math.log(20)
@@ -47,8 +56,22 @@ def test_the_figures_follow_their_definitions(small):
     assert {check.name: check.vacuous for check in small.coverage}["coverage.paper"]
 
 
+@pytest.mark.parametrize("risk", ["0", "3/10"])
+def test_constants_and_failures_are_those_of_the_literal_definitions(risk):
+    found = simulate(vc_dimension=3, sizes=9, best_risks=risk, trials=25, delta="9/10")
+    document = plain(found.certificate)
+    assert judge(Case(document, {})) and any(document["failures"].values())
+    for name, constant in found.figures.constants.items():
+        less = {"constants": {name: str(constant * (1 - F(1, 10**10)))}}
+        assert not constant or not judge(Case(document | less, {}))
+    tallies = found.figures.tallies
+    assert "agnostic" in tallies and ("realizable" in tallies) == (risk == "0")
+    vacuous = [tallies[name].vacuous for name in ("selection", "selection_naive", "agnostic")]
+    assert vacuous == [0, 0, 25 * (risk != "0")]
+
+
 def test_on_pure_noise_only_the_naive_bound_fails():
-    found = simulate(vc_dimension=8, sizes=[30], best_risks=["1/2"], trials=60, delta="0.2")
+    found = simulate(vc_dimension=8, sizes="30", best_risks=0.5, trials=60, delta="0.2")
     checks = {check.name: check for check in found.coverage}
     assert "more often than" in checks.pop("coverage.selection_naive").detail
     assert all(check.values["failures"] <= 12 for check in checks.values())
@@ -140,6 +163,7 @@ def test_other_forgeries_are_rejected(small, part, change, name, status, reason)
 def test_the_auditors_seed_and_time_limit(small):
     assert verify(small.certificate, seed=0)
     assert verify(small.certificate, seed=1).check("seed").status == "refuted"
+    assert "the seed is '0'" in verify(small.certificate, seed="0").check("input").detail
     assert verify(small.certificate, timeout=1e-9).verdict == "undecided"
 
 

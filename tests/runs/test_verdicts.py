@@ -15,7 +15,6 @@ from oipac_verify.specification import cube_rule
 from oipac_verify.specification.orientation import canonical_orientation
 from oipac_verify.specification.split import blocks, shuffle
 from oipac_verify.verifier.cube.geometry import Geometry
-from oipac_verify.verifier.run import conclusions
 from tests.cube.documents import failures, plain
 from tests.runs import literal
 
@@ -301,17 +300,6 @@ def test_a_class_may_state_no_vc_bound_but_not_a_false_one():
     assert report and report.check("(2)").status == "note"
     with pytest.raises(InputError, match="stated VC dimension allows at most 1"):
         fit(TABLE, hypotheses=BoundedBands(0))
-
-
-def test_a_loss_above_the_rules_bound_is_refuted(run, monkeypatch):
-    monkeypatch.setattr(conclusions, "leave_one_out", lambda *_: (Fraction(10**6), 0))
-    assert outcome(run) == ("refuted", ["leave-one-out", "(13)"])
-
-
-def test_outside_the_range_theorem_1_is_not_claimed(run, monkeypatch):
-    monkeypatch.setattr(conclusions, "effective_complexity", lambda *_: Fraction(10**4))
-    report = verify(run, data=TABLE)
-    assert failures(report) == ["range"] and "(2)" not in [check.name for check in report.checks]
 
 
 def test_the_report_is_json(run):

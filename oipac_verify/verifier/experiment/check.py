@@ -16,7 +16,7 @@ from oipac_verify.formats.container import Document
 from oipac_verify.formats.experiment import OUTCOMES, ExperimentCertificate
 from oipac_verify.progress import track
 from oipac_verify.specification.distributions import Distribution, Draw
-from oipac_verify.specification.split import blocks
+from oipac_verify.specification.split import blocks, check_seed
 from oipac_verify.verifier.experiment.figures import Figures
 from oipac_verify.verifier.experiment.trials import ASSUMPTIONS, cells_of, facts
 from oipac_verify.verifier.options import Options
@@ -37,8 +37,8 @@ def check(document: Document, options: Options) -> Findings:
     if checks[0].status is Status.HOLDS:
         figures = Figures.of(design, certificate.outcomes)
         checks += [*_check_figures(certificate, figures), *figures.coverage()]
-    if options.seed not in (None, design.seed):
-        witness = {"certificate": design.seed, "auditor": options.seed}
+    if options.seed is not None and check_seed(options.seed) != design.seed:
+        witness = {"certificate": design.seed, "auditor": int(options.seed)}
         checks.append(Check("seed", Status.REFUTED, "the seed is not yours", witness=witness))
     return Findings(tuple(checks), facts(design), ASSUMPTIONS)
 
