@@ -59,10 +59,13 @@ def _write_predictions(path: Path, candidates: int, rows: int) -> None:
 
 def _selection(path: Path, candidates: int, rows: int, target: float | None) -> Row:
     _write_predictions(path, candidates, rows)
-    ours = run_command("audit", path, "--label", "y", "--json", repeats=2)
+    repeats = 1 if target else 3
+    ours = run_command("audit", path, "--label", "y", "--json", repeats=repeats)
     answers: list[float] = []
     script = [sys.executable, "-c", _PANDAS, path]
-    theirs = seconds(lambda: answers.append(float(subprocess.check_output(script))), repeats=2)
+    theirs = seconds(
+        lambda: answers.append(float(subprocess.check_output(script))), repeats=repeats
+    )
     if abs(json.loads(ours.output)["risk_bound"] - answers[0]) > 1e-9:
         raise RuntimeError("the two bounds differ")
     return Row(

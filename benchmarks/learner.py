@@ -1,8 +1,6 @@
 """The PAC learner: whole commands at the sizes users bring, and its error beside simpler ones."""
 
 import os
-import shutil
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,18 +11,20 @@ import numpy as np
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.harness import Row, data_file, run_command
+from benchmarks.harness import Row, data_file, run_command, seconds
 from oipac_verify import OneInclusionClassifier
+from oipac_verify.formats.run import RunCertificate
 from oipac_verify.formats.tables import Selection, read_sample
+from oipac_verify.verifier.run.risk import DELTA, risk_bound
 
 TITLE = "The PAC learner"
 METHOD = (
     "Times are of whole commands, reading the CSV included, with Numba's cache warm unless a row "
-    "says otherwise. The plain loop is the Gibbs rule in floating point, compiled by Numba, on one "
-    "core, with no skipping; its time leaves out reading and compiling. Errors are means over 10 "
-    "repeats of stratified 5-fold cross-validation, with stumps. ERM is the stump with the fewest "
-    "training errors; it and the tree train on all of a fold, of which our learner spends a third "
-    "on its threshold."
+    "says otherwise. The plain loop is the Gibbs rule in floating point, compiled by Numba, on one"
+    " core, with no skipping; it is timed once, on the pure noise, and its time leaves out reading"
+    " and compiling. Errors are means over 10 repeats of stratified cross-validation, with stumps."
+    " ERM is the stump with the fewest training errors; it and the tree train on all of a fold, of"
+    " which our learner spends a third on its threshold."
 )
 
 TABLES = {
@@ -63,23 +63,19 @@ def _table(folder: Path, hypotheses: str, n: int, features: int, noise: float) -
 
 def _stumps(folder: Path) -> Iterator[Row]:
     run = folder / "run.npz"
-    for words, noise in (("pure noise", 0.5), ("10% flipped", 0.1)):
-        table = _table(folder, "stumps", 20_000, 6, noise)
-        sample = read_sample(table, Selection("y"))
-        _plain_scores(sample.points[:30], sample.labels[:30])
-        start = time.perf_counter()
-        _plain_scores(sample.points, sample.labels)
-        plain = time.perf_counter() - start
-        with patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / "cache")):
-            cold, warm = (run_command("fit", table, "-o", run) for _ in range(2))
-        shutil.rmtree(folder / "cache", ignore_errors=True)
-        yield Row(
-            f"fit stumps, 20,000 rows of 6 features, {words}",
-            f"{warm} (first ever run: {cold.seconds:.2f} s)",
-            f"plain loop: {plain:.2f} s",
-            "4 s, and half the plain loop",
-            warm.seconds <= min(4, plain / 2),
-        )
+    table = _table(folder, "stumps", 20_000, 6, 0.5)
+    sample = read_sample(table, Selection("y"))
+    _plain_scores(sample.points[:30], sample.labels[:30])
+    plain = seconds(lambda: _plain_scores(sample.points, sample.labels), repeats=1)
+    with patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / "cache")):
+        cold = run_command("fit", table, "-o", run)
+        noisy = run_command("fit", table, "-o", run)
+        clear = run_command("fit", _table(folder, "stumps", 20_000, 6, 0.1), "-o", run)
+    work, target = "fit stumps, 20,000 rows of 6 features", "4 s, and half the plain loop"
+    for words, usage in (("pure noise", noisy), ("10% flipped", clear)):
+        met = usage.seconds <= min(4, plain / 2)
+        yield Row(f"{work}, {words}", str(usage), f"plain loop: {plain:.2f} s", target, met)
+    yield Row(f"{work}, pure noise, first ever run, with compiling", str(cold))
 
 
 def _magic(folder: Path) -> Iterator[Row]:
@@ -95,15 +91,14 @@ def _magic(folder: Path) -> Iterator[Row]:
         usage = run_command(*arguments)
         met = usage.seconds <= limit and usage.gigabytes < 1
         yield Row(f"MAGIC: {work}", str(usage), target=f"{limit} s, 1 GB", met=met)
-    sample = read_sample(table, TABLES["magic04.data"])
-    model = OneInclusionClassifier().fit(sample.points, sample.labels)
-    error = model.certificate_.validation_errors / model.certificate_.k
+    fitted = RunCertificate.load(run)
+    bound, error = float(risk_bound(fitted, DELTA)), fitted.validation_errors / fitted.k
     yield Row(
         "MAGIC: bound on the true risk at δ = 0.05",
-        f"{model.risk_bound():.4f}",
+        f"{bound:.4f}",
         f"validation error: {error:.4f}",
         "within 0.05",
-        model.risk_bound() - error <= 0.05,
+        bound - error <= 0.05,
     )
 
 
@@ -120,13 +115,13 @@ def _other_classes(folder: Path) -> Iterator[Row]:
     ):
         table = _table(folder, hypotheses, n, features, noise)
         usage = run_command("fit", table, "--class", hypotheses, "--rule", rule, "-o", run)
-        measured, seconds = str(usage), usage.seconds
+        measured, spent = str(usage), usage.seconds
         if rule == "cube":
-            seconds += run_command("predict", run, table).seconds
-            measured += f"; with predict {seconds:.2f} s"
+            spent += run_command("predict", run, table).seconds
+            measured += f"; with predict {spent:.2f} s"
         if n < 100_000 or (n == 100_000 and noise < 0.5):
             measured += f"; verify {run_command('verify', run, '--data', table).seconds:.2f} s"
-        target, met = (f"{limit} s", seconds <= limit) if limit else ("", None)
+        target, met = (f"{limit} s", spent <= limit) if limit else ("", None)
         yield Row(f"fit {work}, {n:,} rows", measured, target=target, met=met)
 
 
@@ -138,14 +133,16 @@ def errors() -> Iterator[Row]:
         sample = read_sample(path, selection)
         x, y = sample.points, sample.labels
         results = []
-        for train, test in RepeatedStratifiedKFold(n_repeats=10, random_state=0).split(x, y):
+        folds = 2 if len(y) > 10_000 else 5
+        splitter = RepeatedStratifiedKFold(n_splits=folds, n_repeats=10, random_state=0)
+        for train, test in splitter.split(x, y):
             models = OneInclusionClassifier(), DecisionTreeClassifier(max_depth=1, random_state=0)
             guesses = [model.fit(x[train], y[train]).predict(x[test]) for model in models]
             guesses.append(_erm(x[train], y[train], x[test]))
             results.append([100 * np.mean(guess != y[test]) for guess in guesses])
         ours, tree, erm = np.mean(results, axis=0)
         yield Row(
-            f"cross-validated error, {name}",
+            f"cross-validated error, {name}, {folds} folds",
             f"{ours:.2f}%",
             f"depth-1 tree: {tree:.2f}%; ERM: {erm:.2f}%",
             "at most 1 point above either",
