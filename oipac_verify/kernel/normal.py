@@ -177,14 +177,14 @@ class Normaliser:
         return total
 
     def _exp(self, value: Quotient) -> Quotient:
-        """exp(value), as a product over the summands where the denominator is a monomial."""
-        if len(value.bottom) > 1:
-            summands = [(value.monic(), value.leading)]
-        else:
-            summands = [
-                (Quotient(RING.term(exp_vec=powers), value.bottom), as_fraction(coefficient))
-                for powers, coefficient in value.top.terms()
-            ]
+        """exp(value), as a product over monomials, and one factor for a proper fraction."""
+        top, bottom, summands = value.top, value.bottom, []
+        if len(bottom) > 1:
+            top, remainder = divmod(top, bottom)
+            rest, bottom = Quotient(remainder, bottom), RING.constant(1)
+            summands.append((rest.monic(), rest.leading))
+        for powers, coefficient in top.terms():
+            summands.append((Quotient(RING.term(exp_vec=powers), bottom), as_fraction(coefficient)))
         product = Quotient.of(1)
         for base, multiple in summands:
             atom = self.atom_of(base.top) if base.bottom.is_one() else None

@@ -9,7 +9,7 @@ from oipac_verify.errors import OipacError
 from oipac_verify.kernel.sequent import Deadline, Sequent, UndecidedError, domain_conditions
 from oipac_verify.kernel.terms import RELATIONS, ZERO, Comparison, Term, apply, number, subterms
 
-__all__ = ["MAX_BITS", "Truth", "truth", "is_undefined"]
+__all__ = ["MAX_BITS", "Truth", "is_undefined", "truth"]
 
 #: The highest precision at which a closed term is enclosed.
 MAX_BITS = 16_384

@@ -92,6 +92,16 @@ class Sequent:
         """The variables that occur, in order of first occurrence."""
         return tuple(term.name for term in self.terms if term.op == "variable")
 
+    def is_whole(self, term: Term) -> bool:
+        """Whether the form of a term shows that its value is an integer."""
+        if term.op in ("+", "-", "*", "neg"):
+            return all(map(self.is_whole, term.args))
+        if term.rational is not None:
+            return term.rational.denominator == 1
+        return term.op in ("floor", "ceil") or (
+            term.op == "variable" and term.name in self.integers
+        )
+
     def showing(self, goal: Comparison, *extra: Comparison) -> Sequent:
         """Another goal under the same hypotheses, and any `extra` ones."""
         return Sequent(tuple(dict.fromkeys((*self.hypotheses, *extra))), goal, self.integers)

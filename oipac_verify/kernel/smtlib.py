@@ -77,9 +77,9 @@ def _same_order(a: str, b: str, c: str, d: str) -> str:
 class Encoding:
     """The `script` for a sequent, and the `symbols` that stand for its variables.
 
-    Without `integers`, integer variables, floors and ceilings range over the reals. `facts`
-    adds tangents and monotonicity of exp and log. `is_exact` says that nothing was relaxed, so
-    that a model is a point of the sequent.
+    Without `integers`, integer variables, floors and ceilings range over the reals, though a
+    positive integer is still at least 1. `facts` adds tangents and monotonicity of exp and log.
+    `is_exact` says that nothing was relaxed, so that a model is a point of the sequent.
     """
 
     def __init__(
@@ -97,7 +97,7 @@ class Encoding:
         self._logic = "QF_NRA"
         self.symbols: dict[str, str] = {}
         self.is_exact = True
-        claims = [*map(self._formula, sequent.hypotheses), f"(not {self._formula(sequent.goal)})"]
+        claims = [*map(self._formula, sequent.hypotheses), self._formula(sequent.goal.negated())]
         # Each pair (x, y) in the graph has y = exp(x), and exp is strictly increasing.
         for (x1, y1), (x2, y2) in combinations(self._graph, 2):
             self._state(_same_order(x1, x2, y1, y2))
@@ -123,6 +123,8 @@ class Encoding:
         return symbol
 
     def _formula(self, item: Comparison) -> str:
+        if item.sign == ">" and self._sequent.is_whole(item.gap):
+            return comparison(self._name(item.gap), ">=", "1.0")
         return comparison(self._name(item.left), item.relation, self._name(item.right))
 
     def _name(self, term: Term) -> str:

@@ -137,7 +137,7 @@ class _Reader:
 
     def number(self, token: Token) -> Term:
         digits, _, shift = token.lower().partition("e")
-        if len(shift) > 9 or len(digits.lstrip("0.")) + abs(int(shift or 0)) > MAX_DIGITS:
+        if len(shift) > 9 or len(digits.lstrip("0")) + abs(int(shift or 0)) > MAX_DIGITS:
             raise LimitError(self.pointing(f"a number passes {MAX_DIGITS} digits", token.start_pos))
         return decimal(Fraction(Decimal(str(token))))
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from itertools import pairwise
 from math import inf
 from typing import NamedTuple
@@ -22,7 +21,7 @@ from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, number, subte
 from oipac_verify.prover.search.roots import roots, simplified
 from oipac_verify.prover.search.samples import fraction_of, meets, sign_of, simplest_between
 
-__all__ = ["Chart", "Coordinate", "best_chart", "draw", "switches"]
+__all__ = ["Chart", "Coordinate", "best_chart", "switches"]
 
 _TRIALS = 12
 
@@ -39,7 +38,15 @@ class _Mark(NamedTuple):
     term: Term
 
 
-def draw(rng: random.Random, reach: float = 14) -> Coordinate:
+class _Placing(NamedTuple):
+    """A variable's value, its closed form if it is a mark, and the marks around it."""
+
+    value: arb
+    term: Term | None
+    marks: list[_Mark]
+
+
+def _draw(rng: random.Random, reach: float) -> Coordinate:
     """A random coordinate: mostly central, often extreme up to exp(`reach`), at times an end."""
     kind = rng.random()
     if kind < 0.14:
@@ -102,10 +109,8 @@ class _Axis:
     def accepts(self, point: dict[str, arb]) -> bool:
         return all(map(meets, self._items, map(sign_of, self._gaps(point))))
 
-    def options(
-        self, point: dict[str, arb], coordinate: Coordinate
-    ) -> Iterator[tuple[arb, Term | None, list[_Mark]]]:
-        """Values for the variable, best first, each with its term if it is a mark."""
+    def place(self, point: dict[str, arb], coordinate: Coordinate) -> _Placing | None:
+        """Add the variable to `point`, in the chosen cell or else the next that will take it."""
         marks = self._fixed or self._sorted(point)
         cells = list(pairwise([None, *marks, None]))
         cells = cells[self._low.is_finite() : len(cells) - self._high.is_finite()] or cells
@@ -116,12 +121,15 @@ class _Axis:
         for step in range(len(cells)):
             found = _spot(*cells[(start + step * stride) % len(cells)], spot)
             value, term = found if isinstance(found, _Mark) else (found, None)
+            options = [value]
             if self.whole:
-                below = value.mid().floor()
-                for nearby in (below, below + 1) if value - below < 0.5 else (below + 1, below):
-                    yield nearby, None, marks
-            else:
-                yield value, term, marks
+                below, term = value.mid().floor(), None
+                options = [below, below + 1] if value - below < 0.5 else [below + 1, below]
+            for option in options:
+                point[self.name] = option
+                if self.accepts(point):
+                    return _Placing(option, term, marks)
+        return None
 
 
 class Chart:
@@ -150,46 +158,35 @@ class Chart:
 
     def draw(self, rng: random.Random, reach: float = 14) -> list[Coordinate]:
         """Random coordinates."""
-        return [draw(rng, reach) for _ in self.axes]
+        return [_draw(rng, reach) for _ in self.axes]
 
     def point(self, coordinates: Sequence[Coordinate]) -> dict[str, arb] | None:
         """The point with these coordinates, unless some variable finds no room."""
         point: dict[str, arb] = {}
-        for axis, coordinate in zip(self.axes, coordinates, strict=True):
-            for point[axis.name], _, _ in axis.options(point, coordinate):
-                if axis.accepts(point):
-                    break
-            else:
-                return None
-        return point if self._closed.accepts(point) else None
+        placed = all(axis.place(point, c) for axis, c in zip(self.axes, coordinates, strict=True))
+        return point if placed and self._closed.accepts(point) else None
 
     def exact(self, coordinates: Sequence[Coordinate], digits: int) -> dict[str, Term] | None:
         """A point near `point`'s in closed terms, true to `digits` in its distance from marks."""
         point: dict[str, arb] = {}
         exact: dict[str, Term] = {}
         for axis, coordinate in zip(self.axes, coordinates, strict=True):
-            for value, term, marks in axis.options(point, coordinate):
-                point[axis.name] = value
-                if axis.accepts(point):
-                    break
-            else:
+            placing = axis.place(point, coordinate)
+            if placing is None:
                 return None
-            centre = fraction_of(value)
-            room = fraction_of(
-                min((abs(value - mark.value).mid() for mark in marks), default=arb(0))
-            )
-            if term is not None:
-                term = term.substitute(exact)
-                exact[axis.name] = (
-                    simplified(term, None) if term.rational is None else number(term.rational)
-                )
+            if placing.term is not None:
+                term = placing.term.substitute(exact)
+                value = term.rational
+                exact[axis.name] = simplified(term, None) if value is None else number(value)
                 continue
+            distances = (abs(placing.value - mark.value).mid() for mark in placing.marks)
+            centre, room = fraction_of(placing.value), fraction_of(min(distances, default=arb(0)))
             if centre is None or room is None:
                 return None
             slack = room / 10**digits
             if not axis.whole or slack >= 1:
                 centre = simplest_between(centre - slack, centre + slack)
-            point[axis.name], exact[axis.name] = to_ball(Fraction(centre)), number(centre)
+            point[axis.name], exact[axis.name] = to_ball(centre), number(centre)
         return exact
 
 

@@ -39,6 +39,7 @@ def _bounds(op: str) -> Iterator[tuple[tuple[Comparison, ...], Term]]:
     Which side of the function each lies on is left to sampling, and the proof to the search.
     """
     at = apply(op, _C)
+    always: tuple[Comparison, ...]
     if op == "log":
         always = (Comparison(_A, ">", ZERO), Comparison(_C, ">", ZERO))
         u = _A / _C - 1
@@ -76,7 +77,8 @@ def tangents(goal: Goal) -> Iterator[Plan]:
     """Replace one log or exp by a bound under which the claim still seems to hold."""
     if goal.core is None or is_algebraic(goal.gap):
         return
-    cloud, rated = goal.cloud, []
+    cloud = goal.cloud
+    rated: list[tuple[float, int, Plan]] = []
     parts = [p for p in subterms([goal.gap]) if is_transcendental(p) and p.op != "^"]
     context = [p for p in goal.sequent.terms if p.op in ("log", "exp")]
     for part in parts[:5]:

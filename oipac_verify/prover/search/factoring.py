@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from oipac_verify.kernel.evidence import Algebra, Cases, Instance, Rewrite
+from oipac_verify.kernel.evidence import Algebra, Cases, Have, Instance, Rewrite
 from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, apply, variable
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
@@ -24,9 +24,10 @@ def identities(goal: Goal) -> Iterator[Plan]:
 def shortening(goal: Goal) -> Iterator[Plan]:
     """Keep only the factor that decides the sign, if that is much shorter or loses a variable."""
     core = goal.core
-    if core is not None and goal.cloud.supports(goal.signed(core.term)):
-        if core.term.size < 0.7 * goal.gap.size or core.term.variables < goal.gap.variables:
-            yield goal.rewriting(Quotient(core.polynomial), goal.signed(core.term), None)
+    if core is None or not goal.cloud.supports(goal.signed(core.term)):
+        return
+    if core.term.size < 0.7 * goal.gap.size or core.term.variables < goal.gap.variables:
+        yield goal.rewriting(Quotient(core.polynomial), goal.signed(core.term), None)
 
 
 def factors(goal: Goal) -> Iterator[Plan]:
@@ -38,6 +39,10 @@ def factors(goal: Goal) -> Iterator[Plan]:
                 yield split_by_sign(cloud, part.args[0], 0.25)
                 return
     if core is None:
+        signs = (Comparison(factor.term, ">", ZERO) for factor in shape.factored[1])
+        for positive in (s for s in signs if s not in goal.hypotheses and cloud.supports(s)):
+            if positive != goal.claim and not is_algebraic(positive.gap):
+                yield Plan(Have(positive))
         if (plain := shape.term(shape.value)) is not goal.gap:
             yield goal.rewriting(shape.value, goal.signed(plain), None)
         return

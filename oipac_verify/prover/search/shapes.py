@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property, lru_cache, reduce
 from math import log2
 
-from flint import fmpq_mpoly
+from flint import fmpq, fmpq_mpoly
 
 from oipac_verify.kernel.normal import Atom, Normaliser
 from oipac_verify.kernel.quotients import GENERATORS, RING, Quotient, as_fraction
@@ -148,7 +148,7 @@ class Shape(Normaliser):
         polynomial: fmpq_mpoly, indices: Sequence[int]
     ) -> dict[tuple[int, ...], fmpq_mpoly]:
         """The coefficient of each product of powers of the chosen atoms."""
-        groups: dict[tuple[int, ...], dict[tuple[int, ...], object]] = {}
+        groups: dict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = {}
         for powers, coefficient in polynomial.terms():
             rest = list(powers)
             for index in indices:
@@ -187,7 +187,13 @@ class Shape(Normaliser):
         return all(self.cloud.sign(self.atom_term(i)) > 0 for i in self.degrees(polynomial))
 
     def hardness(self, factor: Factor) -> float:
-        """A rough measure of the work to find a factor's sign; differentiating should lower it."""
+        """A rough measure of the work to find a factor's sign; differentiating should lower it.
+
+        The sign of a denominator is mostly plain, or known from elsewhere.
+        """
+        return self._intricacy(factor) / (1 if factor.count > 0 else 5)
+
+    def _intricacy(self, factor: Factor) -> float:
         polynomial = factor.polynomial
         if len(polynomial) == 1 and factor.term.op != "log":
             return 0
@@ -208,8 +214,7 @@ class Shape(Normaliser):
     @cached_property
     def difficulty(self) -> float:
         """The hardness of all the factors that matter to the term's sign."""
-        odd = [factor for factor in self.factored[1] if factor.count % 2]
-        return sum(self.hardness(factor) / (1 if factor.count > 0 else 5) for factor in odd)
+        return sum(self.hardness(factor) for factor in self.factored[1] if factor.count % 2)
 
 
 @lru_cache(maxsize=2_000)

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from math import ceil, floor
 
 from oipac_verify.kernel.evidence import Algebra, Cases, Have, Instance, Replace, Rewrite
-from oipac_verify.kernel.terms import ZERO, Comparison, Term, apply, number, variable
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Relation, Term, apply, number, variable
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
 from oipac_verify.prover.search.samples import fraction_of
 
 __all__ = ["integrality", "kinks", "relations", "steps"]
+
+_ROUNDINGS: tuple[tuple[int, str, Relation], ...] = ((1, "ceil", ">="), (-1, "floor", "<="))
 
 
 def relations(goal: Goal) -> Iterator[Plan]:
@@ -57,10 +59,10 @@ def kinks(goal: Goal) -> Iterator[Plan]:
                 yield split_by_sign(cloud, base, 0)
                 return
     for item in goal.hypotheses:
-        if item.sign == "!=" and item.variables <= goal.claim.variables and item.variables:
-            if 0 not in cloud.signs(item.gap) and cloud.sign(item.gap) == 0:
-                yield Plan(Cases(Comparison(item.gap, ">", ZERO)))
-                return
+        relevant = item.sign == "!=" and item.variables <= goal.claim.variables
+        if relevant and {1, -1} <= set(cloud.signs(item.gap)):
+            yield Plan(Cases(Comparison(item.gap, ">", ZERO)))
+            return
 
 
 def _extremes(goal: Goal, term: Term) -> list[int]:
@@ -76,6 +78,8 @@ def steps(goal: Goal) -> Iterator[Plan]:
     if part is None or not (extremes := _extremes(goal, part)):
         return
     least, most = extremes
+    if goal.claim.sign == ">=" and goal.sequent.is_whole(goal.gap):
+        yield Plan(Have(Comparison(goal.gap + 1, ">", ZERO)))
     if least == most:
         yield Plan(Replace(part, number(least)))
     k, inner = variable(next(goal.fresh("kj"))), part.args[0]
@@ -95,24 +99,26 @@ def steps(goal: Goal) -> Iterator[Plan]:
         yield Plan(Cases(edge), (Plan(Replace(part, number(least))), None), 0.25)
 
 
-def _is_whole(goal: Goal, term: Term) -> bool:
-    if term.op in ("+", "-", "*", "neg"):
-        return all(_is_whole(goal, arg) for arg in term.args)
-    if term.op == "variable":
-        return term.name in goal.integers
-    return term.op in ("floor", "ceil") or (
-        term.rational is not None and term.rational.denominator == 1
-    )
-
-
 def _remainders(goal: Goal) -> Iterator[Comparison]:
     """Strict inequalities between integers, from floors and ceilings of their quotients."""
     for part in goal.sequent.terms:
         if part.op in ("floor", "ceil") and part.args[0].op == "/":
             a, b = part.args[0].args
-            if _is_whole(goal, a) and _is_whole(goal, b) and goal.cloud.sign(b) > 0:
+            if goal.sequent.is_whole(a) and goal.sequent.is_whole(b) and goal.cloud.sign(b) > 0:
                 spare = a - part * b if part.op == "floor" else part * b - a
                 yield Comparison(spare, "<", b)
+
+
+def _roundings(goal: Goal) -> Iterator[tuple[Comparison, Comparison]]:
+    """Inequalities that the hypotheses give for reals, each with what it says of integers."""
+    for item in goal.hypotheses:
+        if item.sign == ">" and goal.sequent.is_whole(item.gap):
+            yield item, Comparison(item.gap, ">=", ONE)
+    for x in map(variable, sorted(goal.integers)):
+        for side, step, relation in _ROUNDINGS:
+            for bound in (bound for bound in goal.bounds(x.name, side) if not bound.variables):
+                for value in _extremes(goal, apply(step, bound))[:1]:
+                    yield Comparison(x, relation, bound), Comparison(x, relation, number(value))
 
 
 def integrality(goal: Goal) -> Iterator[Plan]:
@@ -120,32 +126,18 @@ def integrality(goal: Goal) -> Iterator[Plan]:
     if goal.holds_for_reals:
         return
     cloud = goal.cloud
-    rounded = [
-        Comparison(item.gap, ">=", number(1))
-        for item in goal.hypotheses
-        if item.sign == ">" and _is_whole(goal, item.gap)
-    ]
-    for name in sorted(goal.integers):
-        for side, step in ((1, "ceil"), (-1, "floor")):
-            for bound in (b for b in goal.bounds(name, side) if not b.variables):
-                whole = (
-                    number(_extremes(goal, apply(step, bound))[0])
-                    if _extremes(goal, apply(step, bound))
-                    else bound
-                )
-                rounded.append(Comparison(variable(name), ">=" if side > 0 else "<=", whole))
-    for item in rounded:
-        if cloud.violations(item):
-            yield Plan(Have(item), final=True)
+    for loose, rounded in _roundings(goal):
+        if cloud.violations(rounded):
+            yield Plan(Have(loose), (None, Plan(Have(rounded))), final=True)
             return
     for item in _remainders(goal):
-        if cloud.violations(whole := Comparison(item.gap, ">=", number(1))):
-            yield Plan(Have(item), (None, Plan(Have(whole))))
+        if item not in goal.hypotheses:
+            yield Plan(Have(item))
     failures = cloud.violations(goal.claim)
     for name in sorted(goal.integers):
         values = [fraction_of(cloud.values(variable(name))[index]) for index in failures]
         broken = sorted((v for v in values if v is not None and v.denominator > 1), key=abs)
         if broken and abs(broken[0]) < 10**6:
-            x, value = variable(name), broken[0]
-            above = Plan(Have(Comparison(x, ">=", number(ceil(value)))))
-            yield Plan(Cases(Comparison(x, "<=", number(floor(value)))), (None, above), 0.2)
+            x, failure = variable(name), broken[0]
+            above = Plan(Have(Comparison(x, ">=", number(ceil(failure)))))
+            yield Plan(Cases(Comparison(x, "<=", number(floor(failure)))), (None, above), 0.2)

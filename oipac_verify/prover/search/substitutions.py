@@ -81,9 +81,9 @@ def _namings(goal: Goal, core: Term) -> Iterator[_Naming]:
     named += [p for p in parts if len(p.variables) > 1 and (uses[p] > 1 or p.op == "exp")]
     radicals = [part for part in subterms([core]) if part.op == "sqrt" and len(part.variables) == 1]
     # Euler's substitutions, which make two roots in one variable rational at once.
-    for a, b in permutations(radicals, 2) if is_algebraic(core) else ():
-        if a.variables == b.variables and (a.size, str(a)) < (b.size, str(b)):
-            named[:0] = [a / (b + 1), a + b]
+    for r, s in permutations(radicals, 2) if is_algebraic(core) else ():
+        if r.variables == s.variables and (r.size, str(r)) < (s.size, str(s)):
+            named[:0] = [r / (s + 1), r + s]
     names = [name for name in sorted(core.variables) if goal.cloud.sign(variable(name))]
     for term in list(dict.fromkeys(named))[:10]:
         yield from ({name: term} for name in sorted(term.variables))
@@ -100,7 +100,8 @@ def mergers(goal: Goal) -> Iterator[Plan]:
     """Changes that leave fewer variables, fewer under logs and exps, or fewer roots."""
     if goal.core is None:
         return
-    before, rated = _tangle(goal.shape), []
+    before = _tangle(goal.shape)
+    rated: list[tuple[tuple[int, int, int], float, int, _Change]] = []
     for naming in _namings(goal, goal.core.term):
         with suppress(UndecidedError):
             change = _Change(goal, naming)
@@ -126,7 +127,7 @@ def far_ends(goal: Goal) -> Iterator[Plan]:
         return
     cloud, core = goal.cloud, goal.core.term
     exps = [part for part in subterms([core]) if part.op == "exp"]
-    rated = []
+    rated: list[tuple[float, int, _Change]] = []
     for name in sorted(core.variables):
         x = variable(name)
         bounded = goal.bounds(name, 1) and goal.bounds(name, -1)

@@ -57,7 +57,7 @@ def _without_variable(goal: Goal, items: Sequence[Comparison], name: str) -> lis
     kept = [item for item in items if name not in item.variables]
     for pair in combinations(own, 2):
         options = [_moved(goal, name, *order) for order in (pair, pair[::-1])]
-        kept += min(filter(None, options), key=lambda found: found[0].gap.size, default=[])
+        kept += min((found for found in options if found), key=lambda f: f[0].gap.size, default=[])
     return kept
 
 

@@ -1,0 +1,151 @@
+import pickle
+import random
+from fractions import Fraction
+
+import pytest
+
+from oipac_verify.errors import InputError, LimitError
+from oipac_verify.kernel.printing import to_latex
+from oipac_verify.kernel.syntax import parse_comparisons, parse_statement, parse_term
+from oipac_verify.kernel.terms import number, variable
+from tests.kernel.oracle import random_term
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("x**2", "x^2"),
+        ("ln(x)", "log(x)"),
+        ("-x^2", "-(x^2)"),
+        ("2^3^x", "2^(3^x)"),
+        ("2^-x*y", "(2^(-x))*y"),
+        ("a - b - c", "(a - b) - c"),
+        ("a/b*c", "(a/b)*c"),
+        ("1e-6 + 2.5E3 + .5", "0.000001 + 2500 + 0.5"),
+        ("|a - |b||", "abs(a - abs(b))"),
+        ("max(a, b, c)", "max(max(a, b), c)"),
+        ("log2(x)", "log(x)/log(2)"),
+        ("π·r − 2×r", "pi*r - 2*r"),
+    ],
+)
+def test_terms_are_read_as_people_mean_them(text, meaning):
+    assert parse_term(text) is parse_term(meaning)
+
+
+def test_decimals_are_exact_and_nothing_is_simplified():
+    assert parse_term("0.1 + 0.2").rational == Fraction(3, 10)
+    assert str(parse_term("x/x + 0*log(x) + sqrt(x)^2")) == "x/x + 0*log(x) + sqrt(x)^2"
+    assert parse_term("0*(1/0)").rational is None
+
+
+def test_chains_and_symbols():
+    links = parse_comparisons("0 < x ≤ 1") + parse_comparisons("x ≠ y") + parse_comparisons("x = y")
+    assert list(map(str, links)) == ["0 < x", "x <= 1", "x != y", "x == y"]
+
+
+def test_declared_names_shadow_constants():
+    assert parse_term("e", ["e"]) is variable("e")
+    assert parse_term("e", ["x"]).op == "e"
+
+
+def test_own_functions_are_expanded_and_their_errors_placed():
+    def double(args):
+        if len(args) != 1:
+            raise InputError("double takes one argument")
+        return args[0] * 2
+
+    assert parse_term("double(x + 1)", functions={"double": double}) is parse_term("(x + 1)*2")
+    with pytest.raises(InputError, match="takes one argument at column 5"):
+        parse_term("1 + double(x, x)", functions={"double": double})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("2x > 1", r"write \* for a product\) at column 2"),
+        ("(x + 1 > 0", "unexpected '>' at column 8"),
+        ("x > ", "ends too early"),
+        ("x + 1", "expected one of"),
+        ("x² > 0", "unexpected '²'"),
+        ("x > y", "'y' is not a declared variable at column 5"),
+        ("sin(x) > 0", "'sin' is not a function"),
+        ("log(x, 2) > 0", "log takes one argument"),
+        ("min(x) > 0", "min takes two or more"),
+        ("sqrt > 0", "needs its argument in brackets"),
+        ("0 < x > 1", "must run one way"),
+        ("0 != x != 1", "must run one way"),
+        ("__import__('os') > 0", 'unexpected "\'"'),
+        ("x > \x1b[31m", r"unexpected '\\x1b'"),
+    ],
+)
+def test_faults_are_named_and_placed(text, message):
+    with pytest.raises(InputError, match=message) as error:
+        parse_comparisons(text, ["x"])
+    assert "\x1b" not in str(error.value)
+
+
+def test_the_caret_stands_under_the_fault():
+    with pytest.raises(InputError, match="expected a term") as error:
+        parse_term("x + " * 30 + "x < 1")
+    _, shown, caret = str(error.value).splitlines()
+    assert shown[caret.index("^")] == "<"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("9^9^9^9", "exponent is beyond"),
+        ("x^1e19", "exponent is beyond"),
+        ("(" * 50_000 + "x" + ")" * 50_000, "characters"),
+        ("-" * 5_000 + "x", "nests more than"),
+        ("min(" + "x, " * 500 + "x)", "nests more than"),
+        ("1e999999999999", "digits"),
+        ("1" * 2_000, "digits"),
+        ("0." + "0" * 2_000 + "1", "digits"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_limits(text, message):
+    with pytest.raises(LimitError, match=message):
+        parse_term(text)
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [({"x y": "real"}, "not a name"), ({"log": "real"}, "is a function"), ({"x": "int"}, "'real'")],
+)
+def test_bad_declarations(variables, message):
+    with pytest.raises(InputError, match=message):
+        parse_statement(variables, [], "1 > 0")
+
+
+def test_text_parses_back_to_the_same_term():
+    rng = random.Random(0)
+    for _ in range(500):
+        term = random_term(rng, ["x", "δ_1"], 4) * number(Fraction(rng.randint(-9, 9), 7))
+        assert parse_term(str(term)) is term
+
+
+def test_terms_are_immutable_and_cross_processes():
+    statement = parse_statement({"n": "integer"}, ["n >= 1"], "1/n <= 1")
+    assert pickle.loads(pickle.dumps(statement)) == statement  # noqa: S301
+    with pytest.raises(AttributeError, match="cannot be changed"):
+        statement.goals[0].left.op = "+"
+
+
+def test_substitution_is_simultaneous():
+    swapped = parse_term("x - y").substitute({"x": variable("y"), "y": variable("x")})
+    assert swapped is parse_term("y - x")
+
+
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("(a/b)^2 <= 2*3", r"\left(\frac{a}{b}\right)^{2} \le 2 \cdot 3"),
+        ("a - (b - c) != -(a + b)", r"a - \left(b - c\right) \ne -\left(a + b\right)"),
+        ("δ_0*lambda == eps_a_b", r"\delta_{0}\,\lambda = \mathit{eps}_{\mathit{a\_b}}"),
+        ("input > ceil(e)", r"\mathit{input} > \left\lceil \mathrm{e}\right\rceil"),
+    ],
+)
+def test_latex(text, latex):
+    assert to_latex(*parse_comparisons(text)) == latex
