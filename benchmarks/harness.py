@@ -10,6 +10,15 @@ from pathlib import Path
 
 __all__ = ["Row", "Usage", "data_file", "run_command", "seconds"]
 
+# A child's peak memory starts from its parent's, so commands get a small parent of their own.
+_STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+code = subprocess.call(sys.argv[1:])
+elapsed = time.perf_counter() - start
+print(f"\\n{code} {elapsed} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss}", end="")
+"""
+
 
 @dataclass(frozen=True)
 class Row:
@@ -49,14 +58,14 @@ def run_command(*arguments: object, repeats: int = 1, expect: int = 0) -> Usage:
     command = [sys.executable, "-m", "oipac_verify", *map(str, arguments)]
     runs = []
     for _ in range(repeats):
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            output = process.stdout.read() if process.stdout else ""
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != expect:
-            raise subprocess.CalledProcessError(process.returncode, command, output)
-        runs.append(Usage(time.perf_counter() - start, usage.ru_maxrss / 2**20, output))
+        finished = subprocess.run(
+            [sys.executable, "-c", _STOPWATCH, *command], stdout=subprocess.PIPE, text=True
+        )
+        output, _, last = finished.stdout.rpartition("\n")
+        code, elapsed, kilobytes = last.split()
+        if int(code) != expect:
+            raise subprocess.CalledProcessError(int(code), command, output)
+        runs.append(Usage(float(elapsed), int(kilobytes) / 2**20, output))
     return min(runs, key=lambda run: run.seconds)
 
 
