@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from campaigns.certificates import Case, plain
 from campaigns.kinds.experiment import judge
@@ -77,6 +78,34 @@ def test_on_pure_noise_only_the_naive_bound_fails():
     assert all(check.values["failures"] <= 12 for check in checks.values())
 
 
+@pytest.mark.parametrize(
+    ("failures", "status"),
+    [
+        ((15, 0, 0), "holds"),
+        ((16, 0, 0), "refuted"),
+        ((11, 10, 10), "holds"),
+        ((11, 11, 10), "refuted"),
+    ],
+)
+def test_a_bound_is_rejected_in_one_cell_or_over_all(failures, status):
+    """Two bounds in three cells and in all make eight tests, which share 1/1000."""
+    assert binom.isf(1 / 8000, [100, 300], 0.05).tolist() == [15, 31]
+    tallies = [figures.Tally(100, count, 100) for count in failures]
+    cells = [
+        figures.CellFigures(6, 0, 1, {}, {"fitted": tally, "selection_naive": tally})
+        for tally in tallies
+    ]
+    fitted, control = figures.Figures(F(1, 20), tuple(cells)).coverage()
+    assert (fitted.status, fitted.vacuous, control.status) == (status, True, "note")
+    assert f"at most {failures[0]} of 100" in fitted.detail
+
+
+def test_each_rule_is_held_to_its_own_bounds():
+    design = {"vc_dimension": 2, "sizes": 6, "best_risks": 0, "trials": 1}
+    gibbs, cube = (simulate(**design, rule=rule).figures.tallies for rule in ("gibbs", "cube"))
+    assert gibbs.keys() - cube.keys() == {"gibbs"} and cube["paper"].vacuous == 1
+
+
 def test_an_invalid_bound_would_be_rejected(oipac, monkeypatch):
     monkeypatch.setattr(figures, "fitted_risk_bound", lambda errors, rows, _: F(errors, rows))
     finished = oipac("simulate", "--sizes", 30, "--best-risks", 0.3, "--trials", 40, "--json")
@@ -147,6 +176,7 @@ def test_a_forged_outcome_is_refuted(small, column, name):
         ("failures", {"fitted": 1}, "failures.fitted", "refuted", "miscounted"),
         ("failures", {"mine": 0}, "input", "malformed", "not a figure"),
         ("design", {"sizes": [30, 10**6], "vc_dimension": 10}, "input", "malformed", "131,072"),
+        ("design", {"rule": "cube"}, "input", "malformed", "cube rule's limit"),
         ("design", {"trials": 5}, "input", "malformed", "shape"),
         ("design", {"delta": "0"}, "input", "malformed", "strictly between"),
         ("design", {"family": "moons"}, "input", "malformed", "not one of"),

@@ -23,6 +23,7 @@ def checks_of(name, n, rule="gibbs", **options):
 def test_the_bounds_on_the_excess(name, d, size):
     run, checks = checks_of(name, 31, delta="1/2")
     assert checks["constants.thm1-total"].status == "holds"
+    assert all("with probability 0.5" in checks[name].detail for name in ("(2)", "risk"))
     share = (d + math.log(96)) / 31
     paper, gibbs = checks["(2)"].values, checks["excess"].values
     assert paper["excess_if_realizable"] == pytest.approx(2e8 * share)
