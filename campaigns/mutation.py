@@ -4,7 +4,7 @@
 
 Function bodies are changed in memory, in a process forked for each mutant, so no file is touched
 and nothing is imported twice. A mutant meets only the tests that reach its line, likeliest killers
-first. Tests that start another Python do not see it. Needs `os.fork`.
+first. Tests that start another Python do not see it. Needs `os.fork`, after which Polars hangs.
 """
 
 import argparse
@@ -213,7 +213,7 @@ class _Campaign:
             for running[0], test in enumerate(tests):
                 # Processor time ends a loop on a busy machine; the clock ends a deadlock.
                 signal.setitimer(signal.ITIMER_PROF, 2 + 3 * self.seconds[test])
-                signal.alarm(30 + int(30 * self.seconds[test]))
+                signal.alarm(10 + int(30 * self.seconds[test]))
                 if _fails(test):
                     break
             else:
@@ -243,7 +243,7 @@ def main() -> None:
     if arguments.count and arguments.count < len(chosen):
         places = Random(arguments.seed).sample(range(len(chosen)), arguments.count)
         chosen = [chosen[place] for place in sorted(places)]
-    options = ["-q", "--tb=no", "-p", "no:cacheprovider", *arguments.tests]
+    options = ["-q", "--tb=no", "-p", "no:cacheprovider", "--disable-warnings", *arguments.tests]
     sys.exit(pytest.main(options, plugins=[_Campaign(chosen, arguments.slowest, arguments.budget)]))
 
 

@@ -2,11 +2,14 @@
 
 import math
 
+import numpy as np
 import pytest
 import sympy
 
 from oipac_verify import verify
+from oipac_verify.verifier.constants import theorem_2_checks
 from oipac_verify.verifier.cube import chain
+from oipac_verify.verifier.options import Options
 from tests.cube import definitions as literal
 from tests.cube.documents import example, failures
 
@@ -49,7 +52,7 @@ def test_both_sides_of_every_line(factor):
     ]
     report = verify(document, cuts=[CUT])
     check = report.check("your_cut[0].chain")
-    assert report and check.witness is None
+    assert report and check.witness is None and len(check.values["lines"]) == len(expected)
     for step, sides in zip(check.values["steps"], expected, strict=True):
         found = [float(sympy.S(step[side])) for side in ("left", "right")]
         assert found == pytest.approx(sides, rel=1e-12)
@@ -95,22 +98,55 @@ def test_a_cut_refutes_only_by_more_edges_than_capacity():
     assert failures(verify(document | {"cuts": [tie]})) == ["cut[0].refutes"]
 
 
-@pytest.mark.parametrize("name", ["thresholds", "intervals"])
-@pytest.mark.parametrize(("a_squared", "b"), [(0, 2), (1, 1), (2, 1), (4, 1), (1, 2), (1, "3/2")])
-def test_with_the_whole_cube_as_its_cut_least_means_that_its_edges_do_not_fit(name, a_squared, b):
-    document = example(hypotheses=name, points=6, a_squared=a_squared, b=b)
+@pytest.mark.parametrize(
+    ("trace", "n", "a_squared", "b"),
+    [
+        ((0, 1, 3, 7), 3, "1/16", "5/4"),
+        ((0, 1, 3, 7), 3, "0", "1"),
+        ((0, 1, 3, 7, 15), 4, "1", "1"),
+        ((0, 1, 3, 7, 15), 4, "2", "1"),
+        ((0, 1, 3, 7, 15), 4, "0", "2"),
+        ((0, 1, 2, 3), 3, "1/8", "3/4"),
+        ((0, 1, 2, 3), 3, "0", "1"),
+        ((0, 7), 3, "1", "0"),
+        ((0, 1), 2, "1/16", "5/4"),
+        ((0, 1, 2, 3, 4, 8, 16), 5, "1/8", "3/4"),
+    ],
+)
+def test_least_means_that_a_cut_does_not_fit_a_smaller_bound(trace, n, a_squared, b):
+    document = example(trace=literal.patterns(trace, n), a_squared=a_squared, b=b)
     del document["weights"]
-    trace, d = tuple(map(literal.vertex, document["trace"])), document["vc_dimension"]
-    rhos = [literal.distance(trace, v) for v in range(64)]
+    cuts, d = [range(2**n), trace], document["vc_dimension"]
     a_squared, b = sympy.Rational(a_squared), sympy.Rational(b)
 
     def too_small(x, y):
         bound = {"a_squared": str(x), "b": str(y)}
-        return sum(rhos.count(r) * literal.capacity(bound, d, r, 6) for r in set(rhos)) < 192
+        room = [literal.capacity(bound, d, literal.distance(trace, v), n) for v in range(2**n)]
+        return min(x, y) < 0 or any(literal.edges(U, n) > sum(room[v] for v in U) for U in cuts)
 
     lower = (math.ceil(b * d) - 1) / sympy.Integer(d)
-    assert verify(document, cuts=[range(64)]).check("least").values == {
-        "a_least": not a_squared or too_small(a_squared - HAIR, b),
+    assert verify(document, cuts=cuts).check("least").values == {
+        "a_least": too_small(a_squared - HAIR, b),
         "b_least": too_small(a_squared, lower),
-        "b_forced_by_trace": too_small(36, lower),
+        "b_forced_by_trace": too_small(n * n, lower),
     }
+
+
+def test_7_may_hold_with_equality():
+    check = verify(example(), cuts=[np.array([0])]).check("your_cut[0].7")
+    assert check.status == "holds" and check.values == {"left": "0", "right": "0"}
+
+
+def test_sums_over_a_cut_do_not_wrap():
+    document = example(trace=literal.patterns(range(128), 7))
+    halves = {"denominator": 2**56 - 2, "numerators": [[2**55 - 1] * 7] * 128}
+    cut = {"vertices": list(range(128)), "edges": 448}
+    assert verify(document | {"weights": halves, "cuts": [cut]})
+
+
+def test_the_constants_are_checked_at_this_d(tmp_path):
+    document = example(trace=literal.patterns(TRACE, 4))
+    expected = theorem_2_checks(2, Options())
+    for options in ({}, {"smt2": tmp_path}):
+        assert [c for c in verify(document, **options).checks if "constants." in c.name] == expected
+    assert (tmp_path / "constants.thm2-ratio.smt2").exists()

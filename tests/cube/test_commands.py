@@ -73,6 +73,17 @@ def test_a_certificate_from_another_program_is_compared_with_the_table(table):
     assert unlabeled.verdict == "undecided" and failures(unlabeled) == ["source.labels"]
 
 
+def test_a_table_too_long_for_a_cube_asks_for_rows():
+    report = verify(certify(trace=["+"]), data=np.arange(23.0), hypotheses="thresholds")
+    assert report.verdict == "malformed" and "with --rows" in report.checks[0].detail
+
+
+def test_ignoring_a_column_pins_the_features_beside_the_auditors_label(table):
+    certificate = certify(table(), hypotheses="stumps", label="y", ignore=["w"])
+    report = verify(certificate, data=table(), label="u", ignore=["w"])
+    assert report.check("table.features").witness == {"asked": ["y"], "recorded": ["u"]}
+
+
 def test_a_pin_without_data_is_undecided(table):
     report = verify(certify(table(), hypotheses="stumps", label="y"), hypotheses="stumps")
     assert report.verdict == "undecided" and "--data" in report.check("source").detail

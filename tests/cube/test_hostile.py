@@ -58,9 +58,35 @@ def test_points_may_be_integers_that_a_float_holds_exactly():
     document = example(hypotheses="thresholds", points=2)
     document["source"]["points"] = [[0], [2**53]]
     assert verify(document)
-    for point, reason in ((2**53 + 1, "got `int`"), (True, "got `bool`"), (np.inf, "finite")):
+    for point, reason in (
+        (2**53 + 1, "got `int`"),
+        (True, "got `bool`"),
+        (np.inf, "finite float64"),
+    ):
         document["source"]["points"] = [[0], [point]]
         assert reason in refusal(document)
+
+
+@pytest.mark.parametrize(
+    ("points", "reason"),
+    [
+        (3, "a list of lists"),
+        (np.zeros((2, 1, 1)), "a list of lists"),
+        ([[0.0], 1.0], "got `list`"),
+        (np.zeros((2, 1), np.float32), "finite float64"),
+    ],
+)
+def test_what_is_no_array_of_points(points, reason):
+    document = example(hypotheses="thresholds", points=2)
+    document["source"]["points"] = points
+    assert reason in refusal(document)
+
+
+def test_the_longest_numbers_can_be_multiplied_and_shown():
+    one = 10**19999 + 1
+    rule = {"denominator": one, "bound": {"a_squared": "0", "b": "0"}}
+    rule["numerators"] = [[0, 0], [one, 1], [0, one], [one, one - 1]]
+    assert failures(verify(one_pattern(2, rule=rule))) == ["rule.bound"]
 
 
 def test_a_report_with_very_long_integers_can_be_printed():

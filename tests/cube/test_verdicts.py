@@ -13,8 +13,10 @@ import numpy as np
 import pytest
 import z3
 
-from oipac_verify import certify, verify
+from oipac_verify import InputError, certify, verify
+from oipac_verify.verifier import smt
 from oipac_verify.verifier.cube import subsets
+from oipac_verify.verifier.options import Options
 from tests.cube import definitions as literal
 from tests.cube.documents import example, failures
 
@@ -46,6 +48,7 @@ MALFORMED = {
     "truncated": "not valid JSON",
     "zero-denominator": "denominator",
 }
+LABELED = {"labels": "+++", "predictions": "++++", "errors": 0, "best_errors": 0}
 ENGINES = pytest.mark.parametrize("engine", ["sweep", "z3"])
 
 
@@ -101,6 +104,10 @@ def test_no_check_is_lost_under_optimization():
         (lambda c: c["cuts"][0].update(vertices=[]), "nonempty"),
         (lambda c: c["cuts"][0].update(vertices=[16]), "a cut holds 16"),
         (lambda c: c["source"].pop("points"), "either a table or points"),
+        (lambda c: c["source"].update(points=[1.0] * 4), "source.points has the shape"),
+        (lambda c: c.update(leave_one_out=LABELED), "needs 4 labels and 4 predictions"),
+        (lambda c: c.update(leave_one_out=LABELED, orientation=None), "needs the orientation"),
+        (lambda c: c.update(trace=["+" * 22]), "the trace needs (4194304, 22)"),
         (lambda c: c["source"]["points"].pop(), "source.points has the shape"),
     ],
 )
@@ -171,9 +178,36 @@ def test_vacuous_bounds_are_labelled():
     )
 
 
-def test_absent_sections_are_named():
-    report = verify(CASES / "verified" / "valid-weights-only.json")
-    assert "an orientation" in report.check("not_claimed").detail
+def test_a_bound_that_the_trace_itself_could_break_is_not_vacuous():
+    report = verify(certify(hypotheses="thresholds", points=4, a_squared=100, b=3))
+    assert not report.check("orientation.bound").vacuous
+
+
+@pytest.mark.parametrize(
+    ("section", "named"),
+    [
+        ("weights", "weights, (5) and (6)"),
+        ("orientation", "an orientation, (11) and (12)"),
+        ("cuts", "cuts"),
+    ],
+)
+def test_absent_sections_are_named(section, named):
+    document = example()
+    del document[section]
+    assert verify(document).check("not_claimed").detail == named
+
+
+def test_z3_is_given_the_time_limit(monkeypatch):
+    settings = []
+    monkeypatch.setattr(z3.Solver, "set", lambda self, **given: settings.append(given))
+    smt.decide("query", "(assert false)", Options(timeout=2.5))
+    assert [given["timeout"] for given in settings] == [2500]
+
+
+def test_the_folder_for_obligations_is_made(tmp_path):
+    smt.export(tmp_path / "new" / "folder", "../a b", "(check-sat)")
+    with pytest.raises(InputError, match="cannot make the folder"):
+        smt.export(tmp_path / "new" / "folder" / ".._a_b.smt2", "name", "")
 
 
 def test_a_supplied_cut_gets_every_line_of_the_proof():
@@ -201,7 +235,7 @@ def test_an_unknown_from_z3_is_undecided(monkeypatch):
 
 
 def test_the_z3_engine_has_a_limit():
-    assert "--engine z3" in verify(certify(trace=["+" * 11]), engine="z3").checks[0].detail
+    assert "limit of 9 for" in verify(certify(trace=["+" * 10]), engine="z3").checks[0].detail
 
 
 @ENGINES

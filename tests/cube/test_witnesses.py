@@ -9,6 +9,7 @@ import pytest
 import z3
 
 from oipac_verify import verify
+from oipac_verify.formats.patterns import from_vertices
 from oipac_verify.verifier.constants import paper_constants
 from oipac_verify.verifier.cube import losses, subsets, trace, weights
 from oipac_verify.verifier.cube.instance import Sweep
@@ -138,7 +139,7 @@ def test_a_sweep_that_z3_contradicts_decides_nothing(monkeypatch):
     assert verify(square("weights")).check("weights.5").status == "undecided"
 
 
-@pytest.mark.parametrize("factor", [1, 3, 2**47, 2**48 + 1, 2**51 + 1, 10**30])
+@pytest.mark.parametrize("factor", [1, 3, 2**50 + 1, 2**54 - 1, 2**57 - 1, 10**30])
 def test_6_turns_on_one_unit(factor, monkeypatch, tmp_path):
     """Raise one weight as far as (6) allows, and then by one unit more."""
     monkeypatch.setattr(subsets, "_BATCH", 4)
@@ -170,9 +171,47 @@ def test_6_turns_on_one_unit(factor, monkeypatch, tmp_path):
 
 
 @ENGINES
-def test_6_at_each_vertex(engine, tmp_path):
-    for v in range(4):
-        document = example(trace=literal.patterns([v], 2))
-        document["weights"]["numerators"][v][v % 2] = 1
-        witness = refutation(document, "weights.6", tmp_path, engine)
-        assert (witness["vertex"], witness["left"], witness["right"]) == (v, "1/2", "0")
+@pytest.mark.parametrize("v", [0, 5, 7])
+def test_the_first_and_last_vertex_and_subset_are_not_skipped(engine, v, tmp_path):
+    """All weights are 1/2, but for three of 1 at v: too much only when D is everything."""
+    document = example(trace=literal.patterns([u for u in range(8) if u != 7 - v], 3))
+    rows = [[2 if u == v else 0 if u == v ^ 1 << p else 1 for p in range(3)] for u in range(8)]
+    document["weights"] = {"denominator": 2, "numerators": rows}
+    document["rule"] = document["weights"] | {"bound": {"a_squared": "0", "b": "1"}}
+    del document["orientation"], document["cuts"]
+    witness = refutation(document, "weights.6", tmp_path, engine)
+    assert (witness["vertex"], witness["subset"], witness["right"]) == (v, [0, 1, 2], "11/4")
+    assert refutation(document, "rule.bound", tmp_path, engine)["vertex"] == v
+
+
+def test_6_broken_by_the_least_amount_that_whole_weights_can():
+    document = example(trace=literal.patterns(range(1, 16), 4))
+    document["weights"] = {"denominator": 1, "numerators": from_vertices(range(16), 4).astype(int)}
+    assert verify(document).check("weights.6").witness["right"] == "31/8"
+
+
+def test_5_names_its_edge_in_a_larger_cube():
+    document = example()
+    document["weights"]["numerators"][13][1] -= 1
+    assert verify(document).check("weights.5").witness["vertex"] == 13
+
+
+def test_a_rules_total_does_not_wrap():
+    rule = {"denominator": 2**63 - 2, "numerators": [[2**62 - 1] * 4] * 16}
+    document = example() | {"rule": rule | {"bound": {"a_squared": "0", "b": "1"}}}
+    assert failures(verify(document)) == ["rule.bound"]
+
+
+@ENGINES
+def test_4_is_decided_on_the_whole_set_too(engine, monkeypatch):
+    """For thresholds on three points R_P is 2, so (4) needs 2/√3, just below 1.155."""
+    document = example(hypotheses="thresholds", points=3)
+    for width, status, vacuous in (
+        ("1.15", "refuted", False),
+        ("1.16", "holds", False),
+        ("1.7", "holds", False),
+        ("1.8", "holds", True),
+    ):
+        monkeypatch.setattr(trace, "paper_constants", {"width": Fraction(width)}.copy)
+        check = verify(document, engine=engine).check("4")
+        assert (check.status, check.vacuous) == (status, vacuous)

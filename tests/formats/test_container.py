@@ -11,7 +11,7 @@ import pytest
 from oipac_verify import InputError, certify, verify
 from oipac_verify.formats import container
 from oipac_verify.formats.cube import CubeCertificate
-from oipac_verify.formats.files import atomic_write, read_text
+from oipac_verify.formats.files import atomic_write, check_output, read_text, write_text
 from tests.cube.documents import plain
 
 
@@ -116,7 +116,7 @@ def test_limits_on_what_is_parsed(saved, monkeypatch, limit, expected):
 def test_what_could_not_be_read_back_is_not_written(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(container, limit, 300)
     with pytest.raises(InputError, match="limit of 300 bytes"):
-        certify(hypotheses="intervals", points=4, output=tmp_path / "c.npz")
+        certify(hypotheses="intervals", points=7, output=tmp_path / "c.npz")
     assert not list(tmp_path.iterdir())
 
 
@@ -160,13 +160,31 @@ def test_an_archive_that_inflates(saved, monkeypatch):
         (b"[]", "not a certificate"),
         (b'{"format": "oipac-certificate", "version": 1}', 'no "kind"'),
         (b"[" * 50_000, "nested past the limit"),
-        (b"9" * 30_000, "20,000 digits"),
+        (b"9" * 20_000, "not a certificate"),
+        (b"9" * 20_001, "20,000 digits"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_bad_text(tmp_path, content, expected):
     (tmp_path / "c.json").write_bytes(content)
     assert expected in reason(tmp_path / "c.json")
+
+
+def test_loading_checks_the_envelope_and_the_kind(saved):
+    with pytest.raises(InputError, match="a 'run' certificate, not a 'cube'"):
+        CubeCertificate.from_document(container.read_document(saved) | {"kind": "run"})
+    (text := saved.with_suffix(".json")).write_text("[]")
+    with pytest.raises(InputError, match="not a certificate"):
+        container.read_document(text)
+
+
+def test_an_earlier_output_is_replaced_and_keeps_its_mode(saved):
+    saved.chmod(0o600)
+    check_output(saved, None, saved.with_name("absent"))
+    write_text(saved, "new")
+    assert (saved.read_text(), saved.stat().st_mode & 0o777) == ("new", 0o600)
+    with pytest.raises(InputError, match="it is a folder"):
+        check_output(saved.parent)
 
 
 def test_files_that_cannot_be_read(tmp_path):

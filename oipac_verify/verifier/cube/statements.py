@@ -37,8 +37,8 @@ def check_size(certificate: CubeCertificate) -> None:
     if n > MAX_POINTS:
         raise LimitError(f"{n} points are past the limit of {MAX_POINTS} for --engine z3")
     numbers = [part.denominator for part in (certificate.weights, certificate.rule) if part]
-    for part in filter(None, (certificate.rule, certificate.orientation)):
-        numbers += [max(x.as_integer_ratio()) for x in part.bound.coefficients]
+    bounds = [part.bound for part in (certificate.rule, certificate.orientation) if part]
+    numbers += [max(x.as_integer_ratio()) for bound in bounds for x in bound.coefficients]
     if max(numbers, default=0).bit_length() > (most := MAX_SCRIPT_BITS // 4**n):
         raise LimitError(f"--engine z3 has a limit of {most:,} bits for a number on {n} points")
 
