@@ -33,6 +33,18 @@ def test_the_tail_is_compared_exactly_even_at_a_tie(sample, p, gap):
 
 
 @pytest.mark.parametrize(
+    ("k", "n"), [(0, 1), (1, 2), (1, 40), (3, 40), (13, 40), (20, 40), (39, 40)]
+)
+def test_the_tail_on_each_side_of_the_mean(k, n):
+    for p in (F(1, 100), F(1, 3), F(9, 10)):
+        exact = tail(k, n, p)
+        for gap in (F(1, 10), F(1, 10**20)):
+            step = gap * min(exact, 1 - exact)
+            assert tail_at_most(k, n, p, exact + step) is True
+            assert tail_at_most(k, n, p, exact - step) is False
+
+
+@pytest.mark.parametrize(
     ("errors", "risk", "expected"), [(0, 0, False), (4, 1, True), (5, 1, False)]
 )
 def test_the_tail_at_the_ends(errors, risk, expected):
@@ -106,6 +118,10 @@ def test_printed_numbers_lie_on_the_safe_side(value):
     assert max(F(below), F(repr(below))) <= value <= min(F(above), F(repr(above)))
     assert above - below < 1e-15
     assert F(shown_above(value)) >= value
+
+
+def test_a_float_is_moved_only_where_it_must_be():
+    assert (float_above(F(1, 2)), float_below(F(1, 2))) == (0.5, 0.5)
 
 
 def test_the_search_stops_at_both_ends():

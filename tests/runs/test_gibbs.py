@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,14 +10,14 @@ from flint import arb, ctx
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oipac_verify import LimitError, gibbs_certificate, verify
+from oipac_verify import InputError, LimitError, gibbs_certificate, verify
 from oipac_verify.classes import resolve
 from oipac_verify.learner.compiled import Allowance
 from oipac_verify.learner.pac import cuts, intervals
 from oipac_verify.learner.pac.gibbs_cube import gibbs_rule, gibbs_weights
 from oipac_verify.learner.pac.pipeline import train
 from oipac_verify.specification import gibbs
-from oipac_verify.specification.listed import listing
+from oipac_verify.specification.listed import listed_votes, listing
 from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.run.scores import leave_one_out, suffix_scores
 from tests.runs import literal
@@ -51,6 +52,37 @@ def test_votes_round_exactly_near_each_half(total, vote, offset):
     margin = min(max((2 * vote + 1) * total // (2 * gibbs.GRID) + offset, -total), total)
     exact = (2 * gibbs.GRID * margin + total) // (2 * total)
     assert gibbs.nearest_vote(np.array([margin]), np.array([total])).tolist() == [exact]
+
+
+def test_a_vote_halfway_rounds_up():
+    margins = np.array([-(2**16) - 1, -(2**16), 2**16 - 1, 2**16])
+    assert gibbs.nearest_vote(margins, 2**32).tolist() == [-1, 0, 0, 1]
+
+
+@pytest.mark.parametrize(("size", "m"), [(1, 4), (10**6, 10**6), (2**29, 32_000), (10**8, 10**8)])
+def test_the_effective_complexity_is_its_formula_rounded_up(size, m):
+    epsilon = size / 2**31
+    root = (1 + epsilon) * math.sqrt(literal.complexity(size)) + epsilon * math.sqrt(m) / 2
+    spare = gibbs.effective_complexity(size, m) - (root**2 + m / (7 * 2**17))
+    assert 0 <= spare <= 0.001 + epsilon * (1 + epsilon)
+
+
+@pytest.mark.parametrize("name", FAST + LISTED)
+def test_the_list_is_the_manuals(name):
+    points, _ = literal.sample(name, 7, 0, values=5)
+    found, expected = listing(resolve(name), points), literal.listing(name, points)
+    assert sorted(found.tolist()) == sorted(expected.tolist())
+
+
+def test_a_list_longer_than_the_stated_dimension_allows_is_refused():
+    everything = SimpleNamespace(
+        name="all", vc_bound=1, trace=lambda x: literal.listing("stumps", x)
+    )
+    points, labels = literal.sample("thresholds", 3, 0, values=10**6)
+    with pytest.raises(InputError, match=r"6 patterns on 3 points.* at most 4"):
+        listing(everything, points)
+    with pytest.raises(InputError, match=r"6 patterns on 3 points.* at most 4"):
+        listed_votes(everything, points, labels, np.array([-1.0]))
 
 
 @pytest.mark.parametrize("name", FAST + LISTED)

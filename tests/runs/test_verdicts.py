@@ -57,6 +57,8 @@ def test_an_honest_run_verifies_and_says_what_it_is_about(run):
     assert report
     assert (report.facts["class"], report.facts["rows"]) == ("stumps", "1-62 of 62")
     assert "'a', 'b', 'c'" in report.facts["features"] and "'yes'" in report.facts["label"]
+    assert report.facts["split"] == "39 rows train, 20 validate"
+    assert not {"features", "positive"} & {check.name for check in report.checks}
     assert "not the paper's rule" in report.facts["rule"]
     assert report.check("(2)").vacuous and report.check("(13)").vacuous
     assert report.check("range").status == "holds"
@@ -276,11 +278,17 @@ def test_another_problem_is_refuted(run, pin, reason):
     assert outcome(run, **pin) == ("refuted", [reason])
 
 
-def test_the_order_of_columns_is_no_free_choice_for_the_cube_rule(run):
+def test_the_columns_may_be_saved_in_another_order(run):
     moved = {name: TABLE[name] for name in "cbay"}
     assert outcome(run, data=moved) == ("verified", [])
-    small = fit(moved, rule="cube", rows="1-9")
-    assert outcome(small, rows="1-9") == ("undecided", ["order"])
+
+
+@pytest.mark.parametrize("settings", [{"rule": "cube"}, {"hypotheses": Bands()}])
+@pytest.mark.parametrize(("features", "open_checks"), [("a", []), ("ab", ["order"])])
+def test_the_order_of_columns_is_no_free_choice_where_it_matters(settings, features, open_checks):
+    moved = {name: TABLE[name] for name in "cbay"}
+    run = fit(moved, rows="1-6", features=list(features), **settings)
+    assert outcome(run, rows="1-6", hypotheses=settings.get("hypotheses"))[1] == open_checks
 
 
 def test_a_class_of_ones_own_must_come_from_the_auditor():
