@@ -12,7 +12,7 @@ from oipac_verify.kernel.calculus import derivative, smoothness_conditions
 from oipac_verify.kernel.sequent import Deadline, FaultyEvidenceError, UndecidedError
 from oipac_verify.kernel.terms import RELATIONS, Comparison, Term
 
-__all__ = ["show_positive"]
+__all__ = ["holds_between", "show_positive"]
 
 _BITS = 192
 _MAX_HALVINGS = 400
@@ -75,6 +75,13 @@ class _Bound:
             total += expansion.change(reached, widened)
             reached = widened
         return bool(total > 0)
+
+
+def holds_between(item: Comparison, start: Mapping[str, Term], end: Mapping[str, Term]) -> bool:
+    """Whether one enclosure shows `item` true, where defined, on the box that two points span."""
+    with ctx.workprec(_BITS):
+        box = {name: arb.union(*Program([start[name], end[name]])({})) for name in start}
+        return all(_Conditions([item])(box))
 
 
 def show_positive(

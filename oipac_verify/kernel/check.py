@@ -16,7 +16,7 @@ from oipac_verify.kernel.sequent import (
     UndecidedError,
 )
 from oipac_verify.kernel.smtlib import Encoding
-from oipac_verify.kernel.terms import Comparison, Statement, Term, apply, subterms
+from oipac_verify.kernel.terms import ZERO, Comparison, Statement, Term, apply, subterms
 
 __all__ = ["MAX_TERM_SIZE", "check", "confirm", "obligations"]
 
@@ -143,13 +143,44 @@ def _refuted(statement: Statement, found: evidence.Refuted) -> Judgement:
     raise FaultyEvidenceError("no goal is false at the witness")
 
 
+def _parts(statement: Statement) -> tuple[Term, ...]:
+    return Sequent(statement.assumptions + statement.goals, FALSE).terms
+
+
 def _undefined(statement: Statement, found: evidence.Undefined) -> Judgement:
     witness = _locate(statement, found.witness, ("true", "undefined"))
-    items = (*statement.assumptions, *statement.goals)
-    for term in subterms(side for item in items for side in item.sides):
+    for term in _parts(statement):
         if term.op in ("/", "^", "log", "sqrt") and is_undefined(term.substitute(found.witness)):
             return Judgement("ill-posed", f"{term} is undefined{_at(witness)}", witness)
     raise FaultyEvidenceError("no term is undefined at the witness")
+
+
+def _is_continuous(term: Term) -> bool:
+    """Whether the term is continuous on its domain; floor, ceil and 0^x are not."""
+    return not any(
+        part.op in ("floor", "ceil") or (part.op == "^" and part.args[1].variables)
+        for part in subterms([term])
+        if part.variables
+    )
+
+
+def _pole(statement: Statement, found: evidence.Pole) -> Judgement:
+    """On the segment the divisor is somewhere undefined, or else continuous and so somewhere 0."""
+    from oipac_verify.kernel.boxes import holds_between
+
+    ends = (found.start, found.end)
+    start, end = (_locate(statement, point) for point in ends)
+    moving = {name for name in statement.names if found.start[name] is not found.end[name]}
+    at_risk = (item for item in statement.assumptions if item.variables & moving)
+    if moving & statement.integers or not all(holds_between(item, *ends) for item in at_risk):
+        raise FaultyEvidenceError("the segment may leave the domain of the claim")
+    for term in _parts(statement):
+        if term.op == "/" and _is_continuous(term.args[1]):
+            first, last = (term.args[1].substitute(point) for point in ends)
+            if truth(Comparison(first * last, "<", ZERO)) == "true":
+                reason = f"{term} is undefined between the points{_at(start)} and{_at(end)}"
+                return Judgement("ill-posed", reason)
+    raise FaultyEvidenceError("no continuous divisor changes sign on the segment")
 
 
 def _contradictory(
@@ -170,6 +201,8 @@ def confirm(statement: Statement, found: evidence.Evidence, deadline: Deadline) 
             return _refuted(statement, found)
         case evidence.Undefined():
             return _undefined(statement, found)
+        case evidence.Pole():
+            return _pole(statement, found)
         case evidence.Contradictory():
             return _contradictory(statement, found, deadline)
     return Judgement("unknown", "neither a proof nor a counterexample was found")

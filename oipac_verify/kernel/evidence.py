@@ -22,6 +22,7 @@ __all__ = [
     "Instance",
     "Monotone",
     "Point",
+    "Pole",
     "Proof",
     "Proved",
     "Refuted",
@@ -144,6 +145,13 @@ class Undefined(_Claimed, frozen=True):
     witness: Point
 
 
+class Pole(_Claimed, frozen=True):
+    """Two points between which no assumption is false, and at which a divisor differs in sign."""
+
+    start: Point
+    end: Point
+
+
 class Contradictory(_Claimed, frozen=True):
     """A proof that the assumptions have no solution."""
 
@@ -154,7 +162,7 @@ class Unknown(_Claimed, frozen=True):
     """Nothing was found."""
 
 
-Evidence: TypeAlias = Proved | Refuted | Undefined | Contradictory | Unknown
+Evidence: TypeAlias = Proved | Refuted | Undefined | Pole | Contradictory | Unknown
 
 
 class _Scope:

@@ -22,6 +22,10 @@ def at(verdict, value):
     return {"verdict": verdict, "witness": {"x": value}}
 
 
+def pole(start, end):
+    return {"verdict": "pole", "start": {"x": start}, "end": {"x": end}}
+
+
 TRUE = claim(["x > 0"], "x + 1/x >= 2")
 FALSE = claim(["x > 0"], "x >= 1")
 DEEP = None
@@ -38,6 +42,7 @@ ACCEPTED = [
     (claim([], "x/x == 1"), at("undefined", "0"), "ill-posed", "x/x is undefined at x = 0"),
     (claim(["log(x) > 0"], "x > 1"), at("undefined", "0"), "ill-posed", "log(x) is undefined"),
     (claim(["x < x"], "x > 1"), {"verdict": "contradictory", "proof": None}, "ill-posed", "contradict"),
+    (claim(["x > 0"], "1/(exp(x) - 2 - x) > 0"), pole("1", "3/2"), "ill-posed", "between the points"),
     (TRUE, {"verdict": "unknown"}, "unknown", "neither a proof nor"),
 ]  # fmt: skip
 
@@ -80,6 +85,11 @@ REJECTED = {
     "undefined assumption": (claim(["1/x > 0"], "x > 0"), at("refuted", "0"), "1/x > 0 is undefined"),
     "defined point": (TRUE, at("undefined", "1"), "no term is undefined"),
     "excluded point": (TRUE, at("undefined", "0"), "x > 0 is false"),
+    "pole without a sign change": (TRUE, pole("1", "2"), "no continuous divisor"),
+    "excluded pole": (claim(["x != 0"], "1/x > 0"), pole("-1", "1"), "may leave the domain"),
+    "pole between integers": (claim([], "1/(2*x - 1) > 0", "integer"), pole("0", "1"), "may leave the domain"),
+    "jump over zero": (claim([], "1/(floor(x) + 1/2) > 0"), pole("-1", "1"), "no continuous divisor"),
+    "jump of a power": (claim([], "1/(0^(x^2) - 1/2) > 0"), pole("0", "1"), "no continuous divisor"),
     "consistent": (TRUE, {"verdict": "contradictory", "proof": None}, "then a contradiction'"),
 }  # fmt: skip
 

@@ -18,7 +18,24 @@ from tests.kernel import oracle
 
 RANGES = ["0 <= #", "0 < #", "1 <= #", "0 < # < 1", "0 <= # <= 1", "1/2 <= # <= 3", "-1 <= # <= 2"]
 GRID = [
-    Fraction(text) for text in "-1 -1/2 0 1/1000 1/7 1/3 1/2 4/5 999/1000 1 3/2 2 3 7 40".split()
+    Fraction(text)
+    for text in [
+        "-1",
+        "-1/2",
+        "0",
+        "1/1000",
+        "1/7",
+        "1/3",
+        "1/2",
+        "4/5",
+        "999/1000",
+        "1",
+        "3/2",
+        "2",
+        "3",
+        "7",
+        "40",
+    ]
 ]
 
 
@@ -83,7 +100,7 @@ def faults(statement, judgement):
     elif judgement.verdict != "unknown":
         for point in points_of(statement):
             *given, shown = (oracle.truth(item, point) for item in items)
-            if judgement.verdict == "ill-posed" and set(given) <= {"true"}:
+            if "contradict" in judgement.reason and set(given) <= {"true"}:
                 yield f"the assumptions hold at {point}"
             bad = "undefined" in (*given, shown) or shown == "false"
             if judgement.verdict == "proved" and bad and "murky" not in given:

@@ -73,6 +73,8 @@ def _spot(low: _Mark | None, high: _Mark | None, spot: float) -> _Mark | arb:
     end = low or high
     if end is None or abs(spot) == inf:
         return end or arb(0)
+    # Far spots are stretched, as a log needs a vast argument to become merely large.
+    spot += 7 * max(0, min(spot, 16) - 9)
     return (end.value + arb(spot).exp() * (1 + abs(end.value)) * (1 if low else -1)).mid()
 
 

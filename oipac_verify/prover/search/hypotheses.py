@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from oipac_verify.kernel.evidence import Algebra, Cases, Instance, Rewrite
 from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.sequent import FALSE
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, variable
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, variable
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.roots import simplified
 from oipac_verify.prover.search.shapes import Shape, is_algebraic, shape_of
 
-__all__ = ["contraposition", "multiples", "shared_atoms"]
+__all__ = ["contraposition", "logarithms", "multiples", "shared_atoms"]
 
 _REST, _WEIGHT, _KNOWN = map(variable, "abc")
 
@@ -56,6 +56,28 @@ def multiples(goal: Goal) -> Iterator[Plan]:
     yield from (plan for _, plan in sorted(rated, key=lambda pair: pair[0])[:2])
 
 
+def _is_exponential(term: Term) -> bool:
+    """Whether the term is a product with an exp, or a power with a varying exponent, in it."""
+    if term.op in ("*", "/"):
+        return any(map(_is_exponential, term.args))
+    return term.op in ("exp", "^") and bool(term.args[-1].variables)
+
+
+def logarithms(goal: Goal) -> Iterator[Plan]:
+    """Take logs of a hypothesis between positive products, unless the claim is one such too."""
+    for item in _hard(goal) if not any(map(_is_exponential, goal.claim.sides)) else ():
+        products = all(side.op not in ("+", "-") for side in item.sides)
+        positive = all(goal.cloud.sign(side, strict=True) > 0 for side in item.sides)
+        if products and positive and any(map(_is_exponential, item.sides)):
+            a, b = variable("a"), variable("b")
+            logs = Comparison(apply("log", a), item.relation, apply("log", b))
+            values = {"a": item.left, "b": item.right}
+            assume = tuple(logs.substitute(values) if h == item else h for h in goal.hypotheses)
+            lemma = Instance((Comparison(a, item.relation, b),), logs, values)
+            yield Plan(lemma, (Plan(Algebra(facts=True)), Plan(Instance(assume, goal.claim))))
+            return
+
+
 def shared_atoms(goal: Goal) -> Iterator[Plan]:
     """Put the claim and the hard hypotheses in normal form, so that z3 sees what they share."""
 
@@ -78,7 +100,7 @@ def contraposition(goal: Goal) -> Iterator[Plan]:
         others = tuple(other for other in goal.hypotheses if other != item)
         clash = Plan(Algebra(linear=True))
         if empty:
-            yield Plan(Instance(others, item.negated()), (None, clash), 0.5)
+            yield Plan(Instance(others, item.negated()), (None, clash), 0.25)
         if goal.claim != FALSE and goal.claim.sign != "==":
             swap = Plan(Instance((*others, goal.claim.negated()), item.negated()), (None, clash))
-            yield Plan(Cases(goal.claim), (None, swap), 0.5 if is_algebraic(goal.gap) else 1.5)
+            yield Plan(Cases(goal.claim), (None, swap), 0 if is_algebraic(goal.gap) else 1.5)

@@ -23,6 +23,7 @@ from oipac_verify.kernel.sequent import (
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.solver import solve
 from oipac_verify.kernel.terms import Statement
+from oipac_verify.prover.search.poles import poles
 from oipac_verify.prover.search.prover import PausedError, Prover
 from oipac_verify.prover.search.witnesses import Hunt
 
@@ -120,6 +121,15 @@ class _Inquiry:
                 return point
         return None
 
+    def _pole(self, condition: Sequent) -> evidence.Pole | None:
+        """Points that enclose a zero of a divisor, for when that zero has no closed form."""
+        waiting = (self._statement.assumptions[index] for index in self._waiting)
+        for pole in poles(condition.showing(condition.goal, *waiting), self._statement.names):
+            with suppress(FaultyEvidenceError, UndecidedError):
+                confirm(self._statement, pole, self._deadline)
+                return pole
+        return None
+
     def _is_solvable(self, everything: Sequent) -> bool:
         if self._example is None:
             absurd = Statement(self._statement.variables, self._statement.assumptions, (FALSE,))
@@ -138,6 +148,8 @@ class _Inquiry:
         for condition in blocked:
             if (point := self._undefined_point(condition)) is not None:
                 return evidence.Undefined(point)
+            if self._level and (pole := self._pole(condition)):
+                return pole
         everything = self._given(self._order + self._waiting)
         solvable = self._is_solvable(everything)
         if not solvable and prover.prove(everything, budget + 1):

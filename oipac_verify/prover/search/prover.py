@@ -49,6 +49,7 @@ _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (factoring.shortening, 0),
     (tidying.plain_hypotheses, 0),
     (hypotheses.multiples, 0),
+    (hypotheses.logarithms, 0),
     (factoring.factors, 0),
     (hypotheses.shared_atoms, 0.5),
     (estimates.boxes, 0),
@@ -58,7 +59,7 @@ _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (factoring.exponentials, 0),
     (slopes.slopes, 0),
     (substitutions.far_ends, 0.5),
-    (hypotheses.contraposition, 0.5),
+    (hypotheses.contraposition, 0),
     (estimates.tangents, 1),
 )
 

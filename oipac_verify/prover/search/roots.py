@@ -11,7 +11,7 @@ from flint import fmpq_mpoly
 
 from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.sequent import UndecidedError
-from oipac_verify.kernel.terms import Term, apply
+from oipac_verify.kernel.terms import Term, apply, variable
 from oipac_verify.prover.search.samples import Cloud
 from oipac_verify.prover.search.shapes import Shape, product, shape_of
 
@@ -88,6 +88,9 @@ def roots(term: Term, name: str, cloud: Cloud | None = None, depth: int = 0) -> 
     """Values of the variable, in terms of the others, at which `term` may vanish."""
     if name not in term.variables or depth > _MAX_NESTING or term.size > _MAX_SIZE:
         return ()
+    for lone, other in (term.args, term.args[::-1]) if term.op == "-" and not depth else ():
+        if lone is variable(name) and name not in other.variables:
+            return (other,)
     found: list[Term] = []
     with suppress(UndecidedError):
         shape = shape_of(term, cloud)

@@ -9,11 +9,12 @@ from math import ceil, floor
 from flint import arb
 
 from oipac_verify.kernel.balls import operation_of, to_fraction
-from oipac_verify.kernel.terms import RELATIONS, Comparison, Term
+from oipac_verify.kernel.terms import RELATIONS, Comparison, Term, subterms
 
 __all__ = ["Cloud", "fraction_of", "meets", "sign_of", "simplest_between"]
 
 _NARROW = arb(2) ** -80
+_EXTREME = arb(2) ** 45
 _VAST = arb(2) ** 2000
 
 
@@ -75,9 +76,17 @@ class Cloud:
         return self._values[term]
 
     def signs(self, term: Term) -> list[int | None]:
-        """The sign at each point, as `sign_of` gives it."""
+        """The sign at each point. A zero is doubted where a vast or minute part may cause it."""
         if term not in self._signs:
-            self._signs[term] = list(map(sign_of, self.values(term)))
+            values = self.values(term)
+            signs = self._signs[term] = list(map(sign_of, values))
+            zeros = [i for i, sign in enumerate(signs) if sign == 0 and not values[i].is_zero()]
+            for part in subterms([term] if zeros else []):
+                if part.variables and part.op in ("exp", "^", "variable"):
+                    sizes = self.values(part)
+                    for index in zeros:
+                        if abs(sizes[index]) > _EXTREME or 0 < abs(sizes[index]) * _EXTREME < 1:
+                            signs[index] = None
         return self._signs[term]
 
     def sign(self, term: Term, *, strict: bool = False) -> int:

@@ -33,9 +33,13 @@ class _Change:
         self.inverse: dict[str, Term] = {}
         for old, (new, term) in zip(naming, self.values.items(), strict=True):
             for root in roots(term - variable(new), old, self.cloud):
-                if self.cloud.vanishes(root - variable(old)):
+                plain = all(p.op != "sqrt" or new not in p.variables for p in subterms([root]))
+                if plain and self.cloud.vanishes(root - variable(old)):
                     self.inverse[old] = root
         self.is_invertible = len(self.inverse) == len(naming)
+        self._back = {old: term.substitute(self.values) for old, term in self.inverse.items()}
+        divisors = (part.args[1] for part in subterms(self._back.values()) if part.op == "/")
+        self.obstacle = next((term for term in divisors if 0 in goal.cloud.signs(term)), None)
 
     def shape(self) -> Shape:
         return shape_of(self.goal.gap.substitute(self.inverse), self.cloud)
@@ -43,10 +47,8 @@ class _Change:
     def plan(self, cost: float) -> Plan:
         """Write each old variable by way of its new one, which makes the sequent an instance."""
         goal = self.goal
-        back = {old: term.substitute(self.values) for old, term in self.inverse.items()}
-        for part in subterms(back.values()):
-            if part.op == "/" and 0 in goal.cloud.signs(part.args[1]):
-                return split_by_sign(goal.cloud, part.args[1], cost + 0.25)
+        if self.obstacle is not None:
+            return split_by_sign(goal.cloud, self.obstacle, cost + 0.25)
         assume = [item.substitute(self.inverse) for item in goal.hypotheses]
         for new in map(variable, self.values):
             if self.cloud.sign(new) > 0:
@@ -54,7 +56,7 @@ class _Change:
                     Comparison(new, ">" if self.cloud.sign(new, strict=True) else ">=", ZERO)
                 )
         plan = Plan(Instance(tuple(assume), goal.claim.substitute(self.inverse), self.values))
-        for old, term in back.items():
+        for old, term in self._back.items():
             plan = Plan(Replace(variable(old), term), (plan,), cost)
         return plan
 
@@ -106,8 +108,9 @@ def mergers(goal: Goal) -> Iterator[Plan]:
         with suppress(UndecidedError):
             change = _Change(goal, naming)
             if change.is_invertible and (after := _tangle(change.shape())) < before:
-                rated.append((after, change.shape().difficulty, len(rated), change))
-                if after[0] < before[0]:
+                blocked = change.obstacle is not None
+                rated.append((after, change.shape().difficulty + blocked, len(rated), change))
+                if after[0] < before[0] and not blocked:
                     break
     for after, difficulty, _, change in sorted(rated)[:3]:
         rational = before[0] == 1 or after[2] < before[2] - 1

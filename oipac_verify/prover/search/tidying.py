@@ -32,7 +32,13 @@ def equations(goal: Goal) -> Iterator[Plan]:
         if item.sign in ("==", ">=") and cloud.vanishes(item.gap):
             names = sorted(item.variables, key=lambda name: (name in goal.integers, name))
             solved = [(variable(n), root) for n in names for root in roots(item.gap, n, cloud)]
-            solved.sort(key=lambda pair: (not is_algebraic(pair[1]), pair[1].size))
+            solved.sort(
+                key=lambda pair: (
+                    pair[1] not in item.sides,
+                    not is_algebraic(pair[1]),
+                    pair[1].size,
+                )
+            )
             always = [(x, r) for x, r in solved if cloud.vanishes(x - r) and cloud.is_defined(r)]
             for x, root in always[:2]:
                 yield Plan(Replace(x, root))
