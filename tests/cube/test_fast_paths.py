@@ -15,7 +15,11 @@ from oipac_verify import certify, verify
 from oipac_verify.formats.bound import Bound
 from oipac_verify.learner.least_bound import least_orientation, least_rule_bound
 from oipac_verify.learner.weights import paper_weights
+from oipac_verify.verifier import smt
+from oipac_verify.verifier.cube import statements
 from oipac_verify.verifier.cube.geometry import Geometry
+from oipac_verify.verifier.cube.instance import any_of
+from oipac_verify.verifier.options import Options
 from tests.cube import definitions as literal
 
 rationals = st.fractions(0, 9, max_denominator=12)
@@ -138,3 +142,11 @@ def test_a_rule_attains_its_least_bound(case):
     hair = Fraction(1, 10**12)
     assert meets(a_squared, b) and not meets(a_squared, b - hair)
     assert not a_squared or not meets(a_squared - hair, b)
+
+
+@pytest.mark.parametrize("trace", [(5,), (0, 1, 3, 7, 15), (2, 9, 12, 14)])
+def test_the_widths_that_whole_statements_define(trace):
+    certificate = certify(trace=literal.patterns(trace, 4))
+    script = statements._distances(certificate) + statements._widths(4)
+    wrong = (f"(distinct width{D} {literal.width(trace, 4, D) * 16})" for D in range(16))
+    assert smt.decide("widths", script + any_of(wrong), Options())[0] == "holds"
