@@ -78,6 +78,11 @@ def test_the_binomial_bound_fails_no_more_often_than_delta(risk):
     assert 0 < tail(max(failing), 60, risk) <= F(1, 3)
 
 
+@pytest.mark.parametrize("bound", [binomial_bound, hoeffding_bound, fitted_risk_bound])
+def test_one_wrong_row_bounds_nothing(bound):
+    assert bound(1, 1, F(1, 20)) == 1
+
+
 def test_radii_are_rounded_up():
     with mpmath.workdps(50):
         for bound, radius in (
@@ -106,7 +111,8 @@ def test_the_exact_size_decides_ties(hypotheses, m, epsilon):
     assert sizes.realizable_exact(hypotheses, m + 10**6, epsilon, delta) is True
 
 
-def test_balls_leave_an_equality_undecided():
+def test_balls_leave_an_inexact_equality_undecided():
+    assert at_most(lambda: ball(2), 2) is True
     assert at_most(lambda: ball(2).sqrt() ** 2, 2) is None
     assert at_most(lambda: ball(2).sqrt() ** 2, 2 + HAIR) is True
     assert at_most(lambda: ball(2).sqrt() ** 2, 2 - HAIR) is False

@@ -73,7 +73,8 @@ def test_the_suffix_average_and_the_leave_one_out_loss(name):
     for query, score in zip(points[4:], model.scores(points[4:]).tolist(), strict=True):
         expected = literal.suffix_average(name, "cube", model.points, model.labels, query)
         assert Fraction(score, model.denominator) == expected
-    loss, _ = leave_one_out(resolve(name), "cube", points[:5], labels[:5])
+    loss, rho = leave_one_out(resolve(name), "cube", points[:5], labels[:5])
+    assert rho == (literal.listing(name, points[:5]) != (labels[:5] > 0)).sum(axis=1).min()
     assert loss == literal.leave_one_out_loss(name, "cube", points[:5], labels[:5])
 
 

@@ -94,6 +94,7 @@ def test_below_six_rows_the_classifier_is_minus_one(n, rule, tmp_path):
     assert set(predict(run, data).labels) == {"no" if n > 1 else "not yes"}
     report = verify(tmp_path / "run.json", data=data)
     assert report and report.check("risk").vacuous and report.check("(2)").vacuous
+    assert report.check("risk").values["risk_bound"] == 1
     assert outcome(replace(run, threshold=-1), data=data) == ("refuted", ["threshold"])
 
 
@@ -164,6 +165,11 @@ def test_a_forged_field_is_refuted(run, path, by, reason):
 def test_an_impossible_field_is_malformed(run, path, by, reason):
     report = verify(nudged(plain(run), *path, by=by), data=TABLE)
     assert report.verdict == "malformed" and reason in report.checks[0].detail
+
+
+def test_a_forged_row_is_located(run):
+    witness = verify(nudged(plain(run), "points", 4, 0), data=TABLE).check("shuffle").witness
+    assert witness == {"table_row": shuffle(62, 0)[4] + 1, "differs_from_stored_row": 5}
 
 
 def test_a_threshold_picked_with_test_labels_is_refuted(run):
@@ -306,6 +312,7 @@ def test_a_class_of_ones_own_must_come_from_the_auditor():
 def test_a_class_may_state_no_vc_bound_but_not_a_false_one():
     report = verify(fit(TABLE, hypotheses=Bands()), data=TABLE, hypotheses=Bands())
     assert report and report.check("(2)").status == "note"
+    assert any("its true trace" in sentence for sentence in report.assumptions)
     with pytest.raises(InputError, match="stated VC dimension allows at most 1"):
         fit(TABLE, hypotheses=BoundedBands(0))
 
