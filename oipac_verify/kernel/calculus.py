@@ -44,7 +44,7 @@ def _chain_rule(term: Term, slopes: list[Term]) -> Term:
         case "^" if b.rational == 0:
             return ZERO
         case "^" if b.rational is not None:
-            return _times(da, b * a ** number(b.rational - 1))
+            return _times(da, b * (a if b.rational == 2 else a ** number(b.rational - 1)))
     raise FaultyEvidenceError(f"{term} has no derivative that the kernel knows")
 
 

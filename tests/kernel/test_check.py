@@ -41,10 +41,20 @@ ACCEPTED = [
     (claim([], "0 <= x^2 < 4"), at("refuted", "2"), "refuted", "x^2 < 4 is false"),
     (claim([], "x/x == 1"), at("undefined", "0"), "ill-posed", "x/x is undefined at x = 0"),
     (claim(["log(x) > 0"], "x > 1"), at("undefined", "0"), "ill-posed", "log(x) is undefined"),
-    (claim(["x < x"], "x > 1"), {"verdict": "contradictory", "proof": None}, "ill-posed", "contradict"),
-    (claim(["x > 0"], "1/(exp(x) - 2 - x) > 0"), pole("1", "3/2"), "ill-posed", "between the points"),
+    (
+        claim(["x < x"], "x > 1"),
+        {"verdict": "contradictory", "proof": None},
+        "ill-posed",
+        "contradict",
+    ),
+    (
+        claim(["x > 0"], "1/(exp(x) - 2 - x) > 0"),
+        pole("1", "3/2"),
+        "ill-posed",
+        "between the points",
+    ),
     (TRUE, {"verdict": "unknown"}, "unknown", "neither a proof nor"),
-]  # fmt: skip
+]
 
 REJECTED = {
     "no object": (TRUE, [], "malformed"),
@@ -55,10 +65,18 @@ REJECTED = {
     "float for 0": (TRUE, proved([0.0], [None, None]), "Expected `int`"),
     "number for a term": (FALSE, at("refuted", 0.5), "formula as text"),
     "code for a term": (FALSE, at("refuted", "exit()"), "malformed"),
-    "chain for a claim": (TRUE, proved([0], [None, {"rule": "have", "claim": "0 < x < 1"}]), "not a chain"),
+    "chain for a claim": (
+        TRUE,
+        proved([0], [None, {"rule": "have", "claim": "0 < x < 1"}]),
+        "not a chain",
+    ),
     "endless nesting": (TRUE, proved([0], [None, DEEP]), "malformed"),
     "goal skipped": (FALSE, proved([0], []), "1 premises have 0 proofs"),
-    "premise skipped": (FALSE, proved([0], [{"rule": "have", "claim": "x > 2"}]), "2 premises have 0"),
+    "premise skipped": (
+        FALSE,
+        proved([0], [{"rule": "have", "claim": "x > 2"}]),
+        "2 premises have 0",
+    ),
     "spare proof": (TRUE, proved([0], [None] * 3), "2 premises have 3"),
     "second link false": (claim([], "0 <= x^2 < 4"), proved([], [None] * 2), "'x^2 < 4'"),
     "assumption dropped": (TRUE, proved([], [None, None]), "each assumption once"),
@@ -72,26 +90,58 @@ REJECTED = {
     "negative to a variable": (claim([], "0*(-1)^x == 0"), proved([], [None] * 3), "floor(x) == x"),
     "assumption defines itself": (claim(["1/x > 0"], "x > 0"), proved([0], [None] * 2), "'x != 0'"),
     "vacuous": (claim(["x < x"], "x > 5"), proved([0], [None]), "x < x is false at the given"),
-    "vacuous without example": (claim(["x < x"], "x > 5"), proved([0], [None], None), "have a solution"),
-    "model of an abstraction": (claim(["exp(x) < x"], "x > 0"), proved([0], [None], None), "have a solution"),
-    "model in the reals": (claim(["2*x == 1"], "x > 0", "integer"), proved([0], [None], None), "have a solution"),
+    "vacuous without example": (
+        claim(["x < x"], "x > 5"),
+        proved([0], [None], None),
+        "have a solution",
+    ),
+    "model of an abstraction": (
+        claim(["exp(x) < x"], "x > 0"),
+        proved([0], [None], None),
+        "have a solution",
+    ),
+    "model in the reals": (
+        claim(["2*x == 1"], "x > 0", "integer"),
+        proved([0], [None], None),
+        "have a solution",
+    ),
     "empty witness": (FALSE, {"verdict": "refuted", "witness": {}}, "must give each variable"),
     "open witness": (FALSE, at("refuted", "x"), "must give each variable"),
     "witness outside": (FALSE, at("refuted", "0"), "x > 0 is false at the given point"),
     "witness that holds": (FALSE, at("refuted", "1"), "no goal is false"),
     "undefined witness": (claim([], "1 < 0"), at("refuted", "1/0"), "is undefined at the given"),
-    "fraction for an integer": (claim(["x > 0"], "x >= 1", "integer"), at("refuted", "1/2"), "floor(1/2) == 1/2 is false"),
+    "fraction for an integer": (
+        claim(["x > 0"], "x >= 1", "integer"),
+        at("refuted", "1/2"),
+        "floor(1/2) == 1/2 is false",
+    ),
     "undefined is not false": (claim([], "1/x > 0"), at("refuted", "0"), "no goal is false"),
-    "undefined assumption": (claim(["1/x > 0"], "x > 0"), at("refuted", "0"), "1/x > 0 is undefined"),
+    "undefined assumption": (
+        claim(["1/x > 0"], "x > 0"),
+        at("refuted", "0"),
+        "1/x > 0 is undefined",
+    ),
     "defined point": (TRUE, at("undefined", "1"), "no term is undefined"),
     "excluded point": (TRUE, at("undefined", "0"), "x > 0 is false"),
     "pole without a sign change": (TRUE, pole("1", "2"), "no continuous divisor"),
     "excluded pole": (claim(["x != 0"], "1/x > 0"), pole("-1", "1"), "may leave the domain"),
-    "pole between integers": (claim([], "1/(2*x - 1) > 0", "integer"), pole("0", "1"), "may leave the domain"),
-    "jump over zero": (claim([], "1/(floor(x) + 1/2) > 0"), pole("-1", "1"), "no continuous divisor"),
-    "jump of a power": (claim([], "1/(0^(x^2) - 1/2) > 0"), pole("0", "1"), "no continuous divisor"),
+    "pole between integers": (
+        claim([], "1/(2*x - 1) > 0", "integer"),
+        pole("0", "1"),
+        "may leave the domain",
+    ),
+    "jump over zero": (
+        claim([], "1/(floor(x) + 1/2) > 0"),
+        pole("-1", "1"),
+        "no continuous divisor",
+    ),
+    "jump of a power": (
+        claim([], "1/(0^(x^2) - 1/2) > 0"),
+        pole("0", "1"),
+        "no continuous divisor",
+    ),
     "consistent": (TRUE, {"verdict": "contradictory", "proof": None}, "then a contradiction'"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("statement", "data", "verdict", "reason"), ACCEPTED)

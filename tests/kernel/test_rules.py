@@ -54,18 +54,27 @@ SOUND = [
     ("x*y <= 2 |- y*(x + x) <= 4", step("algebra", linear=True)),
     ("x >= 1 |- x > log(2) + 0.3068", step("algebra", bits=64)),
     ("0 <= x <= 1 |- exp(x) < 1.001 + 1.72*x", step("enclose", box={"x": ["0", "1"]})),
-    ("0 <= x <= 1; x <= y <= 1 |- exp(y - x) > 0.9", step("enclose", box={v: ["0", "1"] for v in "xy"})),
+    (
+        "0 <= x <= 1; x <= y <= 1 |- exp(y - x) > 0.9",
+        step("enclose", box={v: ["0", "1"] for v in "xy"}),
+    ),
     ("x > 0 |- log(x) < x", step("have", FACTS, None, claim="log(x) <= x - 1")),
     ("|- abs(x) >= x", step("cases", case="x > 0")),
-    ("|- exp(x*y) > x*y", step("instance", FACTS, None, assume=[], show="exp(a) > a", values={"a": "x*y"})),
+    (
+        "|- exp(x*y) > x*y",
+        step("instance", FACTS, None, assume=[], show="exp(a) > a", values={"a": "x*y"}),
+    ),
     ("x == y |- exp(x) == exp(y)", step("replace", old="x", new="y")),
     ("x > 0 |- log(x^2) == 2*log(x)", step("rewrite", to="0 == 0")),
-    ("x > 0 |- x^y*x > x^(y + 1)/2", step("rewrite", to="1 > 0", factor="x*x^y/2", signs=["x > 0"])),
+    (
+        "x > 0 |- x^y*x > x^(y + 1)/2",
+        step("rewrite", to="1 > 0", factor="x*x^y/2", signs=["x > 0"]),
+    ),
     ("x >= 0 |- log(1 + x) <= x", slide("0")),
     ("x > 0 |- log(1 + x) < x", slide("0", strict=True)),
     ("0 < x <= 1 |- x - x*log(x) >= 0", slide("0", FACTS, vanishing=["x"])),
     ("0 < x <= 1 |- log(x) <= x - 1", slide("1", rising=False)),
-]  # fmt: skip
+]
 
 FORGED = {
     "false leaf": ("x > 0 |- x >= 1", None, "does not follow by algebra"),
@@ -77,17 +86,37 @@ FORGED = {
     "enclosure's edge": ("x >= 1 |- x > log(2) + 0.30686", step("algebra", bits=16), "not follow"),
     "signed product": ("|- x*y >= 0", step("algebra", linear=True), "does not follow"),
     "square may vanish": ("|- x^2 > 0", step("algebra", linear=True), "does not follow"),
-    "box too small above": ("x >= 0 |- exp(x) < 3", step("enclose", box={"x": ["0", "1"]}), "then x <= 1'"),
-    "box too small below": ("x <= 1 |- exp(x) > 0.5", step("enclose", box={"x": ["0", "1"]}), "then x >= 0'"),
+    "box too small above": (
+        "x >= 0 |- exp(x) < 3",
+        step("enclose", box={"x": ["0", "1"]}),
+        "then x <= 1'",
+    ),
+    "box too small below": (
+        "x <= 1 |- exp(x) > 0.5",
+        step("enclose", box={"x": ["0", "1"]}),
+        "then x >= 0'",
+    ),
     "box misses a variable": ("|- x > 0", step("enclose", box={}), "must give closed ends"),
     "box with open ends": ("|- x > 0", step("enclose", box={"x": ["x", "x"]}), "must give closed"),
-    "box for an equation": ("x == 1 |- x == 0", step("enclose", box={"x": ["1", "1"]}), "not an inequality"),
+    "box for an equation": (
+        "x == 1 |- x == 0",
+        step("enclose", box={"x": ["1", "1"]}),
+        "not an inequality",
+    ),
     "unproved claim": ("|- x > 0", step("have", claim="x > 1"), "'x > 1': it does not follow"),
     "undefined claim": ("|- x > 0", step("have", claim="sqrt(x - 1) >= 0"), "'x - 1 >= 0'"),
     "undefined case": ("|- x != 0", step("cases", case="1/x > 0"), "'x != 0': it does not"),
     "one case only": ("|- x > 0", step("cases", case="x > 0"), "if x <= 0, then x > 0"),
-    "lemma without its assumption": ("|- x > 0", step("instance", assume=["x > 1"], show="x > 0"), "'x > 1'"),
-    "false lemma": ("x > 0 |- 2*x > 1", step("instance", assume=[], show="a > 1", values={"a": "2*x"}), "'a > 1'"),
+    "lemma without its assumption": (
+        "|- x > 0",
+        step("instance", assume=["x > 1"], show="x > 0"),
+        "'x > 1'",
+    ),
+    "false lemma": (
+        "x > 0 |- 2*x > 1",
+        step("instance", assume=[], show="a > 1", values={"a": "2*x"}),
+        "'a > 1'",
+    ),
     "lemma at an undefined value": (
         "|- x >= 0",
         step("instance", assume=[], show="a^2 >= 0", values={"a": "sqrt(x + 0)"}),
@@ -95,11 +124,22 @@ FORGED = {
     ),
     "integer lemma at a real": (
         "x > 0 |- x >= 1",
-        step("instance", step("algebra", integers=True), None, assume=["n > 0"], show="n >= 1", values={"n": "x"}),
+        step(
+            "instance",
+            step("algebra", integers=True),
+            None,
+            assume=["n > 0"],
+            show="n >= 1",
+            values={"n": "x"},
+        ),
         "if n > 0, then n >= 1",
     ),
     "unequal replacement": ("|- x > 0", step("replace", old="x", new="1"), "'x == 1'"),
-    "undefined replacement": ("|- x >= 0", step("replace", old="x", new="sqrt(2*x)^2/2"), "'2*x >= 0'"),
+    "undefined replacement": (
+        "|- x >= 0",
+        step("replace", old="x", new="sqrt(2*x)^2/2"),
+        "'2*x >= 0'",
+    ),
     "false identity": ("|- sqrt(x^2) == x", step("rewrite", to="0 == 0"), "is not 1 times"),
     "false sign": ("|- sqrt(x^2) == x", step("rewrite", to="0 == 0", signs=["x >= 0"]), "'x >= 0'"),
     "negative factor": ("|- x >= 0", step("rewrite", to="x^2 >= 0", factor="1/x"), "'x != 0'"),
@@ -120,16 +160,24 @@ FORGED = {
     "from a pole": ("x > 0 |- -1/x >= 0", slide("0"), "then 0 != 0"),
     "across a jump": ("x >= 0 |- -floor(x) >= 0", slide("0"), "has no derivative"),
     "zero to the zero": ("x > 0 |- 0^x >= 1", slide("0"), "has no derivative"),
-    "slope known only at the end": ("x >= 1 |- x^2 - 2*x >= 0", slide("0"), "x < u, then 2*x^1 - 2 >= 0"),
+    "slope known only at the end": (
+        "x >= 1 |- x^2 - 2*x >= 0",
+        slide("0"),
+        "x < u, then 2*x - 2 >= 0",
+    ),
     "slope only at integers": (
         "n >= 0 |- 2*n^3 - 3*n^2 >= 0",
         slide("0", step("algebra", integers=True), variable="n"),
         "n < u, then",
     ),
     "stale variable": ("x >= 0; y <= 1 |- x >= 0*y", slide("0", fresh="y"), "is not fresh"),
-    "limit of what does not vanish": ("x >= 1 |- x*log(x) <= 0", slide("1/2", vanishing=["x"]), "1/2 == 0"),
+    "limit of what does not vanish": (
+        "x >= 1 |- x*log(x) <= 0",
+        slide("1/2", vanishing=["x"]),
+        "1/2 == 0",
+    ),
     "slope of an equation": ("x >= 0 |- x == 0", slide("0"), "not an inequality"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("claim", "proof"), SOUND, ids=[claim for claim, _ in SOUND])

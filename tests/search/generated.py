@@ -17,26 +17,8 @@ from oipac_verify.prover.search import search
 from tests.kernel import oracle
 
 RANGES = ["0 <= #", "0 < #", "1 <= #", "0 < # < 1", "0 <= # <= 1", "1/2 <= # <= 3", "-1 <= # <= 2"]
-GRID = [
-    Fraction(text)
-    for text in [
-        "-1",
-        "-1/2",
-        "0",
-        "1/1000",
-        "1/7",
-        "1/3",
-        "1/2",
-        "4/5",
-        "999/1000",
-        "1",
-        "3/2",
-        "2",
-        "3",
-        "7",
-        "40",
-    ]
-]
+GRID = [Fraction(n, 2) for n in (-2, -1, 0, 1, 2, 3, 4, 6, 14, 80)]
+GRID += [Fraction(1, 1000), Fraction(1, 7), Fraction(1, 3), Fraction(4, 5), Fraction(999, 1000)]
 
 
 def points_of(statement):

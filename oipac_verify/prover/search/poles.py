@@ -46,6 +46,6 @@ def poles(condition: Sequent, names: Sequence[str]) -> Iterator[Pole]:
         ends = {1: above, -1: below}
         for _ in range(_HALVINGS):
             middle = {name: _between(ends[1][name], ends[-1][name]) for name in names}
-            (value,) = gap({name: to_ball(x) for name, x in middle.items()})
-            ends[sign_of(value) or 1] = middle
+            (ball,) = gap({name: to_ball(x) for name, x in middle.items()})
+            ends[sign_of(ball) or 1] = middle
         yield Pole(*({name: number(x) for name, x in end.items()} for end in ends.values()))
