@@ -1,16 +1,23 @@
 """The ``oipac`` command: its subcommands, and the exit codes of failures."""
 
 import io
+import json
 import signal
 import sys
 import traceback
-from contextlib import nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext, redirect_stdout, suppress
+from functools import wraps
 from importlib import import_module
+from inspect import getdoc
+from typing import Annotated, Any
 
 import typer
 
+from oipac_verify.cli.streams import deliver
 from oipac_verify.errors import InputError
 from oipac_verify.progress import showing_progress
+from oipac_verify.report.terminal import printable
 
 __all__ = ["main"]
 
@@ -37,11 +44,56 @@ _HELP = """Make and check certificates for "An Optimal Agnostic PAC Algorithm".
 Exit codes: 0 all holds, 1 refuted, 2 bad input, 3 undecided, 70 a fault of ours.
 """
 
+_INTERRUPTED = 130
+_LISTS = {"verify": "certificates", "prove": "claims"}
+"""The keys that scripts look up in a command's JSON object, which is why a failure has them too."""
+
 
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit with its code."""
     arguments = sys.argv[1:] if arguments is None else arguments
-    app = typer.Typer(
+    # Unwinding, unlike dying, removes drafts and stops workers.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # The result is held back, so that a reader who leaves early changes no file and no exit code.
+    with redirect_stdout(io.StringIO()) as printed:
+        code, complaint = _run(arguments)
+    result = printed.getvalue()
+    if code and not result and "--json" in arguments:
+        nothing: dict[str, Any] = {_LISTS[name]: [] for name in arguments[:1] if name in _LISTS}
+        error = complaint or "the command line is wrong; standard error says how"
+        result = json.dumps({**nothing, "error": error}, indent=1) + "\n"
+    try:
+        deliver(result, sys.stdout)
+    except OSError as failure:
+        code, complaint = 2, f"cannot write to standard output: {failure.strerror}"
+    if complaint:
+        with suppress(OSError):
+            deliver(f"oipac: {printable(complaint)}\n", sys.stderr)
+    sys.exit(code)
+
+
+def _run(arguments: list[str]) -> tuple[int, str]:
+    """The exit code, and the reason for a failure unless Typer has given it."""
+    code = 0
+    try:
+        with showing_progress() if sys.stderr and sys.stderr.isatty() else nullcontext():
+            _application()(arguments, prog_name="oipac")
+    except SystemExit as stop:
+        code = stop.code if isinstance(stop.code, int) else 70
+    except KeyboardInterrupt:
+        code = _INTERRUPTED
+    except InputError as error:
+        return 2, str(error)
+    except MemoryError:
+        return 2, "this input needs more memory than is available"
+    except Exception:
+        return 70, f"this is a fault of ours, and nothing was decided\n{traceback.format_exc()}"
+    return code, "interrupted, and nothing was decided" if code == _INTERRUPTED else ""
+
+
+def _application() -> typer.Typer:
+    application = typer.Typer(
+        callback=_general_options,
         help=_HELP,
         no_args_is_help=True,
         add_completion=False,
@@ -50,23 +102,36 @@ def main(arguments: list[str] | None = None) -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in _COMMANDS:
-        app.command(name)(import_module(f"oipac_verify.cli.{name}").command)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    # Unwinding, unlike dying, removes drafts and stops workers.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with showing_progress() if sys.stderr.isatty() else nullcontext():
-            app(arguments, prog_name="oipac")
-    except InputError as error:
-        from oipac_verify.report.terminal import printable
+        command = import_module(f"oipac_verify.cli.{name}").command
+        summary = (getdoc(command) or "").partition("\n")[0]
+        application.command(name, short_help=summary)(_guarded(command))
+    return application
 
-        print(f"oipac: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
-    except MemoryError:
-        print("oipac: this input needs more memory than is available", file=sys.stderr)
-        sys.exit(2)
-    except Exception:
-        traceback.print_exc()
-        print("oipac: this is a fault of ours, and nothing was decided", file=sys.stderr)
-        sys.exit(70)
+
+def _guarded(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer would turn these two exceptions into the exit code 1, which here means refuted."""
+
+    @wraps(command)
+    def run(**options: Any) -> None:
+        try:
+            command(**options)
+        except (EOFError, BrokenPipeError) as error:
+            raise RuntimeError("a stream ended early") from error
+
+    return run
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"oipac {version('oipac-verify')}")
+        raise typer.Exit
+
+
+def _general_options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Typer reads the options that precede a command from this signature."""
