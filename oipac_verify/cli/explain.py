@@ -40,7 +40,8 @@ def command(
     oipac verify.
     """
     from oipac_verify.report.pages.explain import explain
-    from oipac_verify.report.terminal import printable
+    from oipac_verify.report.pages.findings import obstacle
+    from oipac_verify.report.terminal import join_lines
     from oipac_verify.verifier.outcome import exit_code
 
     explanation = explain(
@@ -63,5 +64,9 @@ def command(
         allow_assumed=allow_assumed,
     )
     reports = [report for report in [explanation.report] if report is not None]
-    print(printable(f"wrote {output}: {reports[0].verdict.upper()}") if output else explanation)
+    if output:
+        reasons = [f"  {obstacle(report)}" for report in reports if not report]
+        print(join_lines([f"wrote {output}: {reports[0].verdict.upper()}", *reasons]))
+    else:
+        print(explanation)
     raise typer.Exit(exit_code(reports))

@@ -29,8 +29,7 @@ _MODULES = (checking, memoriser, four_moves, promise, traps, by_hand, pac)
 _SUMMARY = (
     "A short course in learning theory for readers who know algorithm proofs. Its numbers were"
     " computed when this page was built, and decimals are rounded. Each shaded box with a file"
-    " is a certificate, marked with"
-    " the verifier's verdict."
+    " is a certificate, marked with the verifier's verdict."
 )
 
 

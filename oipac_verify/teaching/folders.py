@@ -19,6 +19,8 @@ def check_new_folder(path: PathLike) -> None:
         taken = target.exists() and any(target.iterdir())
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
+    if not target.absolute().parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {target.parent}")
     if taken:
         raise InputError(f"cannot write {path}: it is not empty; name a new folder")
 
@@ -28,7 +30,8 @@ def new_folder(path: PathLike) -> Iterator[Path]:
     """A draft folder, whose content moves to `path` only if the block succeeds."""
     check_new_folder(path)
     target = Path(path).resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    # A folder that exists may be the only one that we can write to, or a disk of its own.
+    draft = (target if target.exists() else target.parent) / f".{secrets.token_hex(8)}.part"
     try:
         draft.mkdir()
         yield draft
@@ -38,5 +41,7 @@ def new_folder(path: PathLike) -> Iterator[Path]:
             entry.rename(target / entry.name)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
+    except InputError as error:
+        raise InputError(str(error).replace(str(draft), str(path))) from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)

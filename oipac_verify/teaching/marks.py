@@ -8,9 +8,9 @@ from oipac_verify.batch import verify_all
 from oipac_verify.formats.assignment import EXERCISES, Assignment
 from oipac_verify.formats.files import PathLike
 from oipac_verify.report.columns import aligned
-from oipac_verify.report.terminal import join_lines, value_text
+from oipac_verify.report.pages.findings import obstacle
+from oipac_verify.report.terminal import join_lines
 from oipac_verify.verifier.marking import Marks, mark_reports
-from oipac_verify.verifier.outcome import Report, Status
 
 __all__ = ["mark", "marks_text"]
 
@@ -29,16 +29,9 @@ def mark(answers: PathLike | Iterable[PathLike], assignment: PathLike, **options
 
 def marks_text(marks: Marks) -> str:
     """The reason for each lost mark, then a line for each student."""
-    lines = [f"{report.path}: {_reason(report)}" for report in marks.reports if not report]
+    lines = [f"{report.path}: {obstacle(report)}" for report in marks.reports if not report]
     rows, totals = [["student", *EXERCISES, "marks"]], marks.totals
     for student, answers in marks.students.items():
         verdicts = (answers[name].verdict if name in answers else "" for name in EXERCISES)
         rows.append([student, *verdicts, f"{totals[student]}/{len(answers)}"])
     return join_lines([*lines, *aligned(rows)])
-
-
-def _reason(report: Report) -> str:
-    failures = (check for check in report.checks if check.status not in (Status.HOLDS, Status.NOTE))
-    check = next(failures)
-    witness = f" ({value_text(check.witness)})" if check.witness else ""
-    return f"{check.status.upper()} {check.name}: {check.detail}{witness}"

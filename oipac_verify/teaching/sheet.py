@@ -11,7 +11,7 @@ from oipac_verify.formats.cube import CubeCertificate
 from oipac_verify.report.pages.blocks import Block, Box, Explorer, Link, Section, Table
 from oipac_verify.report.pages.cube_picture import CubePicture, pattern_of
 from oipac_verify.report.pages.explanation import Explanation
-from oipac_verify.report.pages.kinds.cube import BOUND, HOW_TO_READ, SUBSETS
+from oipac_verify.report.pages.kinds.cube import BOUND, HOW_TO_READ, SUBSETS, WEIGHTS
 from oipac_verify.report.pages.wording import subset
 from oipac_verify.teaching.checker_copies import HOLES
 from oipac_verify.teaching.problems import POINTS, Task
@@ -80,10 +80,11 @@ def _forgery(template: CubeCertificate, name: str) -> list[Block]:
         for D in by_size
     ]
     return [
-        "The two weights of every edge sum to 1, as (5) demands. But one edge was tampered with,"
-        " and now (6) fails at a vertex of the trace, for some set D of points:",
+        WEIGHTS,
         SUBSETS,
-        f"Find it, and repair {name} by changing the two numerators of one edge. Row v of"
+        "Here (5) holds, but one edge was tampered with, and now (6) fails at a vertex of the"
+        " trace, for some set D. The widths are listed below the cube.",
+        f"Find the edge, and repair {name} by changing its two numerators alone. Row v of"
         f" “numerators” belongs to vertex v, and the denominator is {weights.denominator}.",
         Explorer([CubePicture(geometry).weights("Weights", weights)], panels, "0"),
         Box("The widths of this trace", [Table(("Points D", "Width R"), widths)], folded=True),
@@ -93,7 +94,7 @@ def _forgery(template: CubeCertificate, name: str) -> list[Block]:
 def _orient(task: Task, name: str) -> list[Block]:
     return [
         f"Turn arrows until no vertex is the tail of more edges than its capacity. The bound is"
-        f" {task.problem.bound}, and none smaller is possible. Click an arrow to turn it, or reach"
+        f" {task.problem.bound}, which leaves little room. Click an arrow to turn it, or reach"
         " it with Tab and press Enter. Hint: turning a whole path moves one unit of load from its"
         " start to its end.",
         _editor(task, name),

@@ -56,7 +56,7 @@ def _checks(name: str, example: Example, deadline: float) -> Iterator[Check]:
         yield Check(
             f"{name}.{key}",
             Status.HOLDS if holds else Status.REFUTED,
-            f"{QUANTITIES[key]} is {stated}",
+            f"{key} = {stated}: {QUANTITIES[key]}",
             "exact fractions, over every sample",
             witness=None if holds else {"stated": stated, "exact": str(exact[key])},
             values={"exact": str(exact[key])},

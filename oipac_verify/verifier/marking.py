@@ -93,9 +93,8 @@ def _same(claimed: Bound | None, asked: Bound | None) -> bool:
 
 
 def _changed_edges(weights: Weights, problem: Problem) -> int:
-    if [*map(len, problem.numerators)] != [
-        *map(len, weights.numerators)
-    ] or problem.denominator < 1:
+    same_shape = [*map(len, problem.numerators)] == [*map(len, weights.numerators)]
+    if not same_shape or problem.denominator < 1:
         raise InputError("the assignment's weights do not fit its trace")
     return len(
         {

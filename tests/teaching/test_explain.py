@@ -2,10 +2,12 @@
 
 import json
 import re
+from itertools import islice
 from pathlib import Path
 
 import pytest
 
+from campaigns.certificates import trials
 from oipac_verify import audit, certify, explain, fit, prove, samples, verify
 from oipac_verify.formats.claims import Claim, ClaimFile
 from oipac_verify.report.pages.blocks import Explorer, Plot
@@ -131,9 +133,12 @@ def test_a_run_too_small_to_split():
 
 def test_a_selection_and_its_forgery():
     document = plain(audit(CANDIDATES, label="survived").certificate)
-    assert "NOT valid after a choice" in explain(document, data=CANDIDATES).html()
-    forged = explain(document | {"risk_bound": "1/100"}, data=CANDIDATES)
-    assert re.search(r"paying for every candidate 0.01 ✗ refuted", words(forged))
+    shown = words(explain(document, data=CANDIDATES))
+    assert "that is no bound at all" in shown and shown.count("✓ verified") == 2
+    assert "✓ verified" not in words(explain(document))
+    for change in ({"risk_bound": "1/100"}, {"errors": [0] * len(document["errors"])}):
+        forged = words(explain(document | change, data=CANDIDATES))
+        assert "No bound is drawn" in forged and "True risk at most" not in forged
 
 
 def test_sample_sizes_and_their_forgery():
@@ -199,10 +204,16 @@ def test_a_report_in_a_notebook():
 
 
 @pytest.mark.parametrize(
-    ("case", "code"), [("verified/valid", 0), ("refuted/5-off-by-one", 1), ("absent", 2)]
+    ("case", "code", "reason"),
+    [
+        ("verified/valid", 0, "VERIFIED"),
+        ("refuted/5-off-by-one", 1, "REFUTED weights.5"),
+        ("rejected/truncated", 2, "MALFORMED input"),
+    ],
 )
-def test_the_exit_code_is_the_verifiers(oipac, tmp_path, case, code):
-    assert oipac("explain", CASES / f"{case}.json", "-o", tmp_path / "page.html").code == code
+def test_the_exit_code_is_the_verifiers(oipac, tmp_path, case, code, reason):
+    done = oipac("explain", CASES / f"{case}.json", "-o", tmp_path / "page.html")
+    assert done.code == code and reason in done.out
     assert (tmp_path / "page.html").read_text("utf-8").startswith("<!DOCTYPE html>")
 
 
@@ -212,3 +223,17 @@ def test_a_page_never_replaces_a_certificate(oipac, tmp_path):
     for output, reason in (("c.html", "replace the input"), ("other.json", "ends in .html")):
         done = oipac("explain", tmp_path / "c.html", "-o", tmp_path / output)
         assert done.code == 2 and reason in done.err and verify(tmp_path / output)
+
+
+def test_a_mistyped_name_leaves_the_earlier_page(oipac, tmp_path):
+    (tmp_path / "page.html").write_text("earlier")
+    done = oipac("explain", tmp_path / "absent.json", "-o", tmp_path / "page.html")
+    assert done.code == 2 and "cannot read" in done.err
+    assert (tmp_path / "page.html").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("kind", ["run", "proof", "selection", "samples", "experiment", "lesson"])
+def test_mutants_of_every_kind_end_in_the_verifiers_verdict(kind):
+    for trial in islice(trials(kind, seed=1), 12):
+        text = str(explain(trial.case.document, **trial.case.options))
+        assert text.endswith(f"\n{trial.verdict.upper()}"), trial.name

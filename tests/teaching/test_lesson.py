@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oipac_verify import verify
-from oipac_verify.bounds.enumeration import QUANTITIES, quantities
+from oipac_verify.bounds.enumeration import QUANTITIES, cost, quantities
 from oipac_verify.formats.lesson import Setting
 from tests.cube.documents import failures
 from tests.teaching.definitions import by_definition
@@ -33,6 +33,19 @@ def settings(draw):
 def test_quantities_meet_their_definitions(setting):
     assert quantities(setting) == by_definition(setting)
     assert quantities(setting).keys() == QUANTITIES.keys()
+
+
+def test_the_cost_counts_every_group_of_samples():
+    setting = Setting(("--", "-+"), plus=(0, 100), minus=(200, 300), samples=40, epsilon="0")
+    groups = sum(a + b <= 40 for a in range(41) for b in range(41))
+    assert cost(setting) == groups * (2 + 3 * (20 + 40 * 10 // 16))
+
+
+def test_a_lesson_may_use_the_whole_limit_and_no_more(monkeypatch):
+    document = lesson(setting=COIN, values={"bad": "1"})
+    for limit, verdict in ((168, "verified"), (167, "malformed")):
+        monkeypatch.setattr("oipac_verify.verifier.lesson.MAX_STEPS", limit)
+        assert verify(document).verdict == verdict
 
 
 def test_a_true_lesson():
@@ -99,6 +112,7 @@ def test_the_weights_by_hand_are_the_certificates(course):
     assert f"So the weight is {weight}." in " ".join(str(course[0]).split())
 
 
-def test_the_course_is_not_written_over_anything(course, oipac):
-    done = oipac("learn", "-o", course[1])
-    assert done.code == 2 and "not empty" in done.err
+@pytest.mark.parametrize(("folder", "reason"), [("", "not empty"), ("a/b", "there is no folder")])
+def test_an_unfit_folder_for_the_course(course, oipac, folder, reason):
+    done = oipac("learn", "-o", course[1] / folder)
+    assert done.code == 2 and reason in done.err

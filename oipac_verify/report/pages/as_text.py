@@ -84,7 +84,7 @@ def _block(block: Block) -> Iterable[str]:
         case Box(title, blocks, mark):
             heading = f"[{_cell(mark)}] {_cell(title)}" if mark else f"{_cell(title)}:"
             return [heading, *_indented(_blocks(blocks))]
-    return wrap(_cell(block), _WIDTH, break_long_words=False, break_on_hyphens=False)
+    return _wrapped(_cell(block))
 
 
 def _table(table: Table) -> list[str]:
@@ -93,12 +93,15 @@ def _table(table: Table) -> list[str]:
     if max(map(len, lines)) <= 1.25 * _WIDTH:
         return lines
     # Too wide for columns: each row becomes a short paragraph.
-    records = (
-        "; ".join([first, *(f"{k}: {v}" for k, v in zip(rows[0][1:], rest, strict=True) if v)])
-        for first, *rest in rows[1:]
-    )
-    wrapped = (wrap(record, _WIDTH, subsequent_indent="    ") for record in records)
-    return [line for lines in wrapped for line in _indented(lines)]
+    lines = []
+    for first, *rest in rows[1:]:
+        details = "; ".join(f"{k}: {v}" for k, v in zip(rows[0][1:], rest, strict=True) if v)
+        lines += [*_wrapped(first), *_indented(_wrapped(details))]
+    return list(_indented(lines))
+
+
+def _wrapped(words: str) -> list[str]:
+    return wrap(words, _WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
 def _plot(plot: Plot) -> Iterator[str]:
@@ -109,7 +112,7 @@ def _plot(plot: Plot) -> Iterator[str]:
     shown = {every[last * step // (_PLOT_ROWS - 1)] for step in range(_PLOT_ROWS)}
     shown.update(x for curve in curves if len(curve) <= 2 for x in curve)
     rows = [
-        [about(Fraction(x), 7), *(about(Fraction(c[x])) if x in c else "" for c in curves)]
+        [about(Fraction(x), 7), *(about(Fraction(str(c[x]))) if x in c else "" for c in curves)]
         for x in sorted(shown)
     ]
     yield from _table(Table([plot.x_label, *(series.name for series in plot.series)], rows))

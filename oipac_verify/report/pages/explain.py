@@ -33,7 +33,7 @@ def explain(
     It shows none of a run's rows unless `show_rows` is set.
 
     A forged or malformed certificate is explained too; the result's `report` has the verdict.
-    Raises InputError only for an impossible option or an output that cannot be written.
+    Raises InputError only for an impossible option, or a file that cannot be opened or written.
 
     >>> from oipac_verify import certify
     >>> explanation = explain(certify(hypotheses="thresholds", points=3))
@@ -79,6 +79,8 @@ def _verified(
         try:
             document = read_document(path)
         except InputError as error:
+            if isinstance(error.__cause__, OSError):
+                raise
             hint = "; `oipac prove -o` makes one from a claim file" * path.endswith(".toml")
             fault = Check("input", Status.MALFORMED, f"{error}{hint}")
             return None, Report((fault,), path=path, kind=None)

@@ -15,6 +15,7 @@ __all__ = [
     "failure_sections",
     "figures",
     "mark_of",
+    "obstacle",
     "report_html",
     "statement",
     "summary",
@@ -41,6 +42,14 @@ def summary(report: Report) -> str:
         case Verdict.MALFORMED:
             return "This input cannot be checked as it stands, so it establishes nothing."
     return "Nothing was refuted, but not everything could be checked. That is not a pass."
+
+
+def obstacle(report: Report) -> str:
+    """The gravest check that keeps a report from being verified, on one line."""
+    for check in _failures(report.checks):
+        witness = f" ({value_text(check.witness)})" if check.witness else ""
+        return f"{check.status.upper()} {check.name}: {check.detail}{witness}"
+    return "nothing was established"
 
 
 def fact_texts(report: Report) -> dict[str, str]:
@@ -75,8 +84,7 @@ def failure_sections(
 
     `arithmetic` may spell out a witness.
     """
-    checks = [check for check in report.checks if check.name not in unless]
-    failures = [check for status in _FAILURES for check in checks if check.status is status]
+    failures = _failures([check for check in report.checks if check.name not in unless])
     blocks: list[Block] = [
         Box(check.name, arithmetic(check) or _witness(check), Mark(check.status))
         for check in failures[:_MOST_FAILURES]
@@ -100,6 +108,10 @@ def report_html(report: Report) -> str:
         facts = "; ".join(f"{name}: {value}" for name, value in fact_texts(report).items())
         blocks = [summary(report), facts, *_checks(report, folded=False)]
     return fragment([Box(report.path or "certificate", blocks, Mark(report.verdict))])
+
+
+def _failures(checks: Sequence[Check]) -> list[Check]:
+    return [check for status in _FAILURES for check in checks if check.status is status]
 
 
 def _mark(check: Check) -> Mark:

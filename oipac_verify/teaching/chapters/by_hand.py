@@ -65,8 +65,8 @@ def _weights(certificate: CubeCertificate) -> Box:
             " weight is the chance that this pattern is wrong at the hidden point.",
             Table(("T", "First best fit", f"Wrong at point {p}?"), rows),
             f"So the weight is {weight}. The other end of the edge, {there}, looks the same on"
-            " every such T and gets the same fits. It is wrong exactly when v is right, so its"
-            f" weight is {1 - weight}. The two sum to 1, which is (5).",
+            " every such T and gets the same fits. A fit is wrong for one end exactly when it is"
+            f" right for the other, so that weight is {1 - weight}. They sum to 1, which is (5).",
         ],
     )
 
@@ -111,7 +111,8 @@ def _rounding(certificate: CubeCertificate, geometry: Geometry) -> Iterator[Bloc
             " vertex its total weight, rounded up, as its capacity. Then no set is a cut, and by"
             " chapter 1 an orientation exists.",
             Table(("Vertex", "ρ", "Total weight", "Capacity", "The paper's (11)"), rows),
-            f"As a check, the totals add up to {sum(loads)}, the number of edges.",
+            f"As a check, the totals add up to {sum(loads)}, the number of edges. The arrows in the"
+            " picture were found for other capacities: the least of the form in chapter 1.",
         ],
     )
     width, root, linear = (paper_constants()[name] for name in ("width", "root", "linear"))

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from oipac_verify.learner.certify import certify
 from oipac_verify.report.pages.blocks import Block, Section
-from oipac_verify.report.pages.kinds.cube import HOW_TO_READ, counting_argument, explorer
+from oipac_verify.report.pages.kinds.cube import BOUND, HOW_TO_READ, counting_argument, explorer
 from oipac_verify.teaching.shelf import Shelf
 from oipac_verify.verifier.dispatch import verify
 
@@ -30,7 +30,7 @@ def chapters(shelf: Shelf) -> list[Section]:
         yes,
         "With a little more room it can, and the arrows above prove it",
         "To check an orientation, look at each edge once, and count the arrows that leave each"
-        " vertex. Chapter 7 explains the odd form of these capacities.",
+        " vertex.",
     )
     blocks: list[Block] = [
         "A certificate is an answer that comes with its own evidence, as a maximum flow comes with"
@@ -42,8 +42,11 @@ def chapters(shelf: Shelf) -> list[Section]:
         HOW_TO_READ,
         explorer(yes, shelf.reports["orientation"]),
         f"So a learner is an orientation of {edges} edges, and there are {2**edges:,} of those."
-        " Give each vertex a capacity, the mistakes allowed there. Can a learner always stay"
-        " within one mistake of the best hypothesis, with capacity ρ + 1?",
+        " Give each vertex a capacity, the mistakes allowed there. Our capacities come from two"
+        f" numbers, a² and b, by the formula below; d measures the class, and is {yes.vc_dimension}"
+        " here. Chapter 7 explains this odd form.",
+        BOUND,
+        "Can a learner always stay within one mistake of the best hypothesis, with capacity ρ + 1?",
         refuted,
         oriented,
         "For given capacities there is never both an orientation and a cut: the cut's edges would"

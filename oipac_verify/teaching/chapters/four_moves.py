@@ -90,8 +90,9 @@ def _first_moves(shelf: Shelf, setting: Setting) -> Iterator[Block]:
         "move-1",
         [first],
         "Move 1, on every sample",
-        f"There are {value(first, 'bad')} bad hypotheses. ERM can fail with probability"
-        f" {about(value(first, 'failure'))}. The probability that it can fail with no bad survivor"
+        f"There are {value(first, 'bad')} bad hypotheses. ERM may break ties in any way, so we"
+        " count a sample as a failure if any of its minimisers is bad. That has probability"
+        f" {about(value(first, 'failure'))}. The probability of a failure with no bad survivor"
         f" is {value(first, 'unexplained')}.",
     )
     yield _move(

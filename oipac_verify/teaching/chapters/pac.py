@@ -24,6 +24,11 @@ __all__ = ["chapters"]
 
 _ROWS, _DOMAIN, _BOUNDARY, _NOISE = 3000, 1000, 400, Fraction(1, 10)
 _TRIALS = 20
+_DERIVATIONS = {
+    "abstract": "The abstract",
+    "improved": "Terms kept apart",
+    "direct": "And a direct Lemma 3.3",
+}
 _STAGES = {
     "root": "(11), the square-root term: twice the constant of (4)",
     "linear": "(11), the last term: that constant, roughly squared and doubled",
@@ -62,8 +67,7 @@ def _conversion() -> Iterator[Block]:
     average = (
         "Train on the first t rows, for k values of t, and average. Each rule is tested on the row"
         " that follows it. Read backwards, those tests are leave-one-out trials; read forwards,"
-        " they"
-        " are fresh draws. A martingale bound in each direction ties the true risk to (13)."
+        " they are fresh draws. A martingale bound in each direction ties the true risk to (13)."
     )
     yield Box("Average over time, (14)", [average, SUFFIX_AVERAGE])
     choose = (
@@ -127,7 +131,10 @@ def _constant(shelf: Shelf) -> Iterator[Block]:
             )
         )
     constant = int(headline.root)
-    yield "The result is the best possible, up to its constant. With u = d + ln(1/δ) and n draws:"
+    yield (
+        "The result is the best possible, up to its constant. Take n draws and any δ ≤ 1/2, and"
+        " write u = d + ln(1/δ). Then, except with probability δ:"
+    )
     yield Formula(
         f"true risk ≤ L* + {constant:,}·(√(L*·u/n) + u/n)",
         rf"\text{{true risk}} \le L^* + {constant} \left(\sqrt{{\frac{{L^* u}}{{n}}}}"
@@ -144,16 +151,10 @@ def _constant(shelf: Shelf) -> Iterator[Block]:
     yield (
         "No stage wastes much. The loss comes from carrying two terms under one coefficient, and"
         " then multiplying such coefficients. Keeping them apart, and then proving Lemma 3.3"
-        " directly, gives smaller constants from the same orientation:"
+        " directly, gives smaller constants from the same orientation. The direct lemma is ours,"
+        " not the paper's. As in every row, its probabilistic steps are not machine-checked."
     )
-    epsilon, derivations = (
-        Fraction(1, 10),
-        {
-            "abstract": "The abstract",
-            "improved": "Terms kept apart",
-            "direct": "And a direct Lemma 3.3",
-        },
-    )
+    epsilon = Fraction(1, 10)
     better = [
         (
             title,
@@ -161,7 +162,7 @@ def _constant(shelf: Shelf) -> Iterator[Block]:
             about(bound.linear, 9),
             bound.samples(1, epsilon, DELTA, _NOISE),
         )
-        for title, bound in zip(derivations.values(), map(guarantee, derivations), strict=True)
+        for title, bound in zip(_DERIVATIONS.values(), map(guarantee, _DERIVATIONS), strict=True)
     ]
     draws = f"Draws for ε = {about(epsilon)}, δ = {about(DELTA)}, L* = {about(_NOISE)}, d = 1"
     yield Table(("Derivation", "Square-root term", "Last term", draws), better)
@@ -170,14 +171,12 @@ def _constant(shelf: Shelf) -> Iterator[Block]:
 def _checker() -> Iterator[Block]:
     yield (
         "A certificate is worth as much as its checker, so a checker should be short enough to"
-        " read."
-        " This one handles the cubes of this course, by the definitions and with sympy alone. Run"
-        " it as “python checker.py certificates/orientation.json”."
+        " read. This one handles the cubes of this course, by the definitions and with sympy alone."
+        " Run it as “python checker.py certificates/orientation.json”."
     )
     yield Link("checker.py", "checker.py")
     yield (
         f"This copy has {len(HOLES)} holes. Before you compare the two, find them, and for each"
-        " write"
-        " a false certificate that it accepts."
+        " write a false certificate that it accepts."
     )
     yield Link("weak_checker.py", "weak_checker.py")

@@ -82,7 +82,9 @@ def _quantifiers(shelf: Shelf) -> Iterator[Block]:
     yield shelf.lesson(
         "quantifiers",
         found.values(),
-        f"The same class, the same {draws} draws, ε = {setting.epsilon} and δ = {about(DELTA)}",
+        "One class and one m, against two distributions",
+        f"The class is every labeling of {domain} points, and the true label is always +. Take"
+        f" {draws} draws, ε = {setting.epsilon} and δ = {about(DELTA)}.",
         Table(("Distribution", "Chance of failure"), rows),
     )
 
@@ -95,7 +97,7 @@ def _agnostic(shelf: Shelf) -> Iterator[Block]:
     broken = example(
         setting,
         ("failure", "survival"),
-        f"m >= log(H/({DELTA}))/epsilon",
+        f"m >= log({1 / DELTA}*H)/epsilon",
         f"survival < {DELTA} < failure",
     )
     repaired = example(replace(setting, samples=many), ("failure",), f"failure <= {DELTA}")
@@ -109,8 +111,7 @@ def _agnostic(shelf: Shelf) -> Iterator[Block]:
         [broken, repaired],
         "A counterexample with one point and two hypotheses",
         f"The label is + with probability {Fraction(setting.plus[0], setting.total)}, so saying −"
-        " is"
-        f" bad for ε = {about(epsilon)}. With the {few} draws that the theorem asks for, the bad"
+        f" is bad for ε = {about(epsilon)}. With the {few} draws that the theorem asks for, the bad"
         f" hypothesis survives with probability {about(value(broken, 'survival'))}. Yet ERM picks"
         f" it with probability {about(value(broken, 'failure'))}, more than δ = {about(DELTA)}.",
     )

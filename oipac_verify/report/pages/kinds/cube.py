@@ -30,7 +30,15 @@ from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.cube.losses import paper_bound
 from oipac_verify.verifier.outcome import Report, Status
 
-__all__ = ["BOUND", "HOW_TO_READ", "SUBSETS", "counting_argument", "explorer", "sections"]
+__all__ = [
+    "BOUND",
+    "HOW_TO_READ",
+    "SUBSETS",
+    "WEIGHTS",
+    "counting_argument",
+    "explorer",
+    "sections",
+]
 
 MAX_SHOWN_CUTS = 6
 
@@ -55,7 +63,7 @@ _HALL = (
     " points. So if U has more inner edges than its vertices have capacity, some vertex is"
     " overloaded in every orientation."
 )
-_WEIGHTS = (
+WEIGHTS = (
     "The weights split each edge's one mistake between its two ends, which is (5). By (6), no set D"
     " of points loads a vertex with more than its distance plus the width R of D. That width is"
     " how well the trace can match random signs on D, on average."
@@ -69,7 +77,7 @@ def sections(document: Document, report: Report) -> list[Section]:
     found = failure_sections(report, partial(arithmetic, certificate=certificate, d=d))
     about: list[Block] = [HOW_TO_READ]
     if certificate.weights:
-        about += [_WEIGHTS, SUBSETS]
+        about += [WEIGHTS, SUBSETS]
     if drawn:
         every = Box("Every vertex", [Vertices(certificate, geometry).table()], folded=True)
         opening = found[0] if found else Section("The cube", ())

@@ -88,7 +88,7 @@ def _written_out(theory: Theory, claim: Claim, texts: tuple[str, ...]) -> list[C
 
 def _file_sections(theory: Theory, steps: list[_Step]) -> Iterator[Section]:
     file = theory.file
-    opening: list[Block] = [file.title] if file.title else []
+    opening: list[Block] = [f"Its author calls this file “{file.title}”."] if file.title else []
     if any(step.rests_on for step in steps):
         opening.append(
             "A conditional step is proved from claims of which some are only assumed, so it is as"

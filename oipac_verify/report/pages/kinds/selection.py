@@ -1,5 +1,6 @@
 """The page of a model selection."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
@@ -7,10 +8,10 @@ import numpy as np
 from oipac_verify.bounds.decimals import shown_above
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.selection import SelectionCertificate
-from oipac_verify.report.pages.blocks import Block, Plot, Section, Series, Table
-from oipac_verify.report.pages.findings import failure_sections, mark_of, statement
+from oipac_verify.report.pages.blocks import Block, Mark, Plot, Section, Series, Table
+from oipac_verify.report.pages.findings import failure_sections, statement
 from oipac_verify.report.pages.wording import about, counted
-from oipac_verify.verifier.outcome import Report
+from oipac_verify.verifier.outcome import Report, Verdict
 
 __all__ = ["sections"]
 
@@ -19,7 +20,6 @@ _CURVE_POINTS = 300
 _BOUNDS = {
     "risk_bound": "The exact binomial tail, paying for every candidate",
     "hoeffding_bound": "Hoeffding's inequality, paying for every candidate",
-    "naive_bound": "As if there had been one candidate: NOT valid after a choice",
 }
 
 
@@ -43,20 +43,31 @@ def sections(document: Document, report: Report) -> list[Section]:
         Plot("The candidates, best first.", "Rank", "Error rate", curves),
         *statement(report, "errors", "The counts"),
     ]
-    bounds = [
-        (method, shown_above(Fraction(getattr(found, name))), mark_of(report, name))
-        for name, method in _BOUNDS.items()
-    ]
-    price: list[Block] = [
-        "The winner was chosen for looking good on these very rows, so its error there flatters"
-        " it. The repair is to bound all the candidates at once: each gets an equal share of δ."
-        " Whichever then wins is covered. Each bound below is checked from the stated counts, and"
-        " is worth only as much as they are.",
-        Table(("Method", "True risk at most", "Its arithmetic"), bounds),
-        *statement(report, "accuracy", "The claimed accuracy"),
-    ]
     return [
         *failure_sections(report),
         Section("The candidates", candidates),
-        Section("The price of choosing", price),
+        Section("The price of choosing", list(_price(found, report))),
     ]
+
+
+def _price(found: SelectionCertificate, report: Report) -> Iterator[Block]:
+    yield (
+        "The winner was chosen for looking good on these very rows, so its error there flatters"
+        " it. The repair is to bound all the candidates at once: each gets an equal share of δ."
+        " Whichever then wins is covered."
+    )
+    if report.verdict in (Verdict.REFUTED, Verdict.MALFORMED):
+        yield "No bound is drawn from a selection that fails a check."
+        return
+    if not report:
+        yield "These bounds follow from the stated counts, but only once nothing above stays open."
+    rows = [
+        (method, shown_above(Fraction(getattr(found, name))), Mark(report.verdict))
+        for name, method in _BOUNDS.items()
+    ]
+    yield Table(("Method", "True risk at most", "Outcome"), rows)
+    yield (
+        f"Paying for one candidate alone would give {shown_above(Fraction(found.naive_bound))}."
+        " After a choice among several, that is no bound at all."
+    )
+    yield from statement(report, "accuracy", "The claimed accuracy")
