@@ -51,7 +51,7 @@ class Rule(_Strict, frozen=True, kw_only=True, tag_field="rule", tag=str.lower):
 class Algebra(Rule, frozen=True):
     """z3 finds no violation, without the hypotheses at the positions in `ignore`.
 
-    `run` is only a hint, at the run of z3 to make first.
+    `run` is only a hint, at the run of z3 to make if its default one gives no answer.
     """
 
     linear: bool = False

@@ -61,7 +61,11 @@ def algebra(sequent: Sequent, step: evidence.Algebra, deadline: Deadline) -> Inf
     from oipac_verify.kernel.solver import solve
 
     script = script_for(sequent, step)
-    status = solve(script, deadline, [step.run], patience=3).status
+    # z3 has given a wrong unsat in rare orders of variables, and a forger could name such a run.
+    # So its default run is heard first.
+    status = solve(script, deadline, [0]).status if step.run else "unknown"
+    if status == "unknown":
+        status = solve(script, deadline, [step.run], patience=3).status
     if status == "unknown":
         status = solve(script, deadline, range(1, 2**20)).status
     if status == "sat":

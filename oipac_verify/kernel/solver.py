@@ -57,10 +57,16 @@ def solve(script: str, deadline: Deadline, runs: Iterable[int], patience: int = 
         length = patience * max(1, (run & -run) // 2)
         milliseconds = 1 + 1000 * min(deadline.remaining(), length * patience * _SECONDS)
         solver = _solver(run, script)
-        solver.set(timeout=int(min(milliseconds, _MAX_SETTING)))
+        # With ctrl_c, z3 would swallow an interrupt as one more unknown.
+        solver.set(timeout=int(min(milliseconds, _MAX_SETTING)), ctrl_c=False)
         solver.set(rlimit=min(length * _EFFORT, _MAX_SETTING))
-        solver.from_string(script)
-        result = solver.check()
+        try:
+            solver.from_string(script)
+            result = solver.check()
+        except z3.Z3Exception as error:
+            if "out of memory" in str(error):
+                raise MemoryError from error
+            raise
         if result == z3.unsat:
             return Answer("unsat", run)
         if result == z3.sat:

@@ -49,7 +49,9 @@ MAX_EXPONENT = 10**18
 #: The user's own functions, by name. One may raise `InputError` about its arguments.
 Functions: TypeAlias = Mapping[str, Callable[[list[Term]], Term]]
 
-_NAME = "[A-Za-z_\u0391-\u03c9\u03d1\u03d5\u03f5][A-Za-z0-9_\u0391-\u03c9\u03d1\u03d5\u03f5]*'*"
+# The Greek letters that cannot be taken for Latin ones.
+_LETTERS = "A-Za-z_ΓΔΘΛΞΠΣΦΨΩα-ξπ-ωϑϕϵ"
+_NAME = f"[{_LETTERS}][{_LETTERS}0-9]*'*"
 _GRAMMAR = rf"""
     chain: sum (RELATION sum)*
     ?sum: product | sum (PLUS | MINUS) product -> binary
@@ -139,6 +141,9 @@ class _Reader:
         digits, _, shift = token.lower().partition("e")
         if len(shift) > 9 or len(digits.lstrip("0")) + abs(int(shift or 0)) > MAX_DIGITS:
             raise LimitError(self.pointing(f"a number passes {MAX_DIGITS} digits", token.start_pos))
+        if re.match("0[0-9]", token):  # As in min(x, 1,000), which would be min(x, 1, 0).
+            problem = "a number starts with 0 (write numbers without commas)"
+            raise InputError(self.pointing(problem, token.start_pos))
         return decimal(Fraction(Decimal(str(token))))
 
     def name(self, token: Token) -> Term:

@@ -6,6 +6,7 @@ Nothing here simplifies: ``x/x`` stays a division, because whether it is defined
 from __future__ import annotations
 
 import operator
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -179,11 +180,16 @@ class Term(_Frozen):
 
 
 _TERMS: WeakValueDictionary[object, Term] = WeakValueDictionary()
+# Its setdefault is not atomic, and substitution would miss a second copy of a variable.
+_INTERNING = threading.RLock()
 
 
 def _intern(op: str, args: tuple[Term, ...], leaf: Fraction | str | None) -> Term:
     key = (op, args, leaf)
-    return _TERMS.get(key) or _TERMS.setdefault(key, Term(*key))
+    if term := _TERMS.get(key):
+        return term
+    with _INTERNING:
+        return _TERMS.setdefault(key, Term(*key))
 
 
 def apply(op: str, *args: Term) -> Term:

@@ -40,6 +40,8 @@ def test_windows_and_old_mac_files_read_as_the_clean_one(write, linked, mark, ne
         ('[constants]\nc = "q"\n[quantities]\nq = {}\n' + ONE, "constant c: q is not a constant"),
         ("[constants]\nc = 1\n[definitions]\nc = 2\n" + ONE, "'c' is declared twice"),
         ("[constants]\ne = 3\n" + ONE, "e is built in"),
+        ('[constants]\n"a b" = 3\n' + ONE, "'a b' is not a name"),
+        ('[definitions]\n"f(e)" = "e"\n' + ONE, "f(e): e is built in"),
         ('[definitions]\n"f(t, t)" = "t"\n' + ONE, "the parameter t appears twice"),
         ('[definitions]\n"f(t)" = "f(t)"\n' + ONE, "'f' is not a function"),
         ('[quantities]\nq = { range = "q > r" }\n' + ONE, "quantity q: 'r' is not a declared"),
@@ -71,6 +73,17 @@ def test_constants_are_exact_and_follow_those_they_are_defined_from(write):
     file = read_claims(write('[constants]\nb = "a^2 + 1"\na = 0.1\n' + ONE))
     assert Theory(file).constants["b"].rational == Fraction(101, 100)
     assert Theory(file.with_constants({"a": Fraction(1, 3)})).constants["b"].rational * 9 == 10
+
+
+@pytest.mark.parametrize("value", ["-1.25", "-1/3", "0", "0.5", "-7"])
+def test_a_constant_keeps_its_sign_and_is_printed_as_typed(write, value):
+    constant = Theory(read_claims(write(f'[constants]\nc = "{value}"\n{ONE}'))).constants["c"]
+    assert (constant.rational, str(constant)) == (Fraction(value), value)
+
+
+def test_a_constant_too_long_to_type_stays_a_formula(write):
+    file = read_claims(write(f'[constants]\nc = "3^3000"\n{ONE}'))
+    assert str(Theory(file).constants["c"]) == "3^3000"
 
 
 def test_a_parameter_captures_no_name_of_another_definition(write):

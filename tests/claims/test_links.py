@@ -36,6 +36,7 @@ def judge(**fields):
         (dict(vars=X, assume="x >= 2", uses=("square",), show="x^2 >= x"), ()),
         (dict(vars=N, uses=(use("whole", n="n + 1"),), show="(n + 1)^2 >= n"), ()),
         (dict(vars={"q": "real"}, show="q^2 >= 0"), ()),
+        (dict(show="c > 2"), ()),
         (dict(uses=("follows",), show="q <= 4"), ("small",)),
         (dict(uses=("follows", "conditional"), show="r < 1"), ("small", "conditional")),
     ],
@@ -62,6 +63,7 @@ BROKEN = [
     (dict(vars={"r": "real"}, show="s < r"), "ill-posed", "cannot also be"),
     (dict(vars={"c": "real"}, show="c == 1"), "ill-posed", "c is already a constant"),
     (dict(vars={"e": "real"}, show="c > 2"), "ill-posed", "also brought in as the constant"),
+    (dict(vars={"x`|": "real"}, show="1 < 2"), "ill-posed", "is not a name"),
     (dict(vars={"x": "natural"}, show="x >= 0"), "ill-posed", "expected 'real' or 'integer'"),
     (dict(uses=("conditional", "follows"), show="r < 1"), "unknown", "q <= 3 is false"),
     (dict(show="q <= 1"), "refuted", "does not follow"),
@@ -77,6 +79,20 @@ def test_broken_links(fields, verdict, reason):
     result = judge(**fields)
     assert result.verdict == verdict
     assert reason in result.reason
+
+
+def test_a_failed_use_leaves_the_claims_own_verdict_standing():
+    assert judge(vars=X, uses=("false",), show="x^2 >= -1 - x").verdict == "unknown"
+    assert judge(vars=X, assume="x < x", show="x > 0").reason.startswith("the assumptions contra")
+
+
+@pytest.mark.parametrize(
+    ("value", "parts"), [("n", ["claim"]), ("3", ["claim"]), ("n + 1", ["use 1", "claim"])]
+)
+def test_only_side_conditions_that_need_proof_are_obligations(value, parts):
+    """Stored certificates hold evidence for exactly these."""
+    assert list(judge(vars=N, uses=(use("whole", n=value),), show="1 < 2").decisions) == parts
+    assert list(judge(vars=N, uses=(use("same", x="n"),), show="1 < 2").decisions) == ["claim"]
 
 
 def test_a_range_that_comes_in_through_a_use_is_part_of_the_statement():

@@ -39,7 +39,9 @@ def test_assumptions_need_the_auditors_consent(document):
     assert verify(document).check("claim.fast-rate").status == "undecided"
     report = verify(document, allow_assumed=True)
     assert report.verdict == "verified"
-    assert report.assumptions[0].startswith("bernstein: ")
+    assert [text.partition(":")[0] for text in report.assumptions] == ["bernstein"]
+    assert report.check("claim.fast-rate").values["lines"] == ["it rests on the assumed bernstein"]
+    assert report.check("claim.bernstein").engine == ""
     assert report.check("claim.bernstein").status == "note"
 
 

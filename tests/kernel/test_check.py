@@ -36,6 +36,7 @@ ACCEPTED = [
     (TRUE, proved([0], [None, None]), "proved", "can be met at x = 1"),
     (claim(["1/x > 1", "x > 0"], "x < 1"), proved([1, 0], [None] * 2, "1/2"), "proved", "x = 1/2"),
     (claim(["x^3 + x == 3"], "x > 1"), proved([0], [None], None), "proved", "can be met"),
+    (claim(["x > 0"], "x > 0", "integer"), proved([0], [None], None), "proved", "can be met"),
     (FALSE, at("refuted", "1/2"), "refuted", "x >= 1 is false at x = 1/2"),
     (claim(["x^2 == 2"], "x < 1"), at("refuted", "sqrt(2)"), "refuted", "at x = sqrt(2)"),
     (claim([], "0 <= x^2 < 4"), at("refuted", "2"), "refuted", "x^2 < 4 is false"),
@@ -99,6 +100,16 @@ REJECTED = {
         claim(["exp(x) < x"], "x > 0"),
         proved([0], [None], None),
         "have a solution",
+    ),
+    "abstraction, then a root": (
+        claim(["exp(x) < sqrt(x^2)", "x > 0"], "x > 0"),
+        proved([0, 1], [None] * 2, None),
+        "have a solution",
+    ),
+    "half-open witness": (
+        parse_statement({"x": "real", "y": "real"}, [], "x > y"),
+        {"verdict": "refuted", "witness": {"x": "0", "y": "x"}},
+        "must give each variable",
     ),
     "model in the reals": (
         claim(["2*x == 1"], "x > 0", "integer"),
@@ -172,6 +183,18 @@ def test_an_undecidable_witness_is_no_verdict():
     )
     assert (judgement.verdict, judgement.rejected) == ("unknown", False)
     assert "could not be decided" in judgement.reason
+
+
+def test_an_undecidable_assumption_is_not_met():
+    statement = claim(["exp(exp(exp(x))) < exp(exp(exp(x - 1)))"], "x < 0")
+    judgement = check(statement, at("refuted", "100"), 30)
+    assert (judgement.verdict, judgement.rejected) == ("unknown", False)
+    assert "could not be decided at the given point" in judgement.reason
+
+
+def test_a_goal_that_needs_no_work_is_still_a_step():
+    (step,) = check(claim(["x > 0"], "x >= 0"), proved([0], [None]), 30).steps
+    assert step.claim == "if x > 0, then x >= 0"
 
 
 def test_terms_cannot_be_doubled_without_end():

@@ -58,6 +58,8 @@ def test_normal_forms_keep_the_value():
         ([], "exp(x + y) - exp(x/2)^2*exp(y)", True),
         ([], "sqrt(x^2) - abs(x)", True),
         ([], "min(x, y) + max(x, y) - x - y", True),
+        ([], "log(22) - log(2)", False),
+        ([], "sqrt(x/13) - sqrt(x)", False),
         ([], "sqrt(x^2) - x", False),
         ([], "exp(log(x^2)/2) - x", False),
         (["x <= 0"], "sqrt(x^2) + x", True),
@@ -89,6 +91,23 @@ def test_derivatives_match_difference_quotients():
                 assert close(slope, oracle.value(derivative(term, "x"), point), 12), term
                 compared += 1
     assert compared > 400
+
+
+@pytest.mark.parametrize(
+    ("text", "low", "high", "values"),
+    [
+        ("x^(1/3)", -1, 8, [0, 2]),
+        ("x^(1/3)", 0, 0, [0]),
+        ("x^(1/3)", -1, Fraction(1, 8), [0, Fraction(1, 2)]),
+        ("x^(3/2)", 0, 9, [0, 27]),
+        ("sqrt(x)", 0, 0, [0]),
+        ("sqrt(x)", -1, Fraction(1, 4), [0, Fraction(1, 2)]),
+    ],
+)
+def test_roots_are_enclosed_up_to_the_edge_of_their_domain(text, low, high, values):
+    (ball,) = Program([parse_term(text)])({"x": to_ball(low).union(to_ball(high))})
+    assert ball.is_finite()
+    assert all(ball.contains(to_ball(value)) for value in values)
 
 
 def test_enclosures_hold_the_value():

@@ -2,9 +2,9 @@
 
 import pytest
 
-from oipac_verify.kernel import evidence
+from oipac_verify.kernel import evidence, solver
 from oipac_verify.kernel.check import check, obligations
-from oipac_verify.kernel.rules import infer
+from oipac_verify.kernel.rules import infer, script_for
 from oipac_verify.kernel.sequent import Deadline, FaultyEvidenceError, UndecidedError
 from oipac_verify.kernel.syntax import parse_statement
 
@@ -50,6 +50,11 @@ FACTS = step("algebra", facts=True)
 SOUND = [
     ("x > 0 |- x + 1/x >= 2", None),
     ("x > 0 |- log(x) <= x - 1", FACTS),
+    ("0 < x <= y |- log(x) + exp(x) <= log(y) + exp(y)", FACTS),
+    ("n > 0; floor(x) > 0 |- n + floor(x) >= 2", None),
+    ("|- x^2 + x^2*y^2 >= 0", step("algebra", linear=True)),
+    ("x >= 1 |- x + exp(1e15) > exp(-1e15)*0", None),
+    ("x >= 1 |- x*exp(20) > 4e8", None),
     ("n > 0 |- n >= 1", step("algebra", integers=True)),
     ("x*y <= 2 |- y*(x + x) <= 4", step("algebra", linear=True)),
     ("x >= 1 |- x > log(2) + 0.3068", step("algebra", bits=64)),
@@ -86,6 +91,11 @@ FORGED = {
     "enclosure's edge": ("x >= 1 |- x > log(2) + 0.30686", step("algebra", bits=16), "not follow"),
     "signed product": ("|- x*y >= 0", step("algebra", linear=True), "does not follow"),
     "square may vanish": ("|- x^2 > 0", step("algebra", linear=True), "does not follow"),
+    "signed cube": ("|- x*x*x >= 0", step("algebra", linear=True), "does not follow"),
+    "cube is no square": ("|- x^3 >= 0", step("algebra", linear=True), "does not follow"),
+    "square is no variable": ("|- x^2 == x", step("algebra", linear=True), "does not follow"),
+    "half is not whole": ("n > 1/2 |- n >= 3/2", None, "does not follow"),
+    "one open end": ("|- x > 0", step("enclose", box={"x": ["1", "x"]}), "must give closed"),
     "box too small above": (
         "x >= 0 |- exp(x) < 3",
         step("enclose", box={"x": ["0", "1"]}),
@@ -198,6 +208,9 @@ def test_forgeries(name):
     "claim",
     [
         "0 <= x <= 1 |- exp(x) > 1",
+        "0 <= x <= 1 |- 0*x > 0",
+        "0 <= x <= 1 |- x^(1/3) < 0.9",
+        "0 <= x <= 1 |- x^(1/3) > 1e-9",
         "0 <= x <= 1 |- (x - 1/3)^2 > 1e-12",
         "0 <= x <= 1 |- abs(x - 1/3) > 1e-12",
         "0 <= x <= 1 |- floor(x) < 1",
@@ -210,3 +223,31 @@ def test_boxes_miss_no_dip(claim):
     judgement = judge(claim, step("enclose", box=box))
     assert judgement.verdict == "unknown"
     assert "enclosures do not show" in judgement.reason
+
+
+def test_no_answer_from_z3_is_no_proof(monkeypatch):
+    monkeypatch.setattr(solver, "solve", lambda *_, **__: solver.Answer("unknown"))
+    judgement = judge("|- x^2 >= 0", None)
+    assert (judgement.verdict, judgement.rejected) == ("unknown", False)
+    assert "z3 gave no answer" in judgement.reason
+
+
+def test_a_hinted_run_cannot_overrule_the_default_one(monkeypatch):
+    honest = solver._solver
+
+    def wrong_but_for_run_0(run, script):
+        found = honest(run, script)
+        found.add(run == 0)
+        return found
+
+    monkeypatch.setattr(solver, "_solver", wrong_but_for_run_0)
+    assert "does not follow" in judge("x > 0 |- x^2 >= 1", step("algebra", run=9)).reason
+
+
+def test_z3_is_a_version_without_the_known_wrong_unsat():
+    """Up to 4.15.4, a third of the runs find these assumptions contradictory."""
+    assume = ["-40 <= w <= 46", "-2 <= a <= 34", "x != 1 - m*m", "-1 + p*p == x", "s*s == 2"]
+    assume += ["x > 0", "-w - l > 0", "m > 0", "s >= p", "-a - i == l - s", "x < 1"]
+    statement = parse_statement(dict.fromkeys("waxmpsli", "real"), assume, "0 < 0")
+    script = script_for(obligations(statement, range(13))[-1], evidence.Algebra())
+    assert "unsat" not in {solver.solve(script, Deadline(60), [run]).status for run in range(40)}
