@@ -186,6 +186,7 @@ def test_forgeries_are_refuted(table, change, name, reason):
         ({"errors": [30, -1, 10, 100]}, "between 0 and the rows"),
         ({"errors": [30, 10, 10, 201]}, "between 0 and the rows"),
         ({"rows": 10**30}, "limit"),
+        ({"rows": 0, "errors": [0] * 4, "risk_bound": "1"}, "0 errors on 0 rows"),
         ({"selected": "y"}, "not a candidate"),
         ({"tried": 0}, "at least 1"),
         ({"delta": "2"}, "between 0 and 1"),

@@ -39,6 +39,8 @@ def test_only_a_bound_of_at_least_one_is_vacuous():
     assert checks["excess"].values["excess_if_realizable"] < 1 < checks["excess"].values["excess"]
     names = ("(2)", "(13)", "excess", "risk", "leave-one-out")
     assert [checks[name].vacuous for name in names] == [True, True, False, False, False]
+    barely = checks_of("finite", 600)[1]["excess"]
+    assert barely.vacuous and barely.values["excess_if_realizable"] < 2
 
 
 @pytest.mark.parametrize("above", [0, Fraction(1, 10**9)])

@@ -167,9 +167,11 @@ def test_an_impossible_field_is_malformed(run, path, by, reason):
     assert report.verdict == "malformed" and reason in report.checks[0].detail
 
 
-def test_a_forged_row_is_located(run):
+def test_a_forged_row_or_score_is_located(run):
     witness = verify(nudged(plain(run), "points", 4, 0), data=TABLE).check("shuffle").witness
     assert witness == {"table_row": shuffle(62, 0)[4] + 1, "differs_from_stored_row": 5}
+    witness = verify(nudged(plain(run), "scores", 4, by=-1), data=TABLE).check("scores").witness
+    assert witness["validation_row"] == 5
 
 
 def test_a_threshold_picked_with_test_labels_is_refuted(run):
