@@ -1,4 +1,4 @@
-; z3 found each script unsatisfiable. Seal of the ledgers and the scripts: edbc290d4f30be1836b837d2ae32ea9aff79b48e41defc4d5a52c1218c1ea09e
+; z3 found each script unsatisfiable. Seal of the ledgers and the scripts: 0c8296bfc2986f4a1d288055bcb02502e5815a1cc2a6607b1d3088afa1ff1d3a
 ; paper, eq4, claim, step 1
 (set-logic QF_NRA)
 (declare-const v0 Real)
@@ -6,7 +6,7 @@
 (define-fun t2 () Real (* v0 v1))
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
-(assert (not (>= t2 0.0)))
+(assert (< t2 0.0))
 (check-sat)
 (reset)
 ; paper, lem21-one-end-errs, claim, step 1
@@ -25,7 +25,7 @@
 (define-fun t11 () Real (+ t6 t10))
 (assert (= t1 1.0))
 (assert (= t3 1.0))
-(assert (not (= t11 1.0)))
+(assert (distinct t11 1.0))
 (check-sat)
 (reset)
 ; paper, lem21-split-by-sign, claim, step 1
@@ -49,7 +49,7 @@
 (assert (= t1 1.0))
 (assert (= t3 1.0))
 (assert (= t5 v4))
-(assert (not (= t10 t15)))
+(assert (distinct t10 t15))
 (check-sat)
 (reset)
 ; paper, lem21-indicator, claim, step 1
@@ -66,7 +66,7 @@
 (define-fun t9 () Real (- 1.0 t8))
 (assert (= t1 1.0))
 (assert (= t3 1.0))
-(assert (not (= t7 t9)))
+(assert (distinct t7 t9))
 (check-sat)
 (reset)
 ; paper, thm2-load, claim, step 1
@@ -106,7 +106,7 @@
 (define-fun t10 () Real (+ t8 t9))
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
-(assert (not (<= t7 t10)))
+(assert (> t7 t10))
 (check-sat)
 (reset)
 ; paper, thm2-vertex, claim, step 1
@@ -118,7 +118,7 @@
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
 (assert (>= v2 0.0))
-(assert (not (>= t3 0.0)))
+(assert (< t3 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-vertex, claim, step 2
@@ -174,7 +174,7 @@
 (assert (>= v2 0.0))
 (assert (<= t8 t11))
 (assert (<= v12 t13))
-(assert (not (<= v19 t25)))
+(assert (> v19 t25))
 (check-sat)
 (reset)
 ; paper, thm2-scale-ratio, claim, step 1
@@ -189,7 +189,7 @@
 (assert (<= v1 t3))
 (assert (>= v1 v2))
 (assert (>= v2 0.0))
-(assert (not (>= t5 0.0)))
+(assert (< t5 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-scale-ratio, claim, step 2
@@ -204,7 +204,7 @@
 (assert (<= v1 t3))
 (assert (>= v1 v2))
 (assert (>= v2 0.0))
-(assert (not (>= t5 0.0)))
+(assert (< t5 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-scale-ratio, claim, step 3
@@ -223,7 +223,7 @@
 (assert (<= v1 t3))
 (assert (>= v1 v2))
 (assert (>= v2 0.0))
-(assert (not (distinct t9 0.0)))
+(assert (= t9 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-scale-ratio, claim, step 4
@@ -237,7 +237,7 @@
 (assert (<= v1 t3))
 (assert (>= v1 v2))
 (assert (>= v2 0.0))
-(assert (not (distinct t4 0.0)))
+(assert (= t4 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-scale-ratio, claim, step 5
@@ -255,7 +255,7 @@
 (assert (<= v1 t3))
 (assert (>= v1 v2))
 (assert (>= v2 0.0))
-(assert (not (>= t8 0.0)))
+(assert (< t8 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-scale-ratio, claim, step 6
@@ -290,7 +290,7 @@
 (assert (<= v1 t3))
 (assert (>= v1 v2))
 (assert (>= v2 0.0))
-(assert (not (<= v15 t25)))
+(assert (> v15 t25))
 (check-sat)
 (reset)
 ; paper, thm2-tangent, claim, step 1
@@ -298,7 +298,7 @@
 (declare-const v0 Real)
 (define-fun t1 () Real (* 3601.0 v0))
 (assert (>= v0 1.0))
-(assert (not (distinct t1 0.0)))
+(assert (= t1 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-tangent, claim, step 2
@@ -310,7 +310,7 @@
 (assert (= (* v2 t1) 1.0))
 (define-fun t5 () Real (+ 1.0 v2))
 (assert (>= v0 1.0))
-(assert (not (>= t5 0.0)))
+(assert (< t5 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-tangent, claim, step 3
@@ -318,7 +318,7 @@
 (declare-const v0 Real)
 (define-fun t1 () Real (* 7202.0 v0))
 (assert (>= v0 1.0))
-(assert (not (distinct t1 0.0)))
+(assert (= t1 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-tangent, claim, step 4
@@ -339,7 +339,7 @@
 (assert (= (* v11 t10) 1.0))
 (define-fun t14 () Real (+ 1.0 v11))
 (assert (>= v0 1.0))
-(assert (not (<= t9 t14)))
+(assert (> t9 t14))
 (check-sat)
 (reset)
 ; paper, thm2-weighted-mean, claim, step 1
@@ -385,7 +385,7 @@
 (assert (= t4 1.0))
 (assert (>= v3 0.0))
 (assert (<= v5 t9))
-(assert (not (<= t16 t25)))
+(assert (> t16 t25))
 (check-sat)
 (reset)
 ; paper, thm2-edge, use 3, step 1
@@ -479,7 +479,7 @@
 (assert (>= v4 0.0))
 (assert (<= t13 t18))
 (assert (<= v29 t13))
-(assert (not (<= t28 t23)))
+(assert (> t28 t23))
 (check-sat)
 (reset)
 ; paper, thm2-edge, use 3, step 12
@@ -524,7 +524,7 @@
 (define-fun t5 () Real (+ 2.0 v2))
 (define-fun t6 () Real (* (/ 900.0 3601.0) t5))
 (assert (>= v0 1.0))
-(assert (not (< t6 1.0)))
+(assert (>= t6 1.0))
 (check-sat)
 (reset)
 ; paper, thm2-ratio, claim, step 2
@@ -538,7 +538,7 @@
 (define-fun t6 () Real (* (/ 900.0 3601.0) t5))
 (define-fun t7 () Real (- 1.0 t6))
 (assert (>= v0 1.0))
-(assert (not (distinct t7 0.0)))
+(assert (= t7 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-ratio, claim, step 3
@@ -555,7 +555,7 @@
 (assert (distinct t7 0.0))
 (assert (= (* v8 t7) t5))
 (assert (>= v0 1.0))
-(assert (not (< v8 4.0)))
+(assert (>= v8 4.0))
 (check-sat)
 (reset)
 ; paper, thm2-degrees, claim, step 2
@@ -589,7 +589,7 @@
 (assert (> v6 0.0))
 (assert (>= v10 0.0))
 (assert (>= v11 0.0))
-(assert (not (distinct t18 0.0)))
+(assert (= t18 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-degrees, claim, step 9
@@ -673,7 +673,7 @@
 (assert (<= v2 t22))
 (assert (<= t40 t48))
 (assert (<= v55 t62))
-(assert (not (< v2 t63)))
+(assert (>= v2 t63))
 (check-sat)
 (reset)
 ; paper, thm2-cauchy-schwarz, claim, step 1
@@ -683,7 +683,7 @@
 (define-fun t2 () Real (* v0 v1))
 (assert (>= v0 0.0))
 (assert (> v1 0.0))
-(assert (not (>= t2 0.0)))
+(assert (< t2 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-roots, claim, step 1
@@ -701,7 +701,7 @@
 (assert (>= v0 0.0))
 (assert (> v1 0.0))
 (assert (<= t7 120.0))
-(assert (not (>= t8 0.0)))
+(assert (< t8 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-roots, claim, step 2
@@ -727,7 +727,7 @@
 (assert (> v1 0.0))
 (assert (<= t7 120.0))
 (assert (<= v8 t13))
-(assert (not (< t14 t15)))
+(assert (>= t14 t15))
 (check-sat)
 (reset)
 ; paper, eq7, claim, step 2
@@ -776,7 +776,7 @@
 (assert (>= v8 0.0))
 (assert (<= v10 t17))
 (assert (<= v18 t24))
-(assert (not (<= v18 t26)))
+(assert (> v18 t26))
 (check-sat)
 (reset)
 ; paper, thm2-hall, claim, step 1
@@ -790,7 +790,7 @@
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
 (assert (> v2 0.0))
-(assert (not (>= t5 0.0)))
+(assert (< t5 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-split-root, claim, step 1
@@ -802,7 +802,7 @@
 (define-fun t4 () Real (* v0 t3))
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
-(assert (not (>= t4 0.0)))
+(assert (< t4 0.0))
 (check-sat)
 (reset)
 ; paper, thm2-split-root, claim, step 3
@@ -829,7 +829,7 @@
 (define-fun t19 () Real (+ t13 t18))
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
-(assert (not (<= t8 t19)))
+(assert (> t8 t19))
 (check-sat)
 (reset)
 ; paper, thm2-linear, claim, step 1
@@ -844,7 +844,7 @@
 (define-fun t7 () Real (+ t6 1.0))
 (define-fun t8 () Real (* 7202.0 v0))
 (assert (>= v0 1.0))
-(assert (not (< t7 t8)))
+(assert (>= t7 t8))
 (check-sat)
 (reset)
 ; paper, eq11, claim, step 1
@@ -867,7 +867,7 @@
 (assert (>= v1 0.0))
 (assert (> v2 0.0))
 (assert (< t9 t10))
-(assert (not (>= t13 0.0)))
+(assert (< t13 0.0))
 (check-sat)
 (reset)
 ; paper, eq11, claim, step 4
@@ -904,7 +904,7 @@
 (declare-const v1 Real)
 (assert (>= v0 1.0))
 (assert (>= v1 v0))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; paper, lem31-square, claim, step 1
@@ -918,7 +918,7 @@
 (assert (<= 0.0 v1))
 (assert (<= v0 1.0))
 (assert (<= v1 1.0))
-(assert (not (<= t3 t4)))
+(assert (> t3 t4))
 (check-sat)
 (reset)
 ; paper, lem31-deletion-square, claim, step 1
@@ -990,7 +990,7 @@
 (assert (<= v4 t5))
 (assert (<= v6 v4))
 (assert (>= v6 0.0))
-(assert (not (<= v15 t30)))
+(assert (> v15 t30))
 (check-sat)
 (reset)
 ; paper, lem31-surplus, claim, step 3
@@ -1028,7 +1028,7 @@
 (assert (<= v6 v4))
 (assert (>= v6 0.0))
 (assert (<= v7 t16))
-(assert (not (<= v18 v22)))
+(assert (> v18 v22))
 (check-sat)
 (reset)
 ; paper, lem31-own-rate, claim, step 2
@@ -1048,7 +1048,7 @@
 (assert (<= v3 t4))
 (assert (<= v5 v3))
 (assert (>= v5 0.0))
-(assert (not (<= v6 v2)))
+(assert (> v6 v2))
 (check-sat)
 (reset)
 ; paper, eq19, claim, step 6
@@ -1138,7 +1138,7 @@
 (assert (<= (- 1.0) v0))
 (assert (= t2 1.0))
 (assert (<= v0 1.0))
-(assert (not (= t5 t8)))
+(assert (distinct t5 t8))
 (check-sat)
 (reset)
 ; paper, thm1-blocks-fit, claim, step 1
@@ -1153,7 +1153,7 @@
 (assert (>= v0 1.0))
 (assert (<= t3 t4))
 (assert (>= v2 1.0))
-(assert (not (<= t5 t3)))
+(assert (> t5 t3))
 (check-sat)
 (reset)
 ; paper, lem33-chaining, claim, step 2
@@ -1162,7 +1162,7 @@
 (declare-const v1 Real)
 (assert (>= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (distinct v0 0.0)))
+(assert (= v0 0.0))
 (check-sat)
 (reset)
 ; paper, lem33-chaining, claim, step 3
@@ -1174,7 +1174,7 @@
 (assert (= (* v2 v0) v1))
 (assert (>= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (>= v2 0.0)))
+(assert (< v2 0.0))
 (check-sat)
 (reset)
 ; paper, lem33-complexity, claim, step 2
@@ -1194,7 +1194,7 @@
 (assert (>= v0 1.0))
 (assert (> v1 0.0))
 (assert (< t11 28.0))
-(assert (not (distinct v0 0.0)))
+(assert (= v0 0.0))
 (check-sat)
 (reset)
 ; paper, lem33-complexity, claim, step 3
@@ -1217,7 +1217,7 @@
 (assert (>= v0 1.0))
 (assert (> v1 0.0))
 (assert (< t11 28.0))
-(assert (not (>= v12 0.0)))
+(assert (< v12 0.0))
 (check-sat)
 (reset)
 ; paper, lem33-complexity, claim, step 4
@@ -1248,14 +1248,14 @@
 (assert (> v1 0.0))
 (assert (< t11 28.0))
 (assert (<= v12 t20))
-(assert (not (<= v12 t21)))
+(assert (> v12 t21))
 (check-sat)
 (reset)
 ; paper, lem33-fixed-point, claim, step 1
 (set-logic QF_NRA)
 (declare-const v0 Real)
 (assert (>= v0 1.0))
-(assert (not (distinct v0 0.0)))
+(assert (= v0 0.0))
 (check-sat)
 (reset)
 ; paper, lem33-fixed-point, claim, step 2
@@ -1268,7 +1268,7 @@
 (assert (distinct v0 0.0))
 (assert (= (* v4 v0) v1))
 (assert (>= v0 1.0))
-(assert (not (>= v4 0.0)))
+(assert (< v4 0.0))
 (check-sat)
 (reset)
 ; paper, lem33-fixed-point, claim, step 3
@@ -1286,7 +1286,7 @@
 (define-fun t10 () Real v7)
 (define-fun t11 () Real (* 28.0 t10))
 (assert (>= v0 1.0))
-(assert (not (<= t11 v1)))
+(assert (> t11 v1))
 (check-sat)
 (reset)
 ; paper, lem33-bbm, claim, step 2
@@ -1464,7 +1464,7 @@
 (assert (= v18 t35))
 (assert (<= t36 t55))
 (assert (<= v56 t64))
-(assert (not (<= v1 t78)))
+(assert (> v1 t78))
 (check-sat)
 (reset)
 ; paper, lem33-tradeoff, claim, step 1
@@ -1479,7 +1479,7 @@
 (assert (>= v0 0.0))
 (assert (> v1 0.0))
 (assert (> v2 0.0))
-(assert (not (>= v4 0.0)))
+(assert (< v4 0.0))
 (check-sat)
 (reset)
 ; paper, lem33-tradeoff, claim, step 2
@@ -1538,7 +1538,7 @@
 (assert (> v1 0.0))
 (assert (> v2 0.0))
 (assert (= v3 t13))
-(assert (not (<= t19 t27)))
+(assert (> t19 t27))
 (check-sat)
 (reset)
 ; paper, lem33-optimized, use 2, step 9
@@ -1642,7 +1642,7 @@
 (assert (= v4 t22))
 (assert (<= t28 t36))
 (assert (<= v1 t47))
-(assert (not (<= v1 t54)))
+(assert (> v1 t54))
 (check-sat)
 (reset)
 ; paper, eq12, claim, step 1
@@ -1654,7 +1654,7 @@
 (assert (>= v0 1.0))
 (assert (>= v1 1.0))
 (assert (>= v2 0.0))
-(assert (not (>= t3 0.0)))
+(assert (< t3 0.0))
 (check-sat)
 (reset)
 ; paper, eq12, claim, step 3
@@ -1707,7 +1707,7 @@
 (assert (>= v1 1.0))
 (assert (>= v2 0.0))
 (assert (< v3 t12))
-(assert (not (<= v13 t32)))
+(assert (> v13 t32))
 (check-sat)
 (reset)
 ; paper, lem31-count, claim, step 1
@@ -1719,7 +1719,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 1.0))
 (assert (> v2 0.0))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; paper, lem31-count, claim, step 2
@@ -1735,7 +1735,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 1.0))
 (assert (> v2 0.0))
-(assert (not (>= t6 0.0)))
+(assert (< t6 0.0))
 (check-sat)
 (reset)
 ; paper, lem31-count, claim, step 3
@@ -1748,7 +1748,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 1.0))
 (assert (> v2 0.0))
-(assert (not (distinct t3 0.0)))
+(assert (= t3 0.0))
 (check-sat)
 (reset)
 ; paper, lem31-count, claim, step 4
@@ -1779,7 +1779,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 1.0))
 (assert (> v2 0.0))
-(assert (not (<= t19 t21)))
+(assert (> t19 t21))
 (check-sat)
 (reset)
 ; paper, eq21, claim, step 4
@@ -1871,7 +1871,7 @@
 (assert (>= v1 1.0))
 (assert (>= v2 1.0))
 (assert (> v3 0.0))
-(assert (not (<= t22 t36)))
+(assert (> t22 t36))
 (check-sat)
 (reset)
 ; paper, lem31-drift-grows, claim, step 5
@@ -1917,7 +1917,7 @@
 (assert (>= v3 0.0))
 (assert (> v4 0.0))
 (assert (<= v3 t9))
-(assert (not (<= t23 t33)))
+(assert (> t23 t33))
 (check-sat)
 (reset)
 ; paper, eq22, claim, step 6
@@ -1969,7 +1969,7 @@
 (assert (>= v1 1.0))
 (assert (>= v2 1.0))
 (assert (> v3 0.0))
-(assert (not (<= v25 t29)))
+(assert (> v25 t29))
 (check-sat)
 (reset)
 ; paper, root-of-product, claim, step 4
@@ -2006,7 +2006,7 @@
 (assert (<= v0 v4))
 (assert (> v5 0.0))
 (assert (<= v7 t11))
-(assert (not (<= t19 t24)))
+(assert (> t19 t24))
 (check-sat)
 (reset)
 ; paper, lem31-deviation, use 4, step 8
@@ -2111,7 +2111,7 @@
 (assert (>= v1 1.0))
 (assert (>= v2 1.0))
 (assert (> v3 0.0))
-(assert (not (< t28 t29)))
+(assert (>= t28 t29))
 (check-sat)
 (reset)
 ; paper, eq16, claim, step 6
@@ -2177,7 +2177,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 1.0))
 (assert (> v2 0.0))
-(assert (not (>= v4 0.0)))
+(assert (< v4 0.0))
 (check-sat)
 (reset)
 ; paper, lem32-lambda, claim, step 2
@@ -2198,7 +2198,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 1.0))
 (assert (> v2 0.0))
-(assert (not (distinct t11 0.0)))
+(assert (= t11 0.0))
 (check-sat)
 (reset)
 ; paper, lem32-lambda, claim, step 3
@@ -2222,7 +2222,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 1.0))
 (assert (> v2 0.0))
-(assert (not (< 0.0 v12)))
+(assert (>= 0.0 v12))
 (check-sat)
 (reset)
 ; paper, lem32-lambda, claim, step 4
@@ -2246,7 +2246,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 1.0))
 (assert (> v2 0.0))
-(assert (not (<= v12 (/ 1.0 2.0))))
+(assert (> v12 (/ 1.0 2.0)))
 (check-sat)
 (reset)
 ; paper, eq25, claim, step 2
@@ -2326,7 +2326,7 @@
 (assert (<= v0 (/ 1.0 2.0)))
 (assert (> v3 0.0))
 (assert (<= t6 t23))
-(assert (not (<= v4 t34)))
+(assert (> v4 t34))
 (check-sat)
 (reset)
 ; paper, eq26, use 3, step 3
@@ -2370,7 +2370,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 1.0))
 (assert (> v2 0.0))
-(assert (not (distinct t15 0.0)))
+(assert (= t15 0.0))
 (check-sat)
 (reset)
 ; paper, lem32-cases, claim, step 6
@@ -2416,7 +2416,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 1.0))
 (assert (> v2 0.0))
-(assert (not (<= t22 t36)))
+(assert (> t22 t36))
 (check-sat)
 (reset)
 ; paper, eq17, claim, step 3
@@ -2486,7 +2486,7 @@
 (assert (>= v1 1.0))
 (assert (>= v2 1.0))
 (assert (> v3 0.0))
-(assert (not (<= t32 t33)))
+(assert (> t32 t33))
 (check-sat)
 (reset)
 ; paper, eq18, claim, step 5
@@ -2515,7 +2515,7 @@
 (define-fun t6 () Real (* 222142.0 v0))
 (assert (> v0 0.0))
 (assert (>= v0 v1))
-(assert (not (< t5 t6)))
+(assert (>= t5 t6))
 (check-sat)
 (reset)
 ; paper, lem33-total, claim, step 2
@@ -2587,7 +2587,7 @@
 (assert (>= v4 1.0))
 (assert (> v2 0.0))
 (assert (>= v2 1.0))
-(assert (not (<= t24 t34)))
+(assert (> t24 t34))
 (check-sat)
 (reset)
 ; paper, lemma-33, use 3, step 3
@@ -2710,7 +2710,7 @@
 (assert (>= v1 1.0))
 (assert (>= v2 1.0))
 (assert (> v3 0.0))
-(assert (not (<= t12 t25)))
+(assert (> t12 t25))
 (check-sat)
 (reset)
 ; paper, thm1-split-root, claim, step 1
@@ -2723,7 +2723,7 @@
 (assert (<= v0 1.0))
 (assert (<= v1 v2))
 (assert (> v1 0.0))
-(assert (not (>= t3 0.0)))
+(assert (< t3 0.0))
 (check-sat)
 (reset)
 ; paper, thm1-split-root, claim, step 2
@@ -2744,7 +2744,7 @@
 (assert (<= v1 v2))
 (assert (> v1 0.0))
 (assert (<= t7 v2))
-(assert (not (>= t10 0.0)))
+(assert (< t10 0.0))
 (check-sat)
 (reset)
 ; paper, thm1-split-root, claim, step 3
@@ -2775,7 +2775,7 @@
 (assert (<= v1 v2))
 (assert (> v1 0.0))
 (assert (<= t7 v2))
-(assert (not (<= t14 t20)))
+(assert (> t14 t20))
 (check-sat)
 (reset)
 ; paper, thm1-cross, claim, step 3
@@ -2809,7 +2809,7 @@
 (assert (>= v1 1.0))
 (assert (>= v2 1.0))
 (assert (> v3 0.0))
-(assert (not (< t22 t23)))
+(assert (>= t22 t23))
 (check-sat)
 (reset)
 ; paper, deviation-grows, claim, step 3
@@ -2850,7 +2850,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 1.0))
 (assert (> v3 0.0))
-(assert (not (<= t11 t16)))
+(assert (> t11 t16))
 (check-sat)
 (reset)
 ; paper, thm1-deviation, use 3, step 4
@@ -3022,11 +3022,12 @@
 (define-fun t3 () Real (ite (< v2 6.0) 6.0 v2))
 (define-fun t4 () Real (+ t1 2.0))
 (define-fun t5 () Real (* 6.0 v0))
+(define-fun t6 () Real (- v2 t5))
 (assert (<= t1 t3))
 (assert (>= v0 1.0))
 (assert (<= t3 t4))
 (assert (>= v2 1.0))
-(assert (not (<= v2 t5)))
+(assert (>= t6 1.0))
 (check-sat)
 (reset)
 ; paper, thm1-rescale, claim, step 5
@@ -3067,7 +3068,7 @@
 (assert (>= v2 1.0))
 (assert (<= v1 t3))
 (assert (> v4 0.0))
-(assert (not (<= t17 t29)))
+(assert (> t17 t29))
 (check-sat)
 (reset)
 ; paper, thm1-small-samples, claim, step 2
@@ -3115,7 +3116,7 @@
 (assert (<= t4 t5))
 (assert (>= v3 1.0))
 (assert (>= v6 1.0))
-(assert (not (>= t22 0.0)))
+(assert (< t22 0.0))
 (check-sat)
 (reset)
 ; paper, thm1-logarithm, claim, step 1
@@ -3126,7 +3127,7 @@
 (assert (= (* v1 v0) 48.0))
 (assert (< 0.0 v0))
 (assert (< v0 1.0))
-(assert (not (> v1 0.0)))
+(assert (<= v1 0.0))
 (check-sat)
 (reset)
 ; paper, thm1-logarithm, claim, step 2
@@ -3144,7 +3145,7 @@
 (assert (and (= (< v4 v7) (< v1 12.0)) (= (= v4 v7) (= v1 12.0))))
 (assert (< 0.0 v0))
 (assert (< v0 1.0))
-(assert (not (>= v4 v7)))
+(assert (< v4 v7))
 (check-sat)
 (reset)
 ; paper, thm1-any-size, use 3, step 4
@@ -3405,7 +3406,7 @@
 (assert (>= v34 v36))
 (assert (= v11 v34))
 (assert (<= v10 t53))
-(assert (not (<= v10 t68)))
+(assert (> v10 t68))
 (check-sat)
 (reset)
 ; paper, thm1-union, claim, step 1
@@ -3418,7 +3419,7 @@
 (assert (< 0.0 v0))
 (assert (< v0 1.0))
 (assert (> v1 0.0))
-(assert (not (> v2 0.0)))
+(assert (<= v2 0.0))
 (check-sat)
 (reset)
 ; paper, thm1-chances, claim, step 1
@@ -3428,7 +3429,7 @@
 (assert (distinct v0 0.0))
 (assert (= (* v1 v0) 48.0))
 (assert (> v0 0.0))
-(assert (not (> v1 0.0)))
+(assert (<= v1 0.0))
 (check-sat)
 (reset)
 ; paper, confidence, claim, step 2
@@ -3451,7 +3452,7 @@
 (assert (<= t10 v0))
 (assert (<= v11 t10))
 (assert (= v1 v5))
-(assert (not (<= v11 v0)))
+(assert (> v11 v0))
 (check-sat)
 (reset)
 ; paper, abstract-widen, claim, step 1
@@ -3463,7 +3464,7 @@
 (define-fun t4 () Real (* (/ 7.0 2.0) v1))
 (assert (<= v0 t2))
 (assert (> v1 0.0))
-(assert (not (<= t3 t4)))
+(assert (> t3 t4))
 (check-sat)
 (reset)
 ; paper, least-logarithm, claim, step 1
@@ -3474,7 +3475,7 @@
 (assert (= (* v1 v0) 1.0))
 (assert (< 0.0 v0))
 (assert (<= v0 (/ 1.0 2.0)))
-(assert (not (> v1 0.0)))
+(assert (<= v1 0.0))
 (check-sat)
 (reset)
 ; paper, least-logarithm, claim, step 2
@@ -3492,7 +3493,7 @@
 (assert (and (= (< v4 v7) (< v1 2.0)) (= (= v4 v7) (= v1 2.0))))
 (assert (< 0.0 v0))
 (assert (<= v0 (/ 1.0 2.0)))
-(assert (not (>= v4 v7)))
+(assert (< v4 v7))
 (check-sat)
 (reset)
 ; paper, split-logarithm, claim, step 2
@@ -3502,7 +3503,7 @@
 (assert (distinct v0 0.0))
 (assert (= (* v1 v0) 1.0))
 (assert (> v0 0.0))
-(assert (not (> v1 0.0)))
+(assert (<= v1 0.0))
 (check-sat)
 (reset)
 ; paper, abstract-complexity, use 2, step 1
@@ -3518,7 +3519,7 @@
 (assert (< v0 1.0))
 (assert (<= v0 (/ 1.0 2.0)))
 (assert (> v2 0.0))
-(assert (not (> v3 0.0)))
+(assert (<= v3 0.0))
 (check-sat)
 (reset)
 ; paper, abstract-complexity, use 2, step 2
@@ -3538,7 +3539,7 @@
 (assert (<= v0 (/ 1.0 2.0)))
 (assert (> v2 0.0))
 (assert (> v3 0.0))
-(assert (not (> v6 0.0)))
+(assert (<= v6 0.0))
 (check-sat)
 (reset)
 ; paper, abstract-complexity, use 4, step 2
@@ -3564,7 +3565,7 @@
 (assert (> v2 0.0))
 (assert (> v3 0.0))
 (assert (< v6 t10))
-(assert (not (> v11 0.0)))
+(assert (<= v11 0.0))
 (check-sat)
 (reset)
 ; paper, abstract-complexity, use 4, step 4
@@ -3602,7 +3603,7 @@
 (assert (< v11 t15))
 (assert (= v19 t21))
 (assert (= v2 v19))
-(assert (not (= t22 t22)))
+(assert (distinct t22 t22))
 (check-sat)
 (reset)
 ; paper, abstract-complexity, use 4, step 5
@@ -3640,7 +3641,7 @@
 (assert (< v11 t15))
 (assert (= v19 t21))
 (assert (= v2 v19))
-(assert (not (> t22 0.0)))
+(assert (<= t22 0.0))
 (check-sat)
 (reset)
 ; paper, abstract-complexity, use 4, step 6
@@ -3679,7 +3680,7 @@
 (assert (< v11 t15))
 (assert (= v19 t21))
 (assert (= v2 v19))
-(assert (not (<= v11 t23)))
+(assert (> v11 t23))
 (check-sat)
 (reset)
 ; paper, abstract-complexity, claim, step 3
@@ -3721,7 +3722,7 @@
 (assert (< v9 t18))
 (assert (= v22 t24))
 (assert (= v2 v22))
-(assert (not (<= t25 t13)))
+(assert (> t25 t13))
 (check-sat)
 (reset)
 ; paper, abstract-rescale, claim, step 2
@@ -3790,7 +3791,7 @@
 (assert (<= v0 1.0))
 (assert (>= v2 1.0))
 (assert (<= v1 t4))
-(assert (not (<= t17 t30)))
+(assert (> t17 t30))
 (check-sat)
 (reset)
 ; paper, abstract, use 3, step 6
@@ -3871,7 +3872,7 @@
 (assert (>= v4 1.0))
 (assert (<= v10 1.0))
 (assert (> v11 0.0))
-(assert (not (>= v20 0.0)))
+(assert (< v20 0.0))
 (check-sat)
 (reset)
 ; paper, abstract, claim, step 5
@@ -3913,7 +3914,7 @@
 (assert (>= v4 1.0))
 (assert (<= v10 1.0))
 (assert (> v11 0.0))
-(assert (not (>= v20 0.0)))
+(assert (< v20 0.0))
 (check-sat)
 (reset)
 ; paper, abstract, claim, step 10
@@ -3939,7 +3940,7 @@
 (define-fun t4 () Real (* 2.0 t3))
 (assert (< 0.0 v0))
 (assert (> v1 0.0))
-(assert (not (distinct t4 0.0)))
+(assert (= t4 0.0))
 (check-sat)
 (reset)
 ; paper, any-width-ratio, claim, step 2
@@ -3956,7 +3957,7 @@
 (assert (< 0.0 v0))
 (assert (> v1 0.0))
 (assert (<= v0 v5))
-(assert (not (distinct t8 0.0)))
+(assert (= t8 0.0))
 (check-sat)
 (reset)
 ; paper, any-width-ratio, claim, step 3
@@ -3979,7 +3980,7 @@
 (assert (< 0.0 v0))
 (assert (> v1 0.0))
 (assert (<= v0 v5))
-(assert (not (distinct t14 0.0)))
+(assert (= t14 0.0))
 (check-sat)
 (reset)
 ; paper, any-width-ratio, claim, step 4
@@ -4005,7 +4006,7 @@
 (assert (< 0.0 v0))
 (assert (> v1 0.0))
 (assert (<= v0 v5))
-(assert (not (< 0.0 v15)))
+(assert (>= 0.0 v15))
 (check-sat)
 (reset)
 ; paper, any-width-ratio, claim, step 5
@@ -4031,7 +4032,7 @@
 (assert (< 0.0 v0))
 (assert (> v1 0.0))
 (assert (<= v0 v5))
-(assert (not (< v15 4.0)))
+(assert (>= v15 4.0))
 (check-sat)
 (reset)
 ; paper, any-width-linear, claim, step 1
@@ -4042,7 +4043,7 @@
 (define-fun t3 () Real (+ t2 1.0))
 (assert (> v0 0.0))
 (assert (>= v1 1.0))
-(assert (not (>= t3 0.0)))
+(assert (< t3 0.0))
 (check-sat)
 (reset)
 ; paper, any-width-linear, claim, step 2
@@ -4064,7 +4065,7 @@
 (define-fun t14 () Real (* t13 v1))
 (assert (> v0 0.0))
 (assert (>= v1 1.0))
-(assert (not (< t11 t14)))
+(assert (>= t11 t14))
 (check-sat)
 (reset)
 ; paper, freedman-sub-gamma, claim, step 1
@@ -4076,7 +4077,7 @@
 (define-fun t4 () Real (+ 1.0 t3))
 (assert (> v0 0.0))
 (assert (> v1 0.0))
-(assert (not (distinct t4 0.0)))
+(assert (= t4 0.0))
 (check-sat)
 (reset)
 ; paper, freedman-sub-gamma, claim, step 2
@@ -4089,7 +4090,7 @@
 (define-fun t5 () Real (* 2.0 t4))
 (assert (> v0 0.0))
 (assert (> v1 0.0))
-(assert (not (distinct t5 0.0)))
+(assert (= t5 0.0))
 (check-sat)
 (reset)
 ; paper, freedman-sub-gamma, claim, step 3
@@ -4116,7 +4117,7 @@
 (define-fun t19 () Real (* (/ 1.0 2.0) t10))
 (assert (> v0 0.0))
 (assert (> v1 0.0))
-(assert (not (>= t18 t19)))
+(assert (< t18 t19))
 (check-sat)
 (reset)
 ; paper, freedman-textbook-falls-short, claim, step 1
@@ -4127,7 +4128,7 @@
 (define-fun t3 () Real (* t2 v1))
 (assert (> v0 0.0))
 (assert (> v1 0.0))
-(assert (not (>= t3 0.0)))
+(assert (< t3 0.0))
 (check-sat)
 (reset)
 ; paper, freedman-textbook-falls-short, claim, step 2
@@ -4150,7 +4151,7 @@
 (define-fun t15 () Real (* t8 t14))
 (assert (> v0 0.0))
 (assert (> v1 0.0))
-(assert (not (< t11 t15)))
+(assert (>= t11 t15))
 (check-sat)
 (reset)
 ; paper, freedman-textbook, claim, step 1
@@ -4161,7 +4162,7 @@
 (define-fun t3 () Real (* t2 v1))
 (assert (>= v0 0.0))
 (assert (> v1 0.0))
-(assert (not (>= t3 0.0)))
+(assert (< t3 0.0))
 (check-sat)
 (reset)
 ; paper, freedman-textbook, claim, step 2
@@ -4185,7 +4186,7 @@
 (define-fun t16 () Real (* t12 t15))
 (assert (>= v0 0.0))
 (assert (> v1 0.0))
-(assert (not (>= t11 t16)))
+(assert (< t11 t16))
 (check-sat)
 (reset)
 ; paper, freedman-absorbed, claim, step 4
@@ -4226,7 +4227,7 @@
 (assert (>= v1 1.0))
 (assert (>= v2 1.0))
 (assert (> v3 0.0))
-(assert (not (< t29 t30)))
+(assert (>= t29 t30))
 (check-sat)
 (reset)
 ; paper, bbm-corrected, claim, step 1
@@ -4243,7 +4244,7 @@
 (define-fun t9 () Real (* 223000.0 v0))
 (assert (> v0 0.0))
 (assert (>= v0 v1))
-(assert (not (<= t8 t9)))
+(assert (> t8 t9))
 (check-sat)
 (reset)
 ; improved, unit, claim, step 3
@@ -4268,7 +4269,7 @@
 (define-fun t10 () Real (* (/ 502681.0 250000.0) t9))
 (assert (>= v0 1.0))
 (assert (>= v1 v2))
-(assert (not (<= t8 t10)))
+(assert (> t8 t10))
 (check-sat)
 (reset)
 ; improved, split-logarithm, claim, step 1
@@ -4278,7 +4279,7 @@
 (assert (distinct v0 0.0))
 (assert (= (* v1 v0) 15.0))
 (assert (> v0 0.0))
-(assert (not (> v1 0.0)))
+(assert (<= v1 0.0))
 (check-sat)
 (reset)
 ; improved, logarithm-below-complexity, claim, step 4
@@ -4345,7 +4346,7 @@
 (assert (= v1 v11))
 (assert (<= v4 t14))
 (assert (= v4 v18))
-(assert (not (<= v20 t23)))
+(assert (> v20 t23))
 (check-sat)
 (reset)
 ; improved, product-of-bounds, claim, step 1
@@ -4403,7 +4404,7 @@
 (assert (> v3 0.0))
 (assert (<= v2 t5))
 (assert (<= v1 t19))
-(assert (not (<= t20 t23)))
+(assert (> t20 t23))
 (check-sat)
 (reset)
 ; improved, root-of-bound, claim, step 2
@@ -4445,7 +4446,7 @@
 (assert (>= v3 0.0))
 (assert (>= v4 0.0))
 (assert (<= v1 t17))
-(assert (not (<= t21 t29)))
+(assert (> t21 t29))
 (check-sat)
 (reset)
 ; improved, count-square, claim, step 5
@@ -4488,7 +4489,7 @@
 (assert (>= v2 1.0))
 (assert (> v3 0.0))
 (assert (<= v4 t7))
-(assert (not (<= t21 t31)))
+(assert (> t21 t31))
 (check-sat)
 (reset)
 ; improved, count, claim, step 5
@@ -4549,7 +4550,7 @@
 (assert (>= v4 0.0))
 (assert (<= v5 v1))
 (assert (<= v4 t17))
-(assert (not (<= t31 t34)))
+(assert (> t31 t34))
 (check-sat)
 (reset)
 ; improved, variance-square, claim, step 1
@@ -4560,7 +4561,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (>= t2 0.0)))
+(assert (< t2 0.0))
 (check-sat)
 (reset)
 ; improved, variance-square, claim, step 2
@@ -4589,7 +4590,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t15 t20)))
+(assert (> t15 t20))
 (check-sat)
 (reset)
 ; improved, held-out-total, claim, step 2
@@ -4621,7 +4622,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t20 t23)))
+(assert (> t20 t23))
 (check-sat)
 (reset)
 ; improved, held-out, use 5, step 6
@@ -4719,7 +4720,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t14 t19)))
+(assert (> t14 t19))
 (check-sat)
 (reset)
 ; improved, eq25, claim, step 2
@@ -4748,7 +4749,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (distinct t2 0.0)))
+(assert (= t2 0.0))
 (check-sat)
 (reset)
 ; improved, forward-algebra, claim, step 2
@@ -4766,7 +4767,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (distinct t9 0.0)))
+(assert (= t9 0.0))
 (check-sat)
 (reset)
 ; improved, forward-algebra, claim, step 3
@@ -4780,7 +4781,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (distinct v3 0.0)))
+(assert (= v3 0.0))
 (check-sat)
 (reset)
 ; improved, forward-algebra, claim, step 4
@@ -4832,7 +4833,7 @@
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
 (assert (<= t4 t23))
-(assert (not (<= v2 t35)))
+(assert (> v2 t35))
 (check-sat)
 (reset)
 ; improved, forward-total, claim, step 4
@@ -4898,7 +4899,7 @@
 (assert (> v3 0.0))
 (assert (<= v4 t14))
 (assert (<= v15 t18))
-(assert (not (<= t39 t42)))
+(assert (> t39 t42))
 (check-sat)
 (reset)
 ; improved, theorem-3, use 3, step 3
@@ -4995,7 +4996,7 @@
 (assert (<= v16 t24))
 (assert (<= v25 t34))
 (assert (<= v35 t38))
-(assert (not (< v47 (/ 3.0 2.0))))
+(assert (>= v47 (/ 3.0 2.0)))
 (check-sat)
 (reset)
 ; improved, theorem-3, use 4, step 6
@@ -5067,7 +5068,7 @@
 (assert (<= v13 v6))
 (assert (<= v16 t24))
 (assert (<= v25 t34))
-(assert (not (distinct t49 0.0)))
+(assert (= t49 0.0))
 (check-sat)
 (reset)
 ; improved, theorem-3, use 4, step 8
@@ -5189,7 +5190,7 @@
 (assert (<= v31 t20))
 (assert (<= v32 v6))
 (assert (<= v35 t44))
-(assert (not (distinct t59 0.0)))
+(assert (= t59 0.0))
 (check-sat)
 (reset)
 ; improved, theorem-3, use 6, step 9
@@ -5322,7 +5323,7 @@
 (assert (<= t53 t58))
 (assert (<= v59 v6))
 (assert (<= v62 t71))
-(assert (not (distinct t79 0.0)))
+(assert (= t79 0.0))
 (check-sat)
 (reset)
 ; improved, theorem-3, claim, step 13
@@ -5362,7 +5363,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t10 t14)))
+(assert (> t10 t14))
 (check-sat)
 (reset)
 ; improved, best-threshold, claim, step 8
@@ -5389,7 +5390,7 @@
 (define-fun t7 () Real (ite (< t4 t6) t4 t6))
 (assert (<= v0 t3))
 (assert (>= v1 1.0))
-(assert (not (<= t7 0.0)))
+(assert (> t7 0.0))
 (check-sat)
 (reset)
 ; improved, per-sample, claim, step 1
@@ -5405,7 +5406,7 @@
 (assert (<= t5 0.0))
 (assert (>= v1 1.0))
 (assert (>= v6 1.0))
-(assert (not (distinct v0 0.0)))
+(assert (= v0 0.0))
 (check-sat)
 (reset)
 ; improved, per-sample, claim, step 2
@@ -5421,7 +5422,7 @@
 (assert (<= t5 0.0))
 (assert (>= v1 1.0))
 (assert (>= v6 1.0))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; improved, per-sample, claim, step 3
@@ -5445,7 +5446,7 @@
 (assert (<= t5 0.0))
 (assert (>= v1 1.0))
 (assert (>= v6 1.0))
-(assert (not (<= t11 v12)))
+(assert (> t11 v12))
 (check-sat)
 (reset)
 ; improved, rescale, claim, step 1
@@ -5460,7 +5461,7 @@
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
 (assert (<= t3 v4))
-(assert (not (>= t5 0.0)))
+(assert (< t5 0.0))
 (check-sat)
 (reset)
 ; improved, rescale, claim, step 2
@@ -5475,7 +5476,7 @@
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
 (assert (<= t3 v4))
-(assert (not (>= t5 0.0)))
+(assert (< t5 0.0))
 (check-sat)
 (reset)
 ; improved, rescale, claim, step 3
@@ -5506,7 +5507,7 @@
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
 (assert (<= t3 v4))
-(assert (not (<= t13 t21)))
+(assert (> t13 t21))
 (check-sat)
 (reset)
 ; improved, small-samples, claim, step 3
@@ -5539,7 +5540,7 @@
 (assert (<= t4 t5))
 (assert (>= v3 1.0))
 (assert (>= v6 1.0))
-(assert (not (>= t20 0.0)))
+(assert (< t20 0.0))
 (check-sat)
 (reset)
 ; improved, any-size, use 3, step 5
@@ -5716,7 +5717,7 @@
 (assert (= v18 t35))
 (assert (<= t36 t55))
 (assert (<= v56 t64))
-(assert (not (<= v1 t78)))
+(assert (> v1 t78))
 (check-sat)
 (reset)
 ; improved, lem33-optimized, claim, step 9
@@ -5783,7 +5784,7 @@
 (assert (= v4 t22))
 (assert (<= t28 t36))
 (assert (<= v1 t47))
-(assert (not (<= v1 t54)))
+(assert (> v1 t54))
 (check-sat)
 (reset)
 ; improved, unit-above-constant, claim, step 5
@@ -5825,7 +5826,7 @@
 (assert (= v1 v15))
 (assert (>= v12 v5))
 (assert (= v4 v21))
-(assert (not (<= v23 v1)))
+(assert (> v23 v1))
 (check-sat)
 (reset)
 ; improved, absorb, claim, step 1
@@ -5836,7 +5837,7 @@
 (assert (> v0 0.0))
 (assert (>= v1 1.0))
 (assert (> v2 0.0))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; improved, absorb, claim, step 2
@@ -5851,7 +5852,7 @@
 (assert (>= v1 1.0))
 (assert (> v2 0.0))
 (assert (<= v3 v0))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; improved, absorb, claim, step 3
@@ -5871,7 +5872,7 @@
 (assert (> v2 0.0))
 (assert (<= v3 v0))
 (assert (<= v6 t9))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; improved, absorb, claim, step 4
@@ -5898,7 +5899,7 @@
 (assert (> v2 0.0))
 (assert (<= v3 v0))
 (assert (<= v6 t9))
-(assert (not (<= v13 t16)))
+(assert (> v13 t16))
 (check-sat)
 (reset)
 ; improved, validation-total, claim, step 2
@@ -5931,7 +5932,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t21 t24)))
+(assert (> t21 t24))
 (check-sat)
 (reset)
 ; improved, validated, use 8, step 17
@@ -6073,7 +6074,7 @@
 (assert (= v14 t32))
 (assert (= v6 v39))
 (assert (<= v8 t50))
-(assert (not (>= t54 0.0)))
+(assert (< t54 0.0))
 (check-sat)
 (reset)
 ; improved, confidence, claim, step 1
@@ -6124,7 +6125,7 @@
 (define-fun t10 () Real (* (/ 1024.0 625.0) t9))
 (assert (>= v0 1.0))
 (assert (>= v1 v2))
-(assert (not (<= t8 t10)))
+(assert (> t8 t10))
 (check-sat)
 (reset)
 ; direct, split-logarithm, claim, step 1
@@ -6134,7 +6135,7 @@
 (assert (distinct v0 0.0))
 (assert (= (* v1 v0) 8.0))
 (assert (> v0 0.0))
-(assert (not (> v1 0.0)))
+(assert (<= v1 0.0))
 (check-sat)
 (reset)
 ; direct, logarithm-below-complexity, claim, step 4
@@ -6185,7 +6186,7 @@
 (assert (= v1 v11))
 (assert (<= v4 t14))
 (assert (= v4 v18))
-(assert (not (<= v20 t23)))
+(assert (> v20 t23))
 (check-sat)
 (reset)
 ; direct, count-square, claim, step 5
@@ -6228,7 +6229,7 @@
 (assert (>= v2 1.0))
 (assert (> v3 0.0))
 (assert (<= v4 t7))
-(assert (not (<= t21 t31)))
+(assert (> t21 t31))
 (check-sat)
 (reset)
 ; direct, count, claim, step 5
@@ -6289,7 +6290,7 @@
 (assert (>= v4 0.0))
 (assert (<= v5 v1))
 (assert (<= v4 t17))
-(assert (not (<= t31 t34)))
+(assert (> t31 t34))
 (check-sat)
 (reset)
 ; direct, variance-square, claim, step 2
@@ -6318,7 +6319,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t15 t20)))
+(assert (> t15 t20))
 (check-sat)
 (reset)
 ; direct, held-out-total, claim, step 2
@@ -6350,7 +6351,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t20 t23)))
+(assert (> t20 t23))
 (check-sat)
 (reset)
 ; direct, held-out, use 5, step 10
@@ -6412,7 +6413,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t14 t19)))
+(assert (> t14 t19))
 (check-sat)
 (reset)
 ; direct, eq25, claim, step 2
@@ -6496,7 +6497,7 @@
 (assert (> v3 0.0))
 (assert (<= v4 t14))
 (assert (<= v15 t18))
-(assert (not (<= t39 t42)))
+(assert (> t39 t42))
 (check-sat)
 (reset)
 ; direct, theorem-3, use 3, step 7
@@ -6582,7 +6583,7 @@
 (assert (<= v16 t24))
 (assert (<= v25 t34))
 (assert (<= v35 t38))
-(assert (not (< v47 (/ 3.0 2.0))))
+(assert (>= v47 (/ 3.0 2.0)))
 (check-sat)
 (reset)
 ; direct, theorem-3, use 4, step 6
@@ -6654,7 +6655,7 @@
 (assert (<= v13 v6))
 (assert (<= v16 t24))
 (assert (<= v25 t34))
-(assert (not (distinct t49 0.0)))
+(assert (= t49 0.0))
 (check-sat)
 (reset)
 ; direct, theorem-3, use 4, step 8
@@ -6776,7 +6777,7 @@
 (assert (<= v31 t20))
 (assert (<= v32 v6))
 (assert (<= v35 t44))
-(assert (not (distinct t59 0.0)))
+(assert (= t59 0.0))
 (check-sat)
 (reset)
 ; direct, theorem-3, use 6, step 9
@@ -6902,7 +6903,7 @@
 (assert (<= t53 t58))
 (assert (<= v59 v6))
 (assert (<= v62 t71))
-(assert (not (distinct t79 0.0)))
+(assert (= t79 0.0))
 (check-sat)
 (reset)
 ; direct, theorem-3, claim, step 13
@@ -6942,7 +6943,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t10 t14)))
+(assert (> t10 t14))
 (check-sat)
 (reset)
 ; direct, best-threshold, claim, step 8
@@ -6985,7 +6986,7 @@
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
 (assert (<= t3 v4))
-(assert (not (<= t13 t21)))
+(assert (> t13 t21))
 (check-sat)
 (reset)
 ; direct, small-samples, claim, step 3
@@ -7018,7 +7019,7 @@
 (assert (<= t4 t5))
 (assert (>= v3 1.0))
 (assert (>= v6 1.0))
-(assert (not (>= t20 0.0)))
+(assert (< t20 0.0))
 (check-sat)
 (reset)
 ; direct, any-size, claim, step 7
@@ -7193,7 +7194,7 @@
 (assert (> v12 0.0))
 (assert (<= v20 t24))
 (assert (<= v27 t31))
-(assert (not (<= v1 t42)))
+(assert (> v1 t42))
 (check-sat)
 (reset)
 ; direct, direct-best-rate, claim, step 1
@@ -7295,7 +7296,7 @@
 (assert (>= v2 1.0))
 (assert (> v1 0.0))
 (assert (> v3 0.0))
-(assert (not (<= t24 t39)))
+(assert (> t24 t39))
 (check-sat)
 (reset)
 ; direct, direct-rate-is-positive, claim, step 1
@@ -7303,7 +7304,7 @@
 (declare-const v0 Real)
 (define-fun t1 () Real (+ 1.0 v0))
 (assert (> v0 0.0))
-(assert (not (> t1 0.0)))
+(assert (<= t1 0.0))
 (check-sat)
 (reset)
 ; direct, direct-rate-is-positive, claim, step 2
@@ -7314,7 +7315,7 @@
 (assert (> t1 0.0))
 (assert (ite (= t1 1.0) (= v2 0.0) (and (< v2 (- t1 1.0)) (> (* t1 v2) (- t1 1.0)))))
 (assert (> v0 0.0))
-(assert (not (>= v2 0.0)))
+(assert (< v2 0.0))
 (check-sat)
 (reset)
 ; direct, direct-lemma, use 4, step 6
@@ -7453,7 +7454,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t21 t24)))
+(assert (> t21 t24))
 (check-sat)
 (reset)
 ; direct, validated, use 4, step 7
@@ -7590,7 +7591,7 @@
 (assert (= v6 v20))
 (assert (<= v7 t31))
 (assert (<= v32 t41))
-(assert (not (>= t45 0.0)))
+(assert (< t45 0.0))
 (check-sat)
 (reset)
 ; direct, confidence, claim, step 1
@@ -7659,7 +7660,7 @@
 (assert (<= v4 t5))
 (assert (<= v6 v4))
 (assert (>= v6 0.0))
-(assert (not (<= v15 t30)))
+(assert (> v15 t30))
 (check-sat)
 (reset)
 ; gibbs, lem31-surplus, claim, step 3
@@ -7697,7 +7698,7 @@
 (assert (<= v6 v4))
 (assert (>= v6 0.0))
 (assert (<= v7 t16))
-(assert (not (<= v18 v22)))
+(assert (> v18 v22))
 (check-sat)
 (reset)
 ; gibbs, eq19, claim, step 6
@@ -7798,7 +7799,7 @@
 (assert (>= v4 0.0))
 (assert (<= v5 v1))
 (assert (<= v4 t17))
-(assert (not (<= t31 t34)))
+(assert (> t31 t34))
 (check-sat)
 (reset)
 ; gibbs, variance-square, claim, step 2
@@ -7827,7 +7828,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t15 t20)))
+(assert (> t15 t20))
 (check-sat)
 (reset)
 ; gibbs, held-out-total, claim, step 2
@@ -7859,7 +7860,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t20 t23)))
+(assert (> t20 t23))
 (check-sat)
 (reset)
 ; gibbs, held-out, use 5, step 6
@@ -7957,7 +7958,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t14 t19)))
+(assert (> t14 t19))
 (check-sat)
 (reset)
 ; gibbs, eq25, claim, step 3
@@ -8034,7 +8035,7 @@
 (assert (> v3 0.0))
 (assert (<= v4 t14))
 (assert (<= v15 t18))
-(assert (not (<= t39 t42)))
+(assert (> t39 t42))
 (check-sat)
 (reset)
 ; gibbs, theorem-3, use 3, step 7
@@ -8120,7 +8121,7 @@
 (assert (<= v16 t24))
 (assert (<= v25 t34))
 (assert (<= v35 t38))
-(assert (not (< v47 (/ 3.0 2.0))))
+(assert (>= v47 (/ 3.0 2.0)))
 (check-sat)
 (reset)
 ; gibbs, theorem-3, use 4, step 6
@@ -8192,7 +8193,7 @@
 (assert (<= v13 v6))
 (assert (<= v16 t24))
 (assert (<= v25 t34))
-(assert (not (distinct t49 0.0)))
+(assert (= t49 0.0))
 (check-sat)
 (reset)
 ; gibbs, theorem-3, use 4, step 8
@@ -8314,7 +8315,7 @@
 (assert (<= v31 t20))
 (assert (<= v32 v6))
 (assert (<= v35 t44))
-(assert (not (distinct t59 0.0)))
+(assert (= t59 0.0))
 (check-sat)
 (reset)
 ; gibbs, theorem-3, use 6, step 9
@@ -8440,7 +8441,7 @@
 (assert (<= t53 t58))
 (assert (<= v59 v6))
 (assert (<= v62 t71))
-(assert (not (distinct t79 0.0)))
+(assert (= t79 0.0))
 (check-sat)
 (reset)
 ; gibbs, theorem-3, claim, step 13
@@ -8480,7 +8481,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t10 t14)))
+(assert (> t10 t14))
 (check-sat)
 (reset)
 ; gibbs, best-threshold, claim, step 8
@@ -8507,7 +8508,7 @@
 (define-fun t7 () Real (ite (< t4 t6) t4 t6))
 (assert (<= v0 t3))
 (assert (>= v1 1.0))
-(assert (not (<= t7 0.0)))
+(assert (> t7 0.0))
 (check-sat)
 (reset)
 ; gibbs, per-sample, claim, step 1
@@ -8523,7 +8524,7 @@
 (assert (<= t5 0.0))
 (assert (>= v1 1.0))
 (assert (>= v6 1.0))
-(assert (not (distinct v0 0.0)))
+(assert (= v0 0.0))
 (check-sat)
 (reset)
 ; gibbs, per-sample, claim, step 2
@@ -8539,7 +8540,7 @@
 (assert (<= t5 0.0))
 (assert (>= v1 1.0))
 (assert (>= v6 1.0))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; gibbs, per-sample, claim, step 3
@@ -8563,7 +8564,7 @@
 (assert (<= t5 0.0))
 (assert (>= v1 1.0))
 (assert (>= v6 1.0))
-(assert (not (<= t11 v12)))
+(assert (> t11 v12))
 (check-sat)
 (reset)
 ; gibbs, rescale, claim, step 1
@@ -8578,7 +8579,7 @@
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
 (assert (<= t3 v4))
-(assert (not (>= t5 0.0)))
+(assert (< t5 0.0))
 (check-sat)
 (reset)
 ; gibbs, rescale, claim, step 2
@@ -8593,7 +8594,7 @@
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
 (assert (<= t3 v4))
-(assert (not (>= t5 0.0)))
+(assert (< t5 0.0))
 (check-sat)
 (reset)
 ; gibbs, rescale, claim, step 3
@@ -8624,7 +8625,7 @@
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
 (assert (<= t3 v4))
-(assert (not (<= t13 t21)))
+(assert (> t13 t21))
 (check-sat)
 (reset)
 ; gibbs, small-samples, claim, step 3
@@ -8657,7 +8658,7 @@
 (assert (<= t4 t5))
 (assert (>= v3 1.0))
 (assert (>= v6 1.0))
-(assert (not (>= t20 0.0)))
+(assert (< t20 0.0))
 (check-sat)
 (reset)
 ; gibbs, any-size, use 5, step 7
@@ -8887,7 +8888,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 1.0))
 (assert (> v1 0.0))
-(assert (not (<= t21 t24)))
+(assert (> t21 t24))
 (check-sat)
 (reset)
 ; gibbs, validated, use 4, step 7
@@ -8964,7 +8965,7 @@
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
 (assert (>= v2 0.0))
-(assert (not (distinct t5 0.0)))
+(assert (= t5 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-hidden-point, claim, step 2
@@ -8981,7 +8982,7 @@
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
 (assert (>= v2 0.0))
-(assert (not (>= v6 0.0)))
+(assert (< v6 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-power-mean, claim, step 1
@@ -9054,7 +9055,7 @@
 (define-fun t4 () Real (+ v0 t3))
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
-(assert (not (distinct t4 0.0)))
+(assert (= t4 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-cooling, claim, step 2
@@ -9069,7 +9070,7 @@
 (assert (= (* v5 t4) v0))
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
-(assert (not (>= v5 0.0)))
+(assert (< v5 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-cooling, claim, step 3
@@ -9088,7 +9089,7 @@
 (define-fun t11 () Real v8)
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
-(assert (not (distinct t11 0.0)))
+(assert (= t11 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-cooling, claim, step 4
@@ -9097,7 +9098,7 @@
 (declare-const v1 Real)
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
-(assert (not (distinct v0 0.0)))
+(assert (= v0 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-cooling, claim, step 5
@@ -9109,7 +9110,7 @@
 (assert (= (* v2 v0) v1))
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
-(assert (not (>= v2 0.0)))
+(assert (< v2 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-cooling, claim, step 6
@@ -9139,7 +9140,7 @@
 (define-fun t22 () Real (ite (< 1.0 t21) t21 1.0))
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
-(assert (not (>= v12 t22)))
+(assert (< v12 t22))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rates, claim, step 1
@@ -9155,7 +9156,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v2))
 (assert (<= v2 t3))
-(assert (not (>= v4 0.0)))
+(assert (< v4 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rates, claim, step 2
@@ -9168,7 +9169,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v2))
 (assert (<= v2 t3))
-(assert (not (distinct v2 0.0)))
+(assert (= v2 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rates, claim, step 3
@@ -9184,7 +9185,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v2))
 (assert (<= v2 t3))
-(assert (not (>= v4 0.0)))
+(assert (< v4 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rates, claim, step 4
@@ -9204,7 +9205,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v2))
 (assert (<= v2 t3))
-(assert (not (distinct t10 0.0)))
+(assert (= t10 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rates, claim, step 5
@@ -9224,7 +9225,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v2))
 (assert (<= v2 t3))
-(assert (not (distinct t10 0.0)))
+(assert (= t10 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rates, claim, step 6
@@ -9247,7 +9248,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v2))
 (assert (<= v2 t3))
-(assert (not (distinct v11 0.0)))
+(assert (= v11 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rates, claim, step 7
@@ -9260,7 +9261,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v2))
 (assert (<= v2 t3))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rates, claim, step 8
@@ -9276,7 +9277,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v2))
 (assert (<= v2 t3))
-(assert (not (>= v4 0.0)))
+(assert (< v4 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rates, claim, step 9
@@ -9307,7 +9308,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v2))
 (assert (<= v2 t3))
-(assert (not (distinct t21 0.0)))
+(assert (= t21 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rates, claim, step 10
@@ -9339,7 +9340,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v2))
 (assert (<= v2 t3))
-(assert (not (<= 0.0 t22)))
+(assert (> 0.0 t22))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rates, claim, step 11
@@ -9388,7 +9389,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v2))
 (assert (<= v2 t3))
-(assert (not (<= t22 v37)))
+(assert (> t22 v37))
 (check-sat)
 (reset)
 ; gibbs, gibbs-warmth, claim, step 1
@@ -9399,7 +9400,7 @@
 (declare-const v3 Real)
 (assert (>= v0 t2))
 (assert (>= v3 0.0))
-(assert (not (distinct v0 0.0)))
+(assert (= v0 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-warmth, claim, step 2
@@ -9411,7 +9412,7 @@
 (define-fun t4 () Real (+ v0 v3))
 (assert (>= v0 t2))
 (assert (>= v3 0.0))
-(assert (not (distinct t4 0.0)))
+(assert (= t4 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-warmth, claim, step 3
@@ -9422,7 +9423,7 @@
 (declare-const v3 Real)
 (assert (>= v0 t2))
 (assert (>= v3 0.0))
-(assert (not (distinct t2 0.0)))
+(assert (= t2 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-warmth, claim, step 4
@@ -9434,7 +9435,7 @@
 (define-fun t4 () Real (+ t2 v3))
 (assert (>= v0 t2))
 (assert (>= v3 0.0))
-(assert (not (distinct t4 0.0)))
+(assert (= t4 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-warmth, claim, step 5
@@ -9461,7 +9462,7 @@
 (define-fun t19 () Real (+ v12 v16))
 (assert (>= v0 t2))
 (assert (>= v3 0.0))
-(assert (not (<= t11 t19)))
+(assert (> t11 t19))
 (check-sat)
 (reset)
 ; gibbs, gibbs-size, claim, step 1
@@ -9475,7 +9476,7 @@
 (assert (>= v1 1.0))
 (assert (>= t3 0.0))
 (assert (<= v0 v1))
-(assert (not (<= t4 t3)))
+(assert (> t4 t3))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 2, step 1
@@ -9490,7 +9491,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
-(assert (not (distinct t5 0.0)))
+(assert (= t5 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 2, step 2
@@ -9508,7 +9509,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
-(assert (not (>= v6 0.0)))
+(assert (< v6 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 2, step 3
@@ -9530,7 +9531,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
-(assert (not (distinct t12 0.0)))
+(assert (= t12 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 2, step 4
@@ -9542,7 +9543,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 2, step 5
@@ -9557,7 +9558,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
-(assert (not (>= v3 0.0)))
+(assert (< v3 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 2, step 6
@@ -9591,7 +9592,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (>= v13 t23))
-(assert (not (= t5 t5)))
+(assert (distinct t5 t5))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 2, step 7
@@ -9626,7 +9627,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (>= v13 t23))
-(assert (not (= t24 t24)))
+(assert (distinct t24 t24))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 2, step 8
@@ -9660,7 +9661,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (>= v13 t23))
-(assert (not (< 0.0 t5)))
+(assert (>= 0.0 t5))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 2, step 9
@@ -9695,7 +9696,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (>= v13 t23))
-(assert (not (<= t5 t24)))
+(assert (> t5 t24))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 2, step 10
@@ -9731,7 +9732,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (>= v13 t23))
-(assert (not (<= t24 t25)))
+(assert (> t24 t25))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 3
@@ -9744,7 +9745,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
-(assert (not (distinct t3 0.0)))
+(assert (= t3 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 4
@@ -9760,7 +9761,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
-(assert (not (>= v4 0.0)))
+(assert (< v4 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 5
@@ -9780,7 +9781,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
-(assert (not (distinct t10 0.0)))
+(assert (= t10 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 6
@@ -9816,7 +9817,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
-(assert (not (distinct t12 0.0)))
+(assert (= t12 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 7
@@ -9852,7 +9853,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 8
@@ -9891,7 +9892,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
-(assert (not (>= v26 0.0)))
+(assert (< v26 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 9
@@ -9939,7 +9940,7 @@
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
 (assert (>= v26 t36))
-(assert (not (distinct v26 0.0)))
+(assert (= v26 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 10
@@ -9987,7 +9988,7 @@
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
 (assert (>= v26 t36))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 11
@@ -10038,7 +10039,7 @@
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
 (assert (>= v26 t36))
-(assert (not (>= v37 0.0)))
+(assert (< v37 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 12
@@ -10094,7 +10095,7 @@
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
 (assert (>= v26 t36))
-(assert (not (distinct t44 0.0)))
+(assert (= t44 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 13
@@ -10157,7 +10158,7 @@
 (assert (<= 0.0 t25))
 (assert (>= v26 t36))
 (assert (<= t25 v48))
-(assert (not (= v26 v26)))
+(assert (distinct v26 v26))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 14
@@ -10220,7 +10221,7 @@
 (assert (<= 0.0 t25))
 (assert (>= v26 t36))
 (assert (<= t25 v48))
-(assert (not (= t35 t35)))
+(assert (distinct t35 t35))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 15
@@ -10283,7 +10284,7 @@
 (assert (<= 0.0 t25))
 (assert (>= v26 t36))
 (assert (<= t25 v48))
-(assert (not (= t46 t46)))
+(assert (distinct t46 t46))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 3, step 16
@@ -10346,7 +10347,7 @@
 (assert (<= 0.0 t25))
 (assert (>= v26 t36))
 (assert (<= t25 v48))
-(assert (not (>= t46 0.0)))
+(assert (< t46 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 4, step 7
@@ -10385,7 +10386,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
-(assert (not (distinct v26 0.0)))
+(assert (= v26 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 4, step 9
@@ -10424,7 +10425,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
-(assert (not (>= v26 0.0)))
+(assert (< v26 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 4, step 10
@@ -10471,7 +10472,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
-(assert (not (distinct t36 0.0)))
+(assert (= t36 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 4, step 12
@@ -10515,7 +10516,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
-(assert (not (distinct t33 0.0)))
+(assert (= t33 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 4, step 13
@@ -10567,7 +10568,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
-(assert (not (distinct t41 0.0)))
+(assert (= t41 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, use 4, step 14
@@ -10640,7 +10641,7 @@
 (assert (<= t43 t59))
 (assert (>= v26 t51))
 (assert (<= t25 v40))
-(assert (not (= t24 t24)))
+(assert (distinct t24 t24))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, claim, step 6
@@ -10678,7 +10679,7 @@
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
 (assert (<= t26 t25))
-(assert (not (distinct t12 0.0)))
+(assert (= t12 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, claim, step 7
@@ -10719,7 +10720,7 @@
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
 (assert (<= t26 t25))
-(assert (not (distinct v27 0.0)))
+(assert (= v27 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, claim, step 8
@@ -10757,7 +10758,7 @@
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
 (assert (<= t26 t25))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, claim, step 9
@@ -10798,7 +10799,7 @@
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
 (assert (<= t26 t25))
-(assert (not (>= v27 0.0)))
+(assert (< v27 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, claim, step 10
@@ -10847,7 +10848,7 @@
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
 (assert (<= t26 t25))
-(assert (not (distinct t37 0.0)))
+(assert (= t37 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, claim, step 11
@@ -10888,7 +10889,7 @@
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
 (assert (<= t26 t25))
-(assert (not (>= v27 0.0)))
+(assert (< v27 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, claim, step 12
@@ -10934,7 +10935,7 @@
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
 (assert (<= t26 t25))
-(assert (not (distinct t34 0.0)))
+(assert (= t34 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, claim, step 13
@@ -10988,7 +10989,7 @@
 (assert (>= v2 0.0))
 (assert (<= 0.0 t25))
 (assert (<= t26 t25))
-(assert (not (distinct t42 0.0)))
+(assert (= t42 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent, claim, step 14
@@ -11064,7 +11065,7 @@
 (assert (<= t44 t60))
 (assert (>= v27 t52))
 (assert (<= t25 v41))
-(assert (not (<= t61 t60)))
+(assert (> t61 t60))
 (check-sat)
 (reset)
 ; gibbs, gibbs-mean, claim, step 5
@@ -11111,7 +11112,7 @@
 (assert (<= v0 v1))
 (assert (>= v3 0.0))
 (assert (<= v2 t15))
-(assert (not (<= v2 t24)))
+(assert (> v2 t24))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponential, claim, step 1
@@ -11123,7 +11124,7 @@
 (define-fun t4 () Real (- v0 v3))
 (define-fun t5 () Real (+ t4 v3))
 (assert (<= t2 v3))
-(assert (not (= v0 t5)))
+(assert (distinct v0 t5))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponential, claim, step 2
@@ -11136,7 +11137,7 @@
 (declare-const v5 Real)
 (assert (> v5 0.0))
 (assert (<= t4 v1))
-(assert (not (>= v5 0.0)))
+(assert (< v5 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponential, claim, step 3
@@ -11149,7 +11150,7 @@
 (define-fun t5 () Real (- v3))
 (define-fun t6 () Real (- t5 v0))
 (assert (<= t4 v1))
-(assert (not (>= t6 0.0)))
+(assert (< t6 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponential, claim, step 4
@@ -11164,7 +11165,7 @@
 (assert (> v6 0.0))
 (define-fun t8 () Real (* v4 v6))
 (assert (>= t3 0.0))
-(assert (not (> t8 0.0)))
+(assert (<= t8 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponential, claim, step 6
@@ -11179,7 +11180,7 @@
 (assert (ite (= v4 1.0) (= v5 0.0) (and (< v5 (- v4 1.0)) (> (* v4 v5) (- v4 1.0)))))
 (assert (and (= (< v1 v5) (< v0 v4)) (= (= v1 v5) (= v0 v4))))
 (assert (>= v1 v5))
-(assert (not (>= v0 v4)))
+(assert (< v0 v4))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent-range, claim, step 1
@@ -11188,7 +11189,7 @@
 (declare-const v1 Real)
 (define-fun t2 () Real (ite (< 1.0 v1) v1 1.0))
 (assert (>= v0 1.0))
-(assert (not (distinct t2 0.0)))
+(assert (= t2 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent-range, claim, step 2
@@ -11198,7 +11199,7 @@
 (define-fun t2 () Real (ite (< 1.0 v1) v1 1.0))
 (define-fun t3 () Real (+ t2 v0))
 (assert (>= v0 1.0))
-(assert (not (distinct t3 0.0)))
+(assert (= t3 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent-range, claim, step 3
@@ -11215,7 +11216,7 @@
 (assert (= (* v7 t6) v3))
 (define-fun t10 () Real (+ v3 v7))
 (assert (>= v0 1.0))
-(assert (not (<= 0.0 t10)))
+(assert (> 0.0 t10))
 (check-sat)
 (reset)
 ; gibbs, gibbs-exponent-range, claim, step 4
@@ -11232,7 +11233,7 @@
 (assert (= (* v7 t6) v3))
 (define-fun t10 () Real (+ v3 v7))
 (assert (>= v0 1.0))
-(assert (not (<= t10 (/ 3.0 2.0))))
+(assert (> t10 (/ 3.0 2.0)))
 (check-sat)
 (reset)
 ; gibbs, gibbs-curve, claim, step 1
@@ -11243,7 +11244,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 (/ 3.0 2.0)))
 (assert (>= 0.0 t1))
-(assert (not (= t2 0.0)))
+(assert (distinct t2 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-curve, claim, step 2
@@ -11253,7 +11254,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 (/ 3.0 2.0)))
 (assert (>= 0.0 t1))
-(assert (not (>= (/ 707107.0 500000.0) v0)))
+(assert (< (/ 707107.0 500000.0) v0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-curve, claim, step 3
@@ -11266,7 +11267,7 @@
 (define-fun t5 () Real (+ t2 t4))
 (assert (<= 0.0 v0))
 (assert (>= (/ 707107.0 500000.0) v0))
-(assert (not (> t5 0.0)))
+(assert (<= t5 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-curve, claim, step 4
@@ -11277,7 +11278,7 @@
 (define-fun t3 () Real (* 12500.0 v1))
 (assert (<= 0.0 v0))
 (assert (>= (/ 707107.0 500000.0) v0))
-(assert (not (> t3 0.0)))
+(assert (<= t3 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-curve, claim, step 5
@@ -11293,31 +11294,30 @@
 (assert (<= v0 (/ 2.0 3.0)))
 (assert (> v1 0.0))
 (assert (< v1 v0))
-(assert (not (> t6 0.0)))
+(assert (<= t6 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-curve, claim, step 7
 (set-logic QF_NRA)
 (declare-const v0 Real)
 (declare-const v1 Real)
-(define-fun t2 () Real v1)
-(define-fun t3 () Real (* 2.0 t2))
-(define-fun t4 () Real (* 10619.0 t3))
-(define-fun t5 () Real (+ 12500.0 t4))
-(define-fun t6 () Real (* 12500.0 v1))
-(define-fun t7 () Real (+ 12500.0 t6))
-(define-fun t8 () Real (* v1 v1))
-(define-fun t9 () Real (* 10619.0 t8))
-(define-fun t10 () Real (+ t7 t9))
-(declare-const v11 Real)
-(assert (distinct t10 0.0))
-(assert (= (* v11 t10) t5))
-(define-fun t14 () Real (- v11 1.0))
+(define-fun t2 () Real (* 2.0 v1))
+(define-fun t3 () Real (* 10619.0 t2))
+(define-fun t4 () Real (+ 12500.0 t3))
+(define-fun t5 () Real (* 12500.0 v1))
+(define-fun t6 () Real (+ 12500.0 t5))
+(define-fun t7 () Real (* v1 v1))
+(define-fun t8 () Real (* 10619.0 t7))
+(define-fun t9 () Real (+ t6 t8))
+(declare-const v10 Real)
+(assert (distinct t9 0.0))
+(assert (= (* v10 t9) t4))
+(define-fun t13 () Real (- v10 1.0))
 (assert (<= 0.0 v0))
 (assert (<= v0 (/ 2.0 3.0)))
 (assert (> v1 0.0))
 (assert (< v1 v0))
-(assert (not (>= t14 0.0)))
+(assert (< t13 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-curve, claim, step 19
@@ -11328,17 +11328,7 @@
 (assert (<= 0.0 v0))
 (assert (<= v0 (/ 3.0 2.0)))
 (assert (< 0.0 t1))
-(assert (not (= t2 t1)))
-(check-sat)
-(reset)
-; gibbs, gibbs-curve, claim, step 20
-(set-logic QF_NRA)
-(declare-const v0 Real)
-(define-fun t1 () Real (- v0 (/ 707107.0 500000.0)))
-(assert (<= 0.0 v0))
-(assert (<= v0 (/ 3.0 2.0)))
-(assert (< 0.0 t1))
-(assert (not (> v0 (/ 707107.0 500000.0))))
+(assert (distinct t2 t1))
 (check-sat)
 (reset)
 ; gibbs, gibbs-product, claim, step 1
@@ -11362,7 +11352,7 @@
 (assert (<= v6 t7))
 (assert (>= v6 0.0))
 (assert (<= v8 t9))
-(assert (not (<= v8 t10)))
+(assert (> v8 t10))
 (check-sat)
 (reset)
 ; gibbs, gibbs-three-steps, use 5, step 10
@@ -11469,7 +11459,7 @@
 (assert (>= v4 0.0))
 (assert (<= v2 t14))
 (assert (<= t37 t53))
-(assert (not (>= t12 1.0)))
+(assert (< t12 1.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-three-steps, use 8, step 15
@@ -11511,7 +11501,7 @@
 (assert (<= v0 1.0))
 (assert (= v1 t6))
 (assert (= v7 t9))
-(assert (not (distinct t10 0.0)))
+(assert (= t10 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-constants, claim, step 2
@@ -11532,7 +11522,7 @@
 (assert (<= v0 1.0))
 (assert (= v1 t6))
 (assert (= v7 t9))
-(assert (not (distinct t11 0.0)))
+(assert (= t11 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-constants, claim, step 3
@@ -11573,7 +11563,7 @@
 (assert (<= v0 1.0))
 (assert (= v1 t6))
 (assert (= v7 t9))
-(assert (not (<= t28 t31)))
+(assert (> t28 t31))
 (check-sat)
 (reset)
 ; gibbs, gibbs-every-distance, use 1, step 1
@@ -11587,7 +11577,7 @@
 (assert (>= v0 0.0))
 (assert (>= v1 0.0))
 (assert (= t2 t4))
-(assert (not (distinct t5 0.0)))
+(assert (= t5 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-every-distance, use 1, step 2
@@ -11601,7 +11591,7 @@
 (assert (>= v0 0.0))
 (assert (>= v1 0.0))
 (assert (= t2 t4))
-(assert (not (= t5 t5)))
+(assert (distinct t5 t5))
 (check-sat)
 (reset)
 ; gibbs, gibbs-every-distance, use 1, step 3
@@ -11615,7 +11605,7 @@
 (assert (>= v0 0.0))
 (assert (>= v1 0.0))
 (assert (= t2 t4))
-(assert (not (< 0.0 t5)))
+(assert (>= 0.0 t5))
 (check-sat)
 (reset)
 ; gibbs, gibbs-every-distance, use 1, step 4
@@ -11629,7 +11619,7 @@
 (assert (>= v0 0.0))
 (assert (>= v1 0.0))
 (assert (= t2 t4))
-(assert (not (<= t5 1.0)))
+(assert (> t5 1.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-every-distance, use 1, step 5
@@ -11648,7 +11638,7 @@
 (assert (>= v0 0.0))
 (assert (>= v1 0.0))
 (assert (= t2 t4))
-(assert (not (= v0 t10)))
+(assert (distinct v0 t10))
 (check-sat)
 (reset)
 ; gibbs, gibbs-every-distance, use 1, step 6
@@ -11667,7 +11657,7 @@
 (assert (>= v0 0.0))
 (assert (>= v1 0.0))
 (assert (= t2 t4))
-(assert (not (= v1 t10)))
+(assert (distinct v1 t10))
 (check-sat)
 (reset)
 ; gibbs, gibbs-every-distance, claim, step 1
@@ -11681,7 +11671,7 @@
 (assert (>= v0 0.0))
 (assert (>= v1 0.0))
 (assert (= t2 t4))
-(assert (not (distinct t5 0.0)))
+(assert (= t5 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-every-distance, claim, step 2
@@ -11696,7 +11686,7 @@
 (assert (>= v0 0.0))
 (assert (>= v1 0.0))
 (assert (= t2 t4))
-(assert (not (distinct t6 0.0)))
+(assert (= t6 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-scale, claim, step 4
@@ -11733,7 +11723,7 @@
 (assert (>= v0 1.0))
 (assert (>= v1 0.0))
 (assert (<= t13 t16))
-(assert (not (<= t19 t28)))
+(assert (> t19 t28))
 (check-sat)
 (reset)
 ; gibbs, gibbs-leave-one-out, use 2, step 3
@@ -11753,7 +11743,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
-(assert (not (distinct t10 0.0)))
+(assert (= t10 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-leave-one-out, use 2, step 4
@@ -11769,7 +11759,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
-(assert (not (>= v4 0.0)))
+(assert (< v4 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-leave-one-out, use 2, step 5
@@ -11798,7 +11788,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
-(assert (not (distinct t19 0.0)))
+(assert (= t19 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-leave-one-out, use 2, step 8
@@ -11856,7 +11846,7 @@
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
 (assert (<= v3 t37))
-(assert (not (= t38 t40)))
+(assert (distinct t38 t40))
 (check-sat)
 (reset)
 ; gibbs, gibbs-leave-one-out, claim, step 6
@@ -11869,7 +11859,7 @@
 (assert (>= v1 1.0))
 (assert (<= v0 v1))
 (assert (>= v2 0.0))
-(assert (not (>= t3 0.0)))
+(assert (< t3 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-leave-one-out, claim, step 7
@@ -11915,7 +11905,7 @@
 (assert (<= t3 (/ 1.0 65536.0)))
 (assert (= t5 1.0))
 (assert (<= v0 1.0))
-(assert (not (<= t8 t12)))
+(assert (> t8 t12))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rounding, use 1, step 4
@@ -11977,7 +11967,7 @@
 (assert (<= v4 v5))
 (assert (>= v4 0.0))
 (assert (<= t18 v2))
-(assert (not (<= t27 t33)))
+(assert (> t27 t33))
 (check-sat)
 (reset)
 ; gibbs, gibbs-absorb-root, use 2, step 4
@@ -12035,7 +12025,7 @@
 (assert (>= v2 0.0))
 (assert (>= v3 1.0))
 (assert (<= t20 v1))
-(assert (not (<= t24 t25)))
+(assert (> t24 t25))
 (check-sat)
 (reset)
 ; gibbs, gibbs-rounded, claim, step 4
@@ -12089,7 +12079,7 @@
 (assert (<= t22 v2))
 (assert (<= v23 t27))
 (assert (<= v24 t36))
-(assert (not (<= v23 t38)))
+(assert (> v23 t38))
 (check-sat)
 (reset)
 ; gibbs, gibbs-eq13, claim, step 5
@@ -12121,7 +12111,7 @@
 (assert (<= t1 t3))
 (assert (>= v0 1.0))
 (assert (>= v4 0.0))
-(assert (not (>= t5 0.0)))
+(assert (< t5 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-meets-the-paper, claim, step 2
@@ -12135,7 +12125,7 @@
 (assert (<= t1 t3))
 (assert (>= v0 1.0))
 (assert (>= v4 0.0))
-(assert (not (>= t5 0.0)))
+(assert (< t5 0.0))
 (check-sat)
 (reset)
 ; gibbs, gibbs-meets-the-paper, claim, step 3
@@ -12162,7 +12152,7 @@
 (assert (<= t1 t3))
 (assert (>= v0 1.0))
 (assert (>= v4 0.0))
-(assert (not (<= t11 t18)))
+(assert (> t11 t18))
 (check-sat)
 (reset)
 ; gibbs, bound, claim, step 8
@@ -12258,7 +12248,7 @@
 (assert (= v8 v41))
 (assert (<= v9 t52))
 (assert (<= v53 t62))
-(assert (not (>= t66 0.0)))
+(assert (< t66 0.0))
 (check-sat)
 (reset)
 ; gibbs, below-one, claim, step 1
@@ -12271,7 +12261,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 t3))
 (assert (>= v2 1.0))
-(assert (not (distinct v1 0.0)))
+(assert (= v1 0.0))
 (check-sat)
 (reset)
 ; gibbs, below-one, claim, step 2
@@ -12288,7 +12278,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 t3))
 (assert (>= v2 1.0))
-(assert (not (>= t7 0.0)))
+(assert (< t7 0.0))
 (check-sat)
 (reset)
 ; gibbs, below-one, claim, step 3
@@ -12312,7 +12302,7 @@
 (assert (<= v0 1.0))
 (assert (>= v1 t3))
 (assert (>= v2 1.0))
-(assert (not (< t14 1.0)))
+(assert (>= t14 1.0))
 (check-sat)
 (reset)
 ; lecture, relaxation, claim, step 1
@@ -12323,7 +12313,7 @@
 (declare-const v3 Real)
 (assert (> v3 0.0))
 (assert (ite (= t2 0.0) (= v3 1.0) (and (> v3 (+ 1.0 t2)) (< (* v3 (- 1.0 t2)) 1.0))))
-(assert (not (<= t1 v3)))
+(assert (> t1 v3))
 (check-sat)
 (reset)
 ; lecture, inversion, claim, step 1
@@ -12337,7 +12327,7 @@
 (assert (> v0 0.0))
 (assert (> v1 0.0))
 (assert (>= v2 1.0))
-(assert (not (> v3 0.0)))
+(assert (<= v3 0.0))
 (check-sat)
 (reset)
 ; lecture, inversion, claim, step 2
@@ -12372,5 +12362,18 @@
 (declare-const v0 Real)
 (assert (>= (+ (- 1.0) v0) 0.0))
 (assert (not (> v0 0.0)))
+(check-sat)
+(reset)
+; lecture, inversion, claim, step 6
+(set-logic QF_NRA)
+(declare-const v0 Real)
+(declare-const v1 Real)
+(declare-const v2 Real)
+(define-fun t3 () Real (* v1 v2))
+(define-fun t4 () Real (+ v0 t3))
+(assert (>= v0 0.0))
+(assert (>= v1 0.0))
+(assert (>= v2 0.0))
+(assert (< t4 0.0))
 (check-sat)
 (reset)

@@ -20,6 +20,8 @@ from oipac_verify.kernel.terms import Comparison, number, variable
 from oipac_verify.prover.search.shapes import Shape
 from tests.kernel import oracle
 
+MANY = " + ".join(f"x{index}" for index in range(33))
+
 
 def samples(count, operations=oracle.ANY, depth=3):
     """Terms with a point, on either side of zero, and their value there."""
@@ -58,6 +60,10 @@ def test_normal_forms_keep_the_value():
         ([], "exp(x + y) - exp(x/2)^2*exp(y)", True),
         ([], "sqrt(x^2) - abs(x)", True),
         ([], "min(x, y) + max(x, y) - x - y", True),
+        ([], "e - exp(1)", True),
+        ([], "exp(x/(x + 1)) - e*exp(-1/(x + 1))", True),
+        ([], "sqrt(x + 1)^2 - abs(x + 1)", True),
+        ([], "pi^x*pi^(1 - x) - pi", True),
         ([], "log(22) - log(2)", False),
         ([], "sqrt(x/13) - sqrt(x)", False),
         ([], "sqrt(x^2) - x", False),
@@ -75,9 +81,9 @@ def test_laws_and_the_signs_they_need(signs, term, vanishes):
     assert (normaliser.forms([parse_term(term)])[0].constant == 0) == vanishes
 
 
-@pytest.mark.parametrize("text", ["((x + y + z + 1)^60)^60", "1/(x - x)", "log(x - x)"])
+@pytest.mark.parametrize("text", ["((x + y + z + 1)^60)^60", "1/(x - x)", "log(x - x)", MANY])
 def test_normal_forms_give_up_cleanly(text):
-    with pytest.raises(UndecidedError, match=r"too large|zero"):
+    with pytest.raises(UndecidedError, match=r"too large|zero|more than 32 atoms"):
         Normaliser().forms([parse_term(text)])
 
 

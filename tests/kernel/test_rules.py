@@ -181,6 +181,13 @@ FORGED = {
         "n < u, then",
     ),
     "stale variable": ("x >= 0; y <= 1 |- x >= 0*y", slide("0", fresh="y"), "is not fresh"),
+    "variable of the anchor": ("|- x >= 0", slide("min(x, u)"), "is not fresh"),
+    "anchor that moves along": ("|- x >= 0", slide("x"), "'x >= 0': it does not"),
+    "lemma that borrows a hypothesis": (
+        "x > 0 |- x - 5 > 0",
+        step("instance", assume=[], show="x > 0", values={"x": "x - 5"}),
+        "fails on 'x > 0'",
+    ),
     "limit of what does not vanish": (
         "x >= 1 |- x*log(x) <= 0",
         slide("1/2", vanishing=["x"]),
