@@ -1,12 +1,15 @@
 """Options that ``oipac prove`` and ``oipac tighten`` share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from oipac_verify.cli.options import items
 from oipac_verify.errors import InputError
+
+if TYPE_CHECKING:
+    from oipac_verify.formats.proof import ProofCertificate
 
 __all__ = [
     "AllowAssumed",
@@ -18,6 +21,7 @@ __all__ = [
     "Timeout",
     "check_certificate_path",
     "listed",
+    "save",
     "settings",
     "variables",
 ]
@@ -57,6 +61,14 @@ def check_certificate_path(output: Path | None, claims: list[str]) -> None:
 
         check_suffix(output)
         check_output(output, *(name for name in claims if not is_typed_claim(name)))
+
+
+def save(certificate: "ProofCertificate", output: Path) -> None:
+    """Write the certificate, and say so on standard error, which leaves a table or JSON whole."""
+    from oipac_verify.report.terminal import printable
+
+    certificate.save(output)
+    typer.echo(printable(f"wrote {output}"), err=True)
 
 
 def listed(values: list[str] | None) -> list[str] | None:

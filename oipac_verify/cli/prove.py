@@ -43,26 +43,21 @@ def command(
     if table and (as_json or steps):
         raise InputError("--table cannot be combined with --json or --steps")
     claim_options.check_certificate_path(output, claims)
-    try:
-        results = prove(
-            claims,
-            assume=assume or (),
-            variables=claim_options.variables(integers, reals),
-            constants=claim_options.settings(settings),
-            only=claim_options.listed(only),
-            timeout=timeout,
-            allow_assumed=allow_assumed,
-            check_expected=check_expected,
-            smt2=smt2,
-        )
-    except InputError as error:
-        if as_json:
-            options.print_json({"claims": [], "error": str(error)})
-        raise
+    results = prove(
+        claims,
+        assume=assume or (),
+        variables=claim_options.variables(integers, reals),
+        constants=claim_options.settings(settings),
+        only=claim_options.listed(only),
+        timeout=timeout,
+        allow_assumed=allow_assumed,
+        check_expected=check_expected,
+        smt2=smt2,
+    )
     if as_json:
         options.print_json(results.to_json(steps=steps))
     else:
         print(results.table(table) if table else results_text(results, steps=steps))
     if output:
-        results.certificate().save(output)
+        claim_options.save(results.certificate(), output)
     raise typer.Exit(results.exit_code)

@@ -117,7 +117,8 @@ def to_latex(item: Term | Comparison) -> str:
         return f"{_latex_operand(left, _ATOM)}^{{{to_latex(right)}}}"
     level = _LEVEL[item.op]
     second = _latex_operand(right, _ATOM if right.op == "neg" else level + 1)
-    sign = f" {item.op} "
+    first, sign = _latex_operand(left, level), f" {item.op} "
     if item.op == "*":
-        sign = r" \cdot " if second[0].isdigit() or second.startswith(r"\frac") else r"\,"
-    return _latex_operand(left, level) + sign + second
+        unclear = re.match(r"\d|\\frac|\\mathit", second) or r"\mathit" in first
+        sign = r" \cdot " if unclear else r"\,"
+    return first + sign + second

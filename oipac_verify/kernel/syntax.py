@@ -116,6 +116,8 @@ class _Reader:
                     problem, position = "the formula ends too early", len(self.text)
                 elif error.token.type in ("NAME", "NUMBER", "LPAR"):
                     problem += " (write * for a product)"
+                elif error.token in ("<", ">") and self.text[position - 1] == "=":
+                    problem += f" (write {error.token}=)"
             raise InputError(self.pointing(problem, position)) from None
 
     def term(self, node: Tree[Token] | Token, depth: int = 1) -> Term:

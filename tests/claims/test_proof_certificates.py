@@ -22,7 +22,8 @@ def text_of(report):
 
 @pytest.mark.parametrize("name", ["proof.json", "proof.npz"])
 def test_a_saved_proof_is_verified_and_shows_its_statement(oipac, tmp_path, name):
-    assert oipac("prove", "x^2 >= x", "--assume", "x >= 1", "-o", tmp_path / name).code == 0
+    proved = oipac("prove", "x^2 >= x", "--assume", "x >= 1", "-o", tmp_path / name)
+    assert (proved.code, proved.err) == (0, f"wrote {tmp_path / name}\n")
     finished = oipac("verify", tmp_path / name, "--smt2", tmp_path / "smt")
     assert finished.code == 0
     assert "for all real x: if x >= 1, then x^2 >= x" in finished.out

@@ -64,6 +64,8 @@ def test_normal_forms_keep_the_value():
         ([], "exp(x/(x + 1)) - e*exp(-1/(x + 1))", True),
         ([], "sqrt(x + 1)^2 - abs(x + 1)", True),
         ([], "pi^x*pi^(1 - x) - pi", True),
+        ([], "(x^(2/13))^13 - abs(x)", False),
+        ([], "(x^(2/3))^3 - x^2", True),
         ([], "log(22) - log(2)", False),
         ([], "sqrt(x/13) - sqrt(x)", False),
         ([], "sqrt(x^2) - x", False),

@@ -67,6 +67,7 @@ def test_own_functions_are_expanded_and_their_errors_placed():
         ("x > ", "ends too early"),
         ("x + 1", "expected one of"),
         ("1/2x > 1", "write . for a product"),
+        ("x => 0", "write >="),
         ("2e > 1", "write . for a product"),
         ("min(x, 1,000) > 0", "without commas. at column 10"),
         ("x > \u0391", "unexpected '\u0391'"),
@@ -149,6 +150,7 @@ def test_substitution_is_simultaneous():
         ("(a/b)^2 <= 2*3", r"\left(\frac{a}{b}\right)^{2} \le 2 \cdot 3"),
         ("a - (b - c) != -(a + b)", r"a - \left(b - c\right) \ne -\left(a + b\right)"),
         ("δ_0*lambda == eps_a_b", r"\delta_{0}\,\lambda = \mathit{eps}_{\mathit{a\_b}}"),
+        ("ab*c > c*ab", r"\mathit{ab} \cdot c > c \cdot \mathit{ab}"),
         ("input > ceil(e)", r"\mathit{input} > \left\lceil \mathrm{e}\right\rceil"),
     ],
 )
