@@ -34,7 +34,7 @@ def track(description: str, total: int | None = None) -> Iterator[Callable[[int]
     if display is None:
         yield lambda steps: None
         return
-    task = display.add_task(description, total=total)
+    task = display.add_task(description[:1].upper() + description[1:], total=total)
     display.start()
     try:
         yield lambda steps: display.advance(task, steps)

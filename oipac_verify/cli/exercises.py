@@ -22,6 +22,7 @@ def command(
 
     The answers are certificates. Mark them with: oipac verify ANSWERS --assignment FILE
     """
+    from oipac_verify.report.pages.wording import counted
     from oipac_verify.report.terminal import join_lines
     from oipac_verify.teaching.exercises import exercises
 
@@ -29,7 +30,7 @@ def command(
         students or (), roster=roster, seed=seed, output=output, solutions=solutions
     ).tasks
     lines = [
-        f"wrote {output}: students: {len(tasks)}",
+        f"wrote {output}: {counted(len(tasks), 'student')}, starting with {next(iter(tasks))!r}",
         f"  hand out each folder of {output / 'students'}",
         *[f"  keep {output / 'solutions'} to yourself"] * solutions,
         f"  mark with: oipac verify ANSWERS --assignment {output / 'assignment.json'}",

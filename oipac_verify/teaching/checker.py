@@ -92,6 +92,7 @@ def check(text: str | bytes) -> None:
 
 if __name__ == "__main__":
     try:
+        require(len(sys.argv) == 2, "one certificate is named on the command line")
         check(Path(sys.argv[1]).read_bytes())
     except Exception as reason:  # Whatever goes wrong, the certificate is not accepted.
         sys.exit(f"rejected: {reason!r}")

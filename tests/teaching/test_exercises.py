@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from oipac_verify import InputError, certify, exercises, mark, verify
-from oipac_verify.formats.assignment import EXERCISES
+from oipac_verify.formats.assignment import EXERCISES, Assignment, Problem
 from tests.cube.definitions import judge
 from tests.cube.documents import failures, plain
 
@@ -80,7 +80,11 @@ def test_a_true_answer_to_an_easier_problem(handout, hand_in, exercise, change, 
 
 @pytest.mark.parametrize(
     ("exercise", "dropped", "reason"),
-    [("forgery", "weights", "no weights"), ("orient", "orientation", "no orientation")],
+    [
+        ("forgery", "weights", "no weights"),
+        ("orient", "orientation", "no orientation"),
+        ("cut", "cuts", "no cut"),
+    ],
 )
 def test_leaving_out_what_was_asked(handout, hand_in, exercise, dropped, reason):
     document = plain(certify(trace=solution(handout, "ada", exercise)["trace"]))
@@ -133,6 +137,14 @@ def test_a_damaged_assignment(handout, tmp_path):
     assert not report and "do not fit" in report.checks[0].detail
 
 
+@pytest.mark.parametrize(("denominator", "verdict"), [(1, "verified"), (0, "malformed")])
+def test_the_denominator_of_a_forgery(tmp_path, denominator, verdict):
+    problem = Problem(("-",), denominator=denominator, numerators=((1,), (0,)))
+    Assignment("oipac-assignment", 1, {"ada": {"forgery": problem}}).save(tmp_path / "set.json")
+    certify(trace=["-"]).save(tmp_path / "ada.forgery.json")
+    assert mark(tmp_path, tmp_path / "set.json").students["ada"]["forgery"].verdict == verdict
+
+
 @pytest.mark.parametrize(
     ("names", "reason"),
     [
@@ -152,7 +164,8 @@ def test_unfit_names(names, reason):
 def test_roster_and_a_folder_in_use(oipac, tmp_path):
     roster, folder = tmp_path / "names.txt", tmp_path / "week"
     roster.write_bytes("\ufeffZoë O'Neil\r\n\r\n".encode())
-    assert oipac("exercises", "--roster", roster, "-o", folder).code == 0
+    done = oipac("exercises", "--roster", roster, "-o", folder)
+    assert done.code == 0 and '1 student, starting with "Zoë' in done.out
     assert sorted(path.name for path in folder.iterdir()) == ["assignment.json", "students"]
     answer = folder / "students" / "Zoë O'Neil" / "Zoë O'Neil.cut.json"
     answer.write_text("my work")

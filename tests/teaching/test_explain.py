@@ -134,8 +134,8 @@ def test_a_run_too_small_to_split():
 def test_a_selection_and_its_forgery():
     document = plain(audit(CANDIDATES, label="survived").certificate)
     shown = words(explain(document, data=CANDIDATES))
-    assert "that is no bound at all" in shown and shown.count("✓ verified") == 2
-    assert "✓ verified" not in words(explain(document))
+    assert "that is no bound at all" in shown and re.search(r"candidate [\d.]+ ✓ holds", shown)
+    assert re.search(r"candidate [\d.]+ \? undecided", words(explain(document)))
     for change in ({"risk_bound": "1/100"}, {"errors": [0] * len(document["errors"])}):
         forged = words(explain(document | change, data=CANDIDATES))
         assert "No bound is drawn" in forged and "True risk at most" not in forged

@@ -137,8 +137,8 @@ def _constant(shelf: Shelf) -> Iterator[Block]:
     )
     yield Formula(
         f"true risk ≤ L* + {constant:,}·(√(L*·u/n) + u/n)",
-        rf"\text{{true risk}} \le L^* + {constant} \left(\sqrt{{\frac{{L^* u}}{{n}}}}"
-        r" + \frac{u}{n}\right)",
+        rf"\text{{true risk}} \le L^* + \text{{{constant:,}}}"
+        r" \left(\sqrt{\frac{L^* u}{n}} + \frac{u}{n}\right)",
     )
     yield shelf.lesson(
         "constant",

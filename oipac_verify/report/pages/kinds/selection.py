@@ -9,7 +9,7 @@ from oipac_verify.bounds.decimals import shown_above
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.selection import SelectionCertificate
 from oipac_verify.report.pages.blocks import Block, Mark, Plot, Section, Series, Table
-from oipac_verify.report.pages.findings import failure_sections, statement
+from oipac_verify.report.pages.findings import failure_sections, mark_of, statement
 from oipac_verify.report.pages.wording import about, counted
 from oipac_verify.verifier.outcome import Report, Verdict
 
@@ -54,15 +54,16 @@ def _price(found: SelectionCertificate, report: Report) -> Iterator[Block]:
     yield (
         "The winner was chosen for looking good on these very rows, so its error there flatters"
         " it. The repair is to bound all the candidates at once: each gets an equal share of δ."
-        " Whichever then wins is covered."
+        " Whichever then wins is covered, except with probability δ."
     )
     if report.verdict in (Verdict.REFUTED, Verdict.MALFORMED):
         yield "No bound is drawn from a selection that fails a check."
         return
     if not report:
         yield "These bounds follow from the stated counts, but only once nothing above stays open."
+    marks = {name: mark_of(report, name) if report else Mark(report.verdict) for name in _BOUNDS}
     rows = [
-        (method, shown_above(Fraction(getattr(found, name))), Mark(report.verdict))
+        (method, shown_above(Fraction(getattr(found, name))), marks[name])
         for name, method in _BOUNDS.items()
     ]
     yield Table(("Method", "True risk at most", "Outcome"), rows)
