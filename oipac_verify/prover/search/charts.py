@@ -47,10 +47,12 @@ class _Placing(NamedTuple):
 
 
 def _draw(rng: random.Random, reach: float) -> Coordinate:
-    """A random coordinate: mostly central, often extreme up to exp(`reach`), at times an end."""
+    """Mostly central, often out to exp(`reach`), at times beyond or an end."""
     kind = rng.random()
     if kind < 0.14:
         return Coordinate(rng.random(), rng.choice((-inf, inf)))
+    if kind > 0.94:
+        return Coordinate(rng.random(), rng.choice((-1, 1, 1)) * rng.uniform(30, 90))
     return Coordinate(
         rng.random(), rng.gauss(0, 1.6) if kind < 0.68 else rng.uniform(-reach, reach)
     )

@@ -27,6 +27,10 @@ def sign_of(ball: arb) -> int | None:
     return 0 if ball.rad() < _NARROW and ball.is_finite() else None
 
 
+def _is_extreme(ball: arb) -> bool:
+    return bool(abs(ball) > _EXTREME or 0 < abs(ball) * _EXTREME < 1)
+
+
 def meets(item: Comparison, sign: int | None) -> bool:
     """Whether a comparison holds where its gap has this sign."""
     return sign is not None and RELATIONS[item.sign](sign, 0)
@@ -85,7 +89,7 @@ class Cloud:
                 if part.variables and part.op in ("exp", "^", "variable"):
                     sizes = self.values(part)
                     for index in zeros:
-                        if abs(sizes[index]) > _EXTREME or 0 < abs(sizes[index]) * _EXTREME < 1:
+                        if _is_extreme(sizes[index]):
                             signs[index] = None
         return self._signs[term]
 
@@ -104,8 +108,9 @@ class Cloud:
         return set(self.signs(term)) - {None} == {0}
 
     def gaps(self, term: Term) -> int:
-        """At how many points the term has no value."""
-        return sum(value.is_nan() for value in self.values(term))
+        """At how many points the term has no value, leaving out those where it may overflow."""
+        missing = (i for i, value in enumerate(self.values(term)) if value.is_nan())
+        return sum(not any(map(_is_extreme, self.points[index].values())) for index in missing)
 
     def is_defined(self, term: Term) -> bool:
         """Whether the term has a value at nearly every point; a few may overflow."""

@@ -12,10 +12,13 @@ from flint import fmpq, fmpq_mpoly
 
 from oipac_verify.kernel.normal import Atom, Normaliser
 from oipac_verify.kernel.quotients import GENERATORS, RING, Quotient, as_fraction
+from oipac_verify.kernel.sequent import UndecidedError
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms, variable
 from oipac_verify.prover.search.samples import Cloud
 
 __all__ = ["Factor", "Shape", "is_algebraic", "is_transcendental", "product", "shape_of"]
+
+_MAX_MONOMIALS = 600
 
 
 def is_transcendental(term: Term) -> bool:
@@ -71,6 +74,8 @@ class Shape(Normaliser):
         super().__init__()
         self.source, self.cloud = term, cloud
         self.value = self.forms([*map(variable, sorted(term.variables)), term])[-1]
+        if len(self.value.top) + len(self.value.bottom) > _MAX_MONOMIALS:
+            raise UndecidedError("the normal form is too long to work with")
 
     def forget(self) -> None:
         """Drop the guesses along with the atoms."""
