@@ -1,6 +1,6 @@
 """The exceptions that callers can catch."""
 
-__all__ = ["InputError", "LimitError", "OipacError"]
+__all__ = ["InputError", "LimitError", "OipacError", "OutputError"]
 
 
 class OipacError(Exception):
@@ -13,3 +13,7 @@ class InputError(OipacError, ValueError):
 
 class LimitError(InputError):
     """The input is past one of the limits in docs/limits.md."""
+
+
+class OutputError(InputError):
+    """A file or folder cannot be written."""

@@ -43,6 +43,8 @@ MAX_MEMBERS = 10_000
 MAX_ARCHIVE_BYTES = 2**30
 """The size of an archive, both packed and unpacked."""
 
+_MISTAKEN = {".csv": "a table goes after --data", ".toml": "a claim file goes to oipac prove"}
+
 Document = dict[str, Any]
 """A certificate as read, before its kind's schema is applied."""
 
@@ -147,7 +149,10 @@ def document_of(certificate: Certificate | Document | PathLike) -> Document:
 
 def read_document(path: PathLike) -> Document:
     """Read a certificate of any kind, and check its envelope."""
-    if Path(path).suffix.lower() == ".npz":
+    suffix = Path(path).suffix.lower()
+    if suffix in _MISTAKEN:
+        raise InputError(f"not a certificate: {_MISTAKEN[suffix]}")
+    if suffix == ".npz":
         members = _unpack(read_bytes(path, limit=MAX_ARCHIVE_BYTES))
         if "document" not in members:
             raise InputError('not a certificate: the archive has no member "document"')

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from oipac_verify.errors import InputError, LimitError
+from oipac_verify.errors import InputError, LimitError, OutputError
 
 __all__ = ["PathLike", "atomic_write", "check_output", "read_bytes", "read_text", "write_text"]
 
@@ -45,12 +45,12 @@ def check_output(output: PathLike, *inputs: PathLike | None) -> None:
     """Refuse, before long work starts, an output that has no folder or is one of the inputs."""
     target = Path(output)
     if target.is_dir():
-        raise InputError(f"cannot write {output}: it is a folder")
+        raise OutputError(f"cannot write {output}: it is a folder")
     if not target.parent.is_dir():
-        raise InputError(f"cannot write {output}: there is no folder {target.parent}")
+        raise OutputError(f"cannot write {output}: there is no folder {target.parent}")
     for source in inputs:
         if source and target.exists() and Path(source).exists() and target.samefile(source):
-            raise InputError(f"cannot write {output}: that would replace the input {source}")
+            raise OutputError(f"cannot write {output}: that would replace the input {source}")
 
 
 @contextmanager
@@ -60,7 +60,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         if target.exists() and not target.is_file():
-            raise InputError(f"cannot write {path}: it is not a regular file")
+            raise OutputError(f"cannot write {path}: it is not a regular file")
         with draft.open("xb") as file:
             if target.exists():
                 draft.chmod(target.stat().st_mode)
@@ -69,7 +69,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+        raise OutputError(f"cannot write {path}: {error.strerror}") from error
     finally:
         if draft.exists():
             draft.unlink()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
-from oipac_verify.errors import InputError
+from oipac_verify.errors import InputError, OutputError
 from oipac_verify.formats.container import Certificate, Document, document_of, kind_of
 from oipac_verify.formats.files import PathLike
 from oipac_verify.formats.numbers import long_integers
@@ -45,6 +45,8 @@ def verify(certificate: Certificate | Document | PathLike, **options: Any) -> Re
             document = document_of(certificate)
             kind = kind_of(document)
             found = _check(kind, document, settings)
+    except OutputError as error:
+        found = Findings((Check("export", Status.UNDECIDED, str(error)),))
     except InputError as error:
         found = Findings((Check("input", Status.MALFORMED, str(error)),))
     return Report(found.checks, found.facts, found.assumptions, path=path, kind=kind)

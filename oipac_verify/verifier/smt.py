@@ -6,7 +6,7 @@ from pathlib import Path
 
 import z3
 
-from oipac_verify.errors import InputError
+from oipac_verify.errors import OutputError
 from oipac_verify.formats.files import PathLike, write_text
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Status
@@ -46,5 +46,5 @@ def export(folder: PathLike, name: str, script: str) -> None:
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from error
+        raise OutputError(f"cannot make the folder {folder}: {error.strerror}") from error
     write_text(Path(folder) / f"{re.sub(r'[^A-Za-z0-9_.-]', '_', name)}.smt2", script)

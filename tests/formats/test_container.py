@@ -201,3 +201,13 @@ def test_a_failed_write_leaves_the_earlier_file_whole(saved, failure):
         file.write(b"half")
         raise failure
     assert saved.read_bytes() == before and list(saved.parent.iterdir()) == [saved]
+
+
+@pytest.mark.parametrize(("name", "advice"), [("t.csv", "--data"), ("c.toml", "oipac prove")])
+def test_another_kind_of_file_is_sent_to_its_place(name, advice):
+    assert advice in reason(name)
+
+
+def test_a_failed_export_is_not_blamed_on_the_certificate(saved):
+    report = verify(saved, smt2=saved / "obligations")
+    assert report.verdict == "undecided" and "cannot make" in report.check("export").detail

@@ -49,7 +49,12 @@ def check_cut(name: str, cut: Cut, graph: Subgraph, d: int) -> Iterator[Check]:
     yield decided(f"{name}.edges", cut.edges == graph.edges, claim, counts)
     if cut.refutes:
         room = cut.refutes.total(d, graph.shells)
-        claim = f"no orientation meets {cut.refutes}: {graph.edges:,} edges > capacity {room:,}"
+        count = f"{graph.edges:,} edges"
+        claim = (
+            f"no orientation meets {cut.refutes}: {count} > capacity {room:,}"
+            if graph.edges > room
+            else f"the cut does not refute {cut.refutes}: {count} fit in the capacity {room:,}"
+        )
         values = {
             "vertices_by_distance": graph.shells,
             "capacity_by_distance": cut.refutes.capacities(d, len(graph.shells) - 1),
