@@ -51,6 +51,10 @@ def test_the_tail_at_the_ends(errors, risk, expected):
     assert tail_at_most(errors, 5, F(risk), F(1, 2)) is expected
 
 
+def test_no_errors_on_many_rows_need_no_exact_sum():
+    assert tail_at_most(0, 10**9, F(3, 10**9), F(1, 20)) is True
+
+
 def test_a_tie_too_long_to_sum_is_undecided_and_rounds_up():
     assert tail_at_most(50_000, 100_001, F(1, 2), F(1, 2)) is None
     assert binomial_bound(50_000, 100_001, F(1, 2)) == F(1, 2) + F(1, 10**12)

@@ -131,6 +131,12 @@ def test_a_comparison_that_balls_leave_open_is_undecided(monkeypatch, open_at):
         ({"hypotheses": 9, "samples": 500}, {"samples": 499}, "agnostic", "epsilon is too small"),
         ({"hypotheses": 9, "samples": 5}, {"answers": {"agnostic": "0"}}, "agnostic", "too small"),
         ({"hypotheses": 9, "samples": 99, "epsilon": 0.5}, {"samples": 98}, "agnostic", "delta is"),
+        (
+            {"hypotheses": 9, "samples": 5, "epsilon": 0.5},
+            {"answers": {"agnostic": "0"}},
+            "agnostic",
+            "too small",
+        ),
         ({"vc_dimension": 2, "epsilon": 0.1}, {"vc_dimension": 3}, "direct", "too small"),
         ({"vc_dimension": 2, "epsilon": 0.1}, {"best_risk": "0"}, "paper", "not the least"),
     ],

@@ -11,6 +11,7 @@ from campaigns.certificates import Case, plain
 from campaigns.kinds.experiment import judge
 from oipac_verify import InputError, simulate, verify
 from oipac_verify.experiments import simulate as experiment
+from oipac_verify.formats.experiment import Design
 from oipac_verify.specification.distributions import distribution
 from oipac_verify.verifier.experiment import figures
 
@@ -98,6 +99,12 @@ def test_a_bound_is_rejected_in_one_cell_or_over_all(failures, status):
     fitted, control = figures.Figures(F(1, 20), tuple(cells)).coverage()
     assert (fitted.status, fitted.vacuous, control.status) == (status, True, "note")
     assert f"at most {failures[0]} of 100" in fitted.detail
+
+
+def test_a_tail_is_the_quantile_rounded_up():
+    design = Design("thresholds", 1, "gibbs", (6,), ("0",), trials=5, seed=0, delta="3/10")
+    outcomes = np.array([[excess, 0, 0, 0] for excess in (4, 0, 3, 1, 2)])
+    assert figures.Figures.of(design, outcomes).cells[0].excess["learner_tail"] == F(3, 1000)
 
 
 def test_each_rule_is_held_to_its_own_bounds():
