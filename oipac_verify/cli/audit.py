@@ -41,15 +41,10 @@ def command(
         check_output(output, table)
     found = audit(
         table,
-        label=label,
+        **options.selection(label, features, ignore, rows, positive, header),
         delta="0.05" if delta is None else delta,
         tried=tried,
         claimed_accuracy=claimed_accuracy,
-        features=options.items(features),
-        ignore=options.items(ignore),
-        rows=rows,
-        positive=options.items(positive),
-        header=header,
     )
     if output is not None:
         found.certificate.save(output)

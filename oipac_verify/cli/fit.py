@@ -43,12 +43,7 @@ def command(
         hypotheses=hypotheses or "",
         rule=rule,
         seed=seed,
-        label=label,
-        features=options.items(features),
-        ignore=options.items(ignore),
-        rows=rows,
-        positive=options.items(positive),
-        header=header,
+        **options.selection(label, features, ignore, rows, positive, header),
         output=output,
     )
     if as_json:

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -27,6 +27,7 @@ __all__ = [
     "Seed",
     "items",
     "print_json",
+    "selection",
     "vertex_sets",
 ]
 
@@ -94,6 +95,19 @@ def _vertices(text: str) -> list[int]:
 def items(text: str | None) -> list[str] | None:
     """The members of a comma-separated option."""
     return None if text is None else [item.strip() for item in text.split(",")]
+
+
+def selection(
+    label: str | None,
+    features: str | None,
+    ignore: str | None,
+    rows: str | None,
+    positive: str | None,
+    header: bool | None,
+) -> dict[str, Any]:
+    """The options that choose from a table, as keyword arguments of the Python functions."""
+    lists = {"features": items(features), "ignore": items(ignore), "positive": items(positive)}
+    return {"label": label, "rows": rows, "header": header, **lists}
 
 
 def print_json(result: object) -> None:

@@ -55,12 +55,7 @@ def command(
         rules=options.items(only),
         a_squared=a_squared,
         b=b,
-        header=header,
-        ignore=options.items(ignore),
-        features=options.items(features),
-        label=label,
-        positive=options.items(positive),
-        rows=rows,
+        **options.selection(label, features, ignore, rows, positive, header),
     )
     if output is not None:
         try:

@@ -45,17 +45,12 @@ def command(
     from oipac_verify.report.terminal import batch_text
     from oipac_verify.verifier.outcome import exit_code
 
-    settings: dict[str, Any] = dict(  # noqa: C408
+    settings: dict[str, Any] = dict(
         cluster=cluster,
         resume=resume,
         data=data,
         hypotheses=hypotheses,
-        label=label,
-        features=options.items(features),
-        ignore=options.items(ignore),
-        rows=rows,
-        positive=options.items(positive),
-        header=header,
+        **options.selection(label, features, ignore, rows, positive, header),
         seed=seed,
         delta=delta,
         cuts=options.vertex_sets(cut),
