@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from math import inf
 from typing import NamedTuple
 
@@ -31,6 +31,9 @@ class Coordinate(NamedTuple):
 
     cell: float
     spot: float
+
+
+_ENDS = (Coordinate(0, -inf), Coordinate(0.9999, inf))
 
 
 class _Mark(NamedTuple):
@@ -163,6 +166,13 @@ class Chart:
     def draw(self, rng: random.Random, reach: float = 14) -> list[Coordinate]:
         """Random coordinates."""
         return [_draw(rng, reach) for _ in self.axes]
+
+    def edges(self, rng: random.Random) -> Iterator[list[Coordinate]]:
+        """Random coordinates that put each variable in turn at each of its ends, twice."""
+        for index, end in product(range(len(self.axes)), 2 * _ENDS):
+            coordinates = self.draw(rng, 3)
+            coordinates[index] = end
+            yield coordinates
 
     def point(self, coordinates: Sequence[Coordinate]) -> dict[str, arb] | None:
         """The point with these coordinates, unless some variable finds no room."""

@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import count, islice
+from itertools import chain, count, islice
 from typing import TypeAlias
 
 from oipac_verify.kernel.evidence import Cases, Proof, Rewrite
@@ -44,8 +44,9 @@ def cloud_of(
     """Points that seem to meet the hypotheses; the same ones on every run."""
     rng = random.Random(0)
     chart = best_chart(hypotheses, names, rng, integers)
-    draws = (chart.point(chart.draw(rng)) for _ in range(5 * _POINTS if names else 1))
-    return Cloud(list(islice((point for point in draws if point is not None), _POINTS)))
+    draws = (chart.draw(rng) for _ in range(5 * _POINTS if names else 1))
+    points = map(chart.point, chain(islice(chart.edges(rng), _POINTS // 4), draws))
+    return Cloud(list(islice((point for point in points if point is not None), _POINTS)))
 
 
 def split_by_sign(cloud: Cloud, term: Term, cost: float) -> Plan:
