@@ -106,3 +106,8 @@ def test_the_grid_is_ordered_and_invertible(digits, value, width):
     assert grid.value(position - 1) < value < grid.value(position + 1)
     assert grid.position(grid.value(position)) == position
     assert position < grid.middle(position, position + width) < position + width
+
+
+def test_an_unknown_claim_is_named(write, linked):
+    with pytest.raises(InputError, match="there is no claim 'absent'"):
+        tighten(write(linked), "factor", claims=["absent"])

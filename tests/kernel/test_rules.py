@@ -1,6 +1,7 @@
 """Each rule on a sound use, and on forgeries that must fail for a named reason."""
 
 import pytest
+import z3
 
 from oipac_verify.kernel import evidence, solver
 from oipac_verify.kernel.check import check, obligations
@@ -237,6 +238,18 @@ def test_no_answer_from_z3_is_no_proof(monkeypatch):
     judgement = judge("|- x^2 >= 0", None)
     assert (judgement.verdict, judgement.rejected) == ("unknown", False)
     assert "z3 gave no answer" in judgement.reason
+
+
+@pytest.mark.parametrize(
+    ("message", "raised"), [("out of memory", MemoryError), ("parser error", z3.Z3Exception)]
+)
+def test_a_failure_of_z3_is_no_answer(monkeypatch, message, raised):
+    def fail(*_):
+        raise z3.Z3Exception(message)
+
+    monkeypatch.setattr(z3.Solver, "check", fail)
+    with pytest.raises(raised):
+        judge("|- x^2 >= 0", None)
 
 
 def test_a_hinted_run_cannot_overrule_the_default_one(monkeypatch):

@@ -38,6 +38,36 @@ def test_decimals_are_exact_and_nothing_is_simplified():
     assert parse_term("0*(1/0)").rational is None
 
 
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("2^-2", Fraction(1, 4)), ("0^0", 1), ("0^2", 0), ("0^-1", None), ("(9^999)^999", None)],
+)
+def test_exact_powers(text, value):
+    assert parse_term(text).rational == value
+
+
+def test_exact_values_do_not_grow_without_end():
+    assert parse_term("*".join(["3^40000"] * 4)).rational is None
+    assert parse_term("x^(2^pi)").variables == {"x"}
+
+
+def test_size_and_depth():
+    term = parse_term("(a + b)*c")
+    assert (term.size, term.depth) == (5, 3)
+
+
+def test_a_substituted_variable_is_no_longer_declared():
+    statement = parse_statement({"x": "real", "n": "integer"}, ["n > 0"], "x < n")
+    assert statement.substitute({"n": number(2)}) == parse_statement(
+        {"x": "real"}, ["2 > 0"], "x < 2"
+    )
+
+
+@pytest.mark.parametrize("text", ["a - (b - c)", "a/(b*c)", "a/(b/c)", "(a^b)^c", "(-a)^b", "0"])
+def test_needed_brackets_are_printed(text):
+    assert str(parse_term(text)) == text
+
+
 def test_chains_and_symbols():
     links = parse_comparisons("0 < x ≤ 1") + parse_comparisons("x ≠ y") + parse_comparisons("x = y")
     assert list(map(str, links)) == ["0 < x", "x <= 1", "x != y", "x == y"]
@@ -105,6 +135,8 @@ def test_the_caret_stands_under_the_fault():
         ("(" * 50_000 + "x" + ")" * 50_000, "characters"),
         ("-" * 5_000 + "x", "nests more than"),
         ("min(" + "x, " * 500 + "x)", "nests more than"),
+        ("|" * 200 + "x" + "|" * 200, "nests more than"),
+        ("1e2000", "digits"),
         ("1e999999999999", "digits"),
         ("1" * 2_000, "digits"),
         ("0." + "0" * 2_000 + "1", "digits"),
