@@ -10,12 +10,15 @@ import argparse
 import sys
 from collections import Counter
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from campaigns.claim_families import FAMILIES
 from oipac_verify.kernel.check import check
+from oipac_verify.kernel.syntax import parse_term
+from oipac_verify.kernel.terms import ZERO, Comparison, Statement, subterms
 from oipac_verify.prover.search import search
 from oipac_verify.workers import Stopped, run_all
+from tests.kernel.oracle import truth
 from tests.search.generated import faults
 
 __all__ = ["Trial", "trial"]
@@ -36,11 +39,22 @@ def trial(seed: int, index: int, seconds: float) -> Trial:
     """Generate one claim, search for `seconds`, and judge the kernel's verdict."""
     family = list(FAMILIES)[index % len(FAMILIES)]
     claim = FAMILIES[family](Random(f"claims {seed} {index}"))
-    judgement = check(claim.statement, search(claim.statement, seconds), _CHECK_SECONDS)
+    evidence = search(claim.statement, seconds)
+    judgement = check(claim.statement, evidence, _CHECK_SECONDS)
     fault = next(faults(claim.statement, judgement), "")
+    if evidence.get("verdict") == "pole" and not _may_have_pole(claim.statement, evidence):
+        fault = "no divisor changes sign"
     if judgement.verdict not in (*claim.allowed, "unknown"):
         fault = "its construction shows otherwise"
     return Trial(family, judgement.verdict, fault and f"{claim.statement}: {fault}")
+
+
+def _may_have_pole(statement: Statement, evidence: dict[str, Any]) -> bool:
+    ends = [{k: parse_term(v) for k, v in evidence[key].items()} for key in ("start", "end")]
+    sides = (side for item in statement.assumptions + statement.goals for side in item.sides)
+    divisors = (term.args[1] for term in subterms(sides) if term.op == "/")
+    products = (term.substitute(ends[0]) * term.substitute(ends[1]) for term in divisors)
+    return any(truth(Comparison(item, "<", ZERO), {}) in ("true", "murky") for item in products)
 
 
 def main() -> None:

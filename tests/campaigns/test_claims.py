@@ -17,7 +17,7 @@ def test_no_verdict_is_wrong():
     [("proved", {"near miss", "ill-posed", "random"}), ("ill-posed", {"true", "random"})],
 )
 def test_the_campaign_notices_a_wrong_kernel(monkeypatch, verdict, families):
-    monkeypatch.setattr(claims, "search", lambda *_: None)
-    monkeypatch.setattr(claims, "check", lambda *_: Judgement(verdict, ""))
+    monkeypatch.setattr(claims, "search", lambda *_: {})
+    monkeypatch.setattr(claims, "check", lambda *_: Judgement(verdict, "they contradict"))
     finished = (claims.trial(0, index, 0) for index in range(30))
     assert families <= {trial.family for trial in finished if trial.fault}

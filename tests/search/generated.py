@@ -1,11 +1,6 @@
-"""Generated claims, and a judge of verdicts that knows nothing of proofs.
-
-Run as ``python -m tests.search.generated FIRST LAST`` for a long campaign over a range of seeds.
-"""
+"""Generated claims, and a judge of verdicts that knows nothing of proofs."""
 
 import random
-import sys
-from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
@@ -100,14 +95,3 @@ def examine(seed, seconds):
     if judged[0][1].verdict == "proved" and check(twin, evidence, 10).verdict == "proved":
         found += [f"{twin}: {fault}" for fault in faults(twin, judged[0][1])]
     return [judgement.verdict for _, judgement in judged], found
-
-
-if __name__ == "__main__":
-    tally = Counter()
-    for seed in range(*map(int, sys.argv[1:3])):
-        verdicts, found = examine(seed, 1)
-        tally.update(verdicts, faults=len(found))
-        for fault in found[:1]:
-            print(seed, fault)
-    print(dict(tally))
-    sys.exit(bool(tally["faults"]))
