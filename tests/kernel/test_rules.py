@@ -162,6 +162,7 @@ FORGED = {
     "wrong side, falling": ("|- -x >= 0", slide("0", rising=False), "'x <= 0'"),
     "false at the anchor": ("x >= 0 |- x >= 1", slide("0"), "then 0 - 1 >= 0"),
     "wrong slope": ("x >= 0 |- -x >= 0", slide("0"), "then -1 >= 0"),
+    "slope of a first power": ("x >= 0 |- -x^1 >= 0", slide("0"), "does not follow"),
     "wrong slope, falling": ("x <= 1 |- x >= 1", slide("1", rising=False), "then -1 >= 0"),
     "tight at the anchor": ("x >= 0 |- x > 0", slide("0"), "then 0 > 0"),
     "strict without moving": ("x >= 0 |- x > 0", slide("0", strict=True), "then 0 < x"),
