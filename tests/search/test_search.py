@@ -140,3 +140,10 @@ def test_generated_claims_and_their_twins():
         assert not found
         seen.update(verdicts)
     assert seen >= set(TABLES)
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_a_contradiction_is_found_in_any_order_of_the_assumptions(order):
+    assume = [("0 < n", "n < 1", "exp(5 - n) < n")[index] for index in (*order, 0)]
+    statement = parse_statement({"n": "integer"}, assume, "n > 0")
+    assert "contradict one another" in check(statement, search(statement, 30), 30).reason

@@ -152,8 +152,10 @@ class _Inquiry:
                 return pole
         everything = self._given(self._order + self._waiting)
         solvable = self._is_solvable(everything)
-        if not solvable and prover.prove(everything, budget + 1):
-            return evidence.Contradictory(prover.proofs[everything])
+        # A proof names hypotheses by position, and for this one the kernel keeps the typed order.
+        as_typed = Sequent(statement.assumptions, FALSE, statement.integers)
+        if not solvable and prover.prove(as_typed, budget + 1):
+            return evidence.Contradictory(prover.proofs[as_typed])
         for goal in map(everything.showing, statement.goals):
             if self._counterexample is None and not prover.closes(goal):
                 self._counterexample = self._hunt(goal, evidence.Refuted, statement)
