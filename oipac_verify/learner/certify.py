@@ -52,7 +52,7 @@ def certify(
     if given. Raises InputError for unusable input, and LimitError past 22 points.
 
     >>> print(certify(hypotheses="intervals", points=6).orientation.bound)
-    a² = 0, b = 1
+    a² = 1/2, b = 1
     >>> certify(trace=["--", "+-", "++"], a_squared=0, b=0).cuts[0].edges
     4
     """
