@@ -9,7 +9,7 @@ from benchmarks.harness import Row, run_command
 from oipac_verify import prove
 from oipac_verify.formats.claims import Claim, ClaimFile, read_claims
 from oipac_verify.prover.decide import forget
-from oipac_verify.verifier.proof_links import Theory
+from oipac_verify.verifier.proof.links import Theory
 from oipac_verify.workers import Stopped, run_all
 
 __all__ = ["METHOD", "TITLE", "measure"]

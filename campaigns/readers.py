@@ -26,8 +26,8 @@ from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.kernel.printing import to_latex
 from oipac_verify.kernel.syntax import parse_comparisons
 from oipac_verify.prover.results import Results
-from oipac_verify.verifier.proof_links import Theory
-from oipac_verify.verifier.proof_verdicts import Decision, settle
+from oipac_verify.verifier.proof.links import Theory
+from oipac_verify.verifier.proof.verdicts import Decision, settle
 
 __all__ = ["READERS", "outcomes"]
 

@@ -1,6 +1,6 @@
 """The claim file: its schema, and reading one together with the files that it includes.
 
-Formulas stay text here; `verifier.proof_links` gives them their meaning.
+Formulas stay text here; `verifier.proof.links` gives them their meaning.
 """
 
 import os

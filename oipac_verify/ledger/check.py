@@ -13,9 +13,9 @@ from oipac_verify.ledger.outcome import Best, Constant, Ledger
 from oipac_verify.prover.decide import decide
 from oipac_verify.prover.prove import prove
 from oipac_verify.verifier.ledgers import shipped
-from oipac_verify.verifier.proof_links import MAIN, Theory
-from oipac_verify.verifier.proof_verdicts import witness_text
-from oipac_verify.verifier.proof_vocabulary import literal
+from oipac_verify.verifier.proof.links import MAIN, Theory
+from oipac_verify.verifier.proof.verdicts import witness_text
+from oipac_verify.verifier.proof.vocabulary import literal
 
 __all__ = ["DEFAULT_TIMEOUT", "constants"]
 

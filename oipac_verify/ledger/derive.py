@@ -14,8 +14,8 @@ from oipac_verify.formats.claims import ClaimFile
 from oipac_verify.formats.numbers import Rational
 from oipac_verify.kernel.terms import Term, number
 from oipac_verify.verifier.ledgers import enclose, own_steps
-from oipac_verify.verifier.proof_links import Theory
-from oipac_verify.verifier.proof_vocabulary import reading
+from oipac_verify.verifier.proof.links import Theory
+from oipac_verify.verifier.proof.vocabulary import reading
 
 __all__ = ["Limit", "derive", "limits", "used_constants"]
 

@@ -9,7 +9,7 @@ from oipac_verify.bounds.decimals import exact_text, shown_below
 from oipac_verify.kernel.terms import Term
 from oipac_verify.prover.results import Results
 from oipac_verify.verifier.ledgers import enclose
-from oipac_verify.verifier.proof_verdicts import Result
+from oipac_verify.verifier.proof.verdicts import Result
 
 if TYPE_CHECKING:
     from oipac_verify.formats.proof import ProofCertificate

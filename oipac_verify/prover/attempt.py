@@ -5,7 +5,7 @@ import time
 from oipac_verify.kernel.check import check
 from oipac_verify.kernel.terms import Statement
 from oipac_verify.prover.search import search
-from oipac_verify.verifier.proof_verdicts import Decision
+from oipac_verify.verifier.proof.verdicts import Decision
 
 __all__ = ["attempt"]
 

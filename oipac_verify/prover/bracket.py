@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 from oipac_verify.prover.results import Results
-from oipac_verify.verifier.proof_vocabulary import literal
+from oipac_verify.verifier.proof.vocabulary import literal
 
 __all__ = ["Bracket", "Direction"]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from oipac_verify.errors import InputError
 from oipac_verify.kernel.terms import Statement
-from oipac_verify.verifier.proof_verdicts import Decision, decide_in_workers
+from oipac_verify.verifier.proof.verdicts import Decision, decide_in_workers
 
 __all__ = ["DEFAULT_TIMEOUT", "check_timeout", "decide", "forget"]
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from oipac_verify.verifier.proof_verdicts import Result, replay
+from oipac_verify.verifier.proof.verdicts import Result, replay
 
 __all__ = ["Mismatch", "compare_with_labels"]
 

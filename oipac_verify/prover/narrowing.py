@@ -8,8 +8,8 @@ from oipac_verify.kernel.terms import Statement
 from oipac_verify.prover.bracket import Direction
 from oipac_verify.prover.decide import decide
 from oipac_verify.prover.grid import Grid
-from oipac_verify.verifier.proof_verdicts import Obligation
-from oipac_verify.verifier.proof_vocabulary import literal
+from oipac_verify.verifier.proof.verdicts import Obligation
+from oipac_verify.verifier.proof.vocabulary import literal
 from oipac_verify.workers import Stopped, run_all
 
 __all__ = ["MAX_UNKNOWNS", "Narrowing"]

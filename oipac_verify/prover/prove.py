@@ -9,8 +9,8 @@ from oipac_verify.prover.decide import DEFAULT_TIMEOUT, check_timeout, decide
 from oipac_verify.prover.expectations import compare_with_labels
 from oipac_verify.prover.results import Results
 from oipac_verify.prover.sources import Source, read_sources
-from oipac_verify.verifier.proof_links import Theory
-from oipac_verify.verifier.proof_verdicts import export_scripts, settle
+from oipac_verify.verifier.proof.links import Theory
+from oipac_verify.verifier.proof.verdicts import export_scripts, settle
 
 __all__ = ["prove"]
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from oipac_verify.formats.claims import ClaimFile
 from oipac_verify.prover.expectations import Mismatch
-from oipac_verify.verifier.proof_verdicts import Result
+from oipac_verify.verifier.proof.verdicts import Result
 
 if TYPE_CHECKING:
     from oipac_verify.formats.proof import ProofCertificate

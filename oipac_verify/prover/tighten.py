@@ -13,9 +13,9 @@ from oipac_verify.prover.grid import Grid
 from oipac_verify.prover.narrowing import Narrowing
 from oipac_verify.prover.prove import prove
 from oipac_verify.prover.sources import Source, is_typed_claim, read_sources
-from oipac_verify.verifier.proof_links import MAIN, Theory
-from oipac_verify.verifier.proof_verdicts import Obligation, explain, witness_text
-from oipac_verify.verifier.proof_vocabulary import reading
+from oipac_verify.verifier.proof.links import MAIN, Theory
+from oipac_verify.verifier.proof.verdicts import Obligation, explain, witness_text
+from oipac_verify.verifier.proof.vocabulary import reading
 
 __all__ = ["MAX_SIGNIFICANT_DIGITS", "tighten"]
 

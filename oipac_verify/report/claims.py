@@ -8,7 +8,7 @@ from oipac_verify.report.terminal import join_lines
 if TYPE_CHECKING:
     from oipac_verify.prover.bracket import Bracket
     from oipac_verify.prover.results import Results
-    from oipac_verify.verifier.proof_verdicts import Result
+    from oipac_verify.verifier.proof.verdicts import Result
 
 __all__ = ["bracket_text", "results_text"]
 

@@ -10,7 +10,7 @@ from oipac_verify.kernel.terms import Comparison, variable
 from oipac_verify.report.terminal import printable
 
 if TYPE_CHECKING:
-    from oipac_verify.verifier.proof_verdicts import Result
+    from oipac_verify.verifier.proof.verdicts import Result
 
 __all__ = ["table"]
 

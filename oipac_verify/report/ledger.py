@@ -11,7 +11,7 @@ from oipac_verify.report.terminal import join_lines
 
 if TYPE_CHECKING:
     from oipac_verify.ledger.outcome import Constant, Ledger
-    from oipac_verify.verifier.proof_verdicts import Result
+    from oipac_verify.verifier.proof.verdicts import Result
 
 __all__ = ["ledger_text"]
 

@@ -18,7 +18,7 @@ __all__ = ["verify"]
 _CHECKERS = {
     "cube": "cube.check",
     "run": "run",
-    "proof": "proof",
+    "proof": "proof.check",
     "selection": "selection",
     "samples": "samples",
     "experiment": "experiment.check",

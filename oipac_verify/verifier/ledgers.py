@@ -8,7 +8,7 @@ from oipac_verify import proofs
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.claims import read_claims
 from oipac_verify.kernel.terms import MAX_EXACT_BITS, Term
-from oipac_verify.verifier.proof_links import Theory
+from oipac_verify.verifier.proof.links import Theory
 
 __all__ = ["LEDGERS", "enclose", "own_steps", "shipped"]
 

@@ -6,7 +6,7 @@ import pytest
 from oipac_verify import InputError, LimitError
 from oipac_verify.formats import claims
 from oipac_verify.formats.claims import read_claims
-from oipac_verify.verifier.proof_links import Theory
+from oipac_verify.verifier.proof.links import Theory
 
 ONE = '[[claim]]\nid = "a"\nshow = "1 < 2"\n'
 

@@ -4,7 +4,7 @@ import pytest
 
 from oipac_verify import constants, prove
 from oipac_verify.prover.decide import forget
-from oipac_verify.verifier import proof_verdicts
+from oipac_verify.verifier.proof import verdicts as proof_verdicts
 from oipac_verify.workers import Stopped, run_all
 
 CRASH = Stopped("stopped by a fault of ours (KeyError)", is_fault=True)

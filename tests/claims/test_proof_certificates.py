@@ -102,7 +102,7 @@ def test_a_second_file_cannot_lean_on_the_first(document):
 
 def test_replaying_loads_none_of_the_search():
     code = (
-        "import sys, oipac_verify.verifier.proof, oipac_verify.verifier.proof_replay;"
+        "import sys, oipac_verify.verifier.proof.check, oipac_verify.verifier.proof.replay;"
         "print([name for name in sys.modules if name.startswith('oipac_verify.prover')])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -9,7 +9,7 @@ from oipac_verify import InputError, tighten, verify
 from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.prover import narrowing
 from oipac_verify.prover.grid import Grid
-from oipac_verify.verifier.proof_verdicts import Decision
+from oipac_verify.verifier.proof.verdicts import Decision
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from oipac_verify.ledger import exports
 from oipac_verify.ledger.__main__ import main
 from oipac_verify.ledger.exports import export, is_current, replay
 from oipac_verify.verifier.ledgers import shipped
-from oipac_verify.verifier.proof_links import Theory
+from oipac_verify.verifier.proof.links import Theory
 
 pytest.importorskip("cvc5")
 

@@ -12,7 +12,7 @@ from oipac_verify.verifier.constants import paper_constants, theorem_1_checks, t
 from oipac_verify.verifier.guarantees import GUARANTEES, guarantee
 from oipac_verify.verifier.ledgers import shipped
 from oipac_verify.verifier.options import Options
-from oipac_verify.verifier.proof_links import Theory
+from oipac_verify.verifier.proof.links import Theory
 
 DELTA = Fraction(1, 20)
 

@@ -13,7 +13,7 @@ from oipac_verify.formats.claims import Claim, ClaimFile
 from oipac_verify.report.pages.blocks import Explorer, Plot
 from oipac_verify.report.pages.proof_slack import slack
 from oipac_verify.verifier.ledgers import shipped
-from oipac_verify.verifier.proof_links import Theory
+from oipac_verify.verifier.proof.links import Theory
 from tests.cube.documents import example, plain
 from tests.teaching.mutants import mutant
 

@@ -12,7 +12,7 @@ from oipac_verify.kernel.balls import Program
 from oipac_verify.kernel.terms import RELATIONS, Statement
 from oipac_verify.report.pages.wording import about
 from oipac_verify.verifier.ledgers import LEDGERS, enclose, shipped
-from oipac_verify.verifier.proof_links import Theory
+from oipac_verify.verifier.proof.links import Theory
 
 __all__ = ["slack"]
 

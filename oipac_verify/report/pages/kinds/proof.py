@@ -15,7 +15,7 @@ from oipac_verify.report.pages.proof_slack import slack
 from oipac_verify.report.pages.wording import counted
 from oipac_verify.report.terminal import value_text
 from oipac_verify.verifier.outcome import Check, Report
-from oipac_verify.verifier.proof_links import Theory
+from oipac_verify.verifier.proof.links import Theory
 
 __all__ = ["sections"]
 

@@ -15,7 +15,7 @@ from dataclasses import replace
 from oipac_verify.errors import InputError
 from oipac_verify.formats.claims import Claim, ClaimFile, Use, lines
 from oipac_verify.kernel.terms import Comparison, Sort, Statement, Term, apply, subterms
-from oipac_verify.verifier.proof_vocabulary import Vocabulary, bounded, reading
+from oipac_verify.verifier.proof.vocabulary import Vocabulary, bounded, reading
 
 __all__ = ["MAIN", "Theory"]
 

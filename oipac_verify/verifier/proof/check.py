@@ -7,8 +7,8 @@ from oipac_verify.formats.container import Document
 from oipac_verify.formats.proof import ProofCertificate, ProvedFile
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
-from oipac_verify.verifier.proof_links import Theory
-from oipac_verify.verifier.proof_verdicts import (
+from oipac_verify.verifier.proof.links import Theory
+from oipac_verify.verifier.proof.verdicts import (
     Decision,
     Obligation,
     Result,

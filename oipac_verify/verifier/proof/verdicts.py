@@ -11,7 +11,7 @@ from oipac_verify.formats.claims import Claim, ClaimVerdict
 from oipac_verify.formats.files import PathLike
 from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.kernel.terms import Statement
-from oipac_verify.verifier.proof_links import MAIN, Theory
+from oipac_verify.verifier.proof.links import MAIN, Theory
 from oipac_verify.workers import Stopped, run_all
 
 __all__ = [
@@ -175,7 +175,7 @@ def decide_in_workers(
 def replay(evidence: Sequence[tuple[Statement, object]], timeout: float) -> list[Decision]:
     """Have the kernel alone judge each statement by the evidence beside it."""
     calls = [(statement, data, timeout) for statement, data in evidence]
-    return decide_in_workers("oipac_verify.verifier.proof_replay:judge", calls, timeout, "checking")
+    return decide_in_workers("oipac_verify.verifier.proof.replay:judge", calls, timeout, "checking")
 
 
 def export_scripts(results: Sequence[Result], folder: PathLike) -> None:
