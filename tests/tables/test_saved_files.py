@@ -197,3 +197,25 @@ def test_files_that_are_no_tables(tmp_path):
 def test_cells_that_disagree_about_the_decimal_mark_are_refused(saved, cells):
     with pytest.raises(InputError, match="use one decimal mark"):
         read_sample(saved("x;y\n" + "".join(f"{cell};yes\n" for cell in cells)), Selection("y"))
+
+
+@pytest.mark.parametrize("odd", ["7,0,1", "2.5,0,1", "1,0,true", "-1,0,1", ",,"])
+def test_rows_of_single_digits_mix_with_others(saved, monkeypatch, odd):
+    monkeypatch.setattr(delimited, "_BLOCK_LENGTH", 60)
+    rows = [f"{i % 10},{i % 3},{i % 2}" for i in range(60)]
+    rows.insert(35, odd)
+    sample = read_sample(saved("\n".join(["a,b,y", *rows, ""])), Selection("y"))
+    cells = [row.replace("true", "1").split(",") for row in rows if row != ",,"]
+    assert sample.points.tolist() == [[float(a), float(b)] for a, b, _ in cells]
+    assert sample.labels.tolist() == [2 * int(y) - 1 for _, _, y in cells]
+
+
+@pytest.mark.parametrize(
+    ("odd", "reason"),
+    [("?,0,1", "row 41: '.' is a missing"), ("x,0,1", "not a number"), ("1;0,1", "has 2 cells")],
+)
+def test_a_fault_among_single_digits_is_found(saved, monkeypatch, odd, reason):
+    monkeypatch.setattr(delimited, "_BLOCK_LENGTH", 60)
+    half = "1,0,1\n2,1,0\n" * 20
+    with pytest.raises(InputError, match=reason):
+        read_sample(saved(f"a,b,y\n{half}{odd}\n{half}"), Selection("y"))

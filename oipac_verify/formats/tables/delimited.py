@@ -78,7 +78,9 @@ def _blocks(
 ) -> Iterator[list[Column]]:
     lines, block = layout.skipped, []
     for chunk in chunks:
-        columns = None if small else _regular_columns(chunk, layout)
+        columns = (
+            None if small else _digit_columns(chunk, layout) or _regular_columns(chunk, layout)
+        )
         if columns is None:
             columns = _checked_columns(origin, chunk, layout, lines, small=small)
         lines += chunk.count("\n")
@@ -86,6 +88,19 @@ def _blocks(
             block = columns
             yield block
     _refuse_summary(origin, block)
+
+
+def _digit_columns(chunk: str, layout: Layout) -> list[Column] | None:
+    """The columns as numbers if every cell is one digit, as in a wide table of 0/1 predictions."""
+    stride = 2 * layout.width
+    if len(chunk) % stride or chunk[stride - 1 : stride] != "\n" or not chunk.isascii():
+        return None
+    text = np.frombuffer(chunk.encode(), np.uint8).reshape(-1, stride)
+    marks = np.frombuffer((layout.separator * (layout.width - 1) + "\n").encode(), np.uint8)
+    digits = text[:, ::2] - np.uint8(ord("0"))  # Any other character wraps past 9.
+    if len(layout.kept) < layout.width or digits.max() > 9 or (text[:, 1::2] != marks).any():
+        return None
+    return list(digits.T.copy())
 
 
 def _regular_columns(chunk: str, layout: Layout) -> list[Column] | None:
@@ -170,7 +185,7 @@ def _ragged(place: str, cells: list[str], layout: Layout) -> str:
 def _refuse_summary(origin: str, block: list[Column]) -> None:
     """A last row that is captioned as a total is no observation, whichever columns are used."""
     for cells in block:
-        caption = cells[-1].strip()
+        caption = str(cells[-1]).strip()
         if _SUMMARY.fullmatch(caption) and (cells == cells[-1]).sum() == 1:
             raise InputError(f"{origin} ends with a {caption!r} row, which is not data; remove it")
         if caption:

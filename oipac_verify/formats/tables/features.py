@@ -129,6 +129,8 @@ class NumberCells:
 
 
 def _whole_column(pieces: Sequence[Column]) -> Column:
+    if any(map(_is_text, pieces)):
+        pieces = [piece if _is_text(piece) else np.array(_texts(piece), object) for piece in pieces]
     cells = joined(pieces)
     return cells if isinstance(cells, np.ndarray) or len(cells) > _SHORT else cells.to_numpy()
 
