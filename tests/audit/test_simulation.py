@@ -13,7 +13,10 @@ from oipac_verify import InputError, simulate, verify
 from oipac_verify.experiments import simulate as experiment
 from oipac_verify.formats.experiment import Design
 from oipac_verify.specification.distributions import distribution
+from oipac_verify.specification.gibbs import effective_complexity
 from oipac_verify.verifier.experiment import figures
+from oipac_verify.verifier.experiment.trials import Cell
+from oipac_verify.verifier.guarantees import guarantee
 
 SMALL = {"vc_dimension": 3, "sizes": [30, 90], "best_risks": [0, "0.1"], "trials": 6}
 
@@ -99,6 +102,31 @@ def test_a_bound_is_rejected_in_one_cell_or_over_all(failures, status):
     fitted, control = figures.Figures(F(1, 20), tuple(cells)).coverage()
     assert (fitted.status, fitted.vacuous, control.status) == (status, True, "note")
     assert f"at most {failures[0]} of 100" in fitted.detail
+
+
+@pytest.mark.parametrize(("delta", "status"), [(F(1, 2000), "refuted"), (F(1, 1999), "holds")])
+def test_the_level_of_each_test_is_exact(delta, status):
+    """One failure in one trial has the chance δ. One cell and the total make two tests."""
+    cell = figures.CellFigures(6, 0, 1, {}, {"fitted": figures.Tally(1, 1, 0)})
+    assert next(figures.Figures(delta, (cell,)).coverage()).status == status
+
+
+@pytest.mark.parametrize(
+    ("family", "d", "n", "patterns"),
+    [("hard", 3, 21, 8), ("thresholds", 1, 21, 15), ("thresholds", 1, 30, 21)],
+)
+def test_the_gibbs_bound_is_taken_at_the_largest_prefix(family, d, n, patterns):
+    cell, delta = Cell(family, d, "gibbs", seed=0, n=n, best_risk=F(1, 10)), F(1, 20)
+    complexity = effective_complexity(patterns, 2 * n // 3)
+    expected = guarantee("gibbs").excess(complexity, n, delta, F(1, 10))
+    assert dict(figures._learner_bounds(cell, delta))["gibbs"] == expected
+
+
+def test_a_bound_of_exactly_1_is_vacuous_and_never_wrong():
+    design = Design("thresholds", 1, "gibbs", (6,), ("0",), trials=1, seed=0, delta="1/20")
+    always_wrong = distribution("thresholds", 1, 6, F(0)).denominator
+    tallies = figures.Figures.of(design, np.array([[always_wrong, 2, 0, 0]])).tallies
+    assert tallies["fitted"] == figures.Tally(trials=1, failures=0, vacuous=1)
 
 
 def test_a_tail_is_the_quantile_rounded_up():
