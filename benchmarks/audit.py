@@ -44,7 +44,6 @@ def measure() -> Iterator[Row]:
 
 
 def _write_predictions(path: Path, candidates: int, rows: int) -> None:
-    # A thousand rows at a time, because a command's peak memory starts from this process's.
     generator = np.random.default_rng(0)
     text = np.full((1000, 2 * candidates + 2), ord(","), dtype=np.uint8)
     text[:, -1] = ord("\n")

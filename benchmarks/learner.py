@@ -108,6 +108,7 @@ def _other_classes(folder: Path) -> Iterator[Row]:
         ("thresholds, 10% flipped", "thresholds", "gibbs", 100_000, 1, 0.1, 6),
         ("thresholds, 10% flipped", "thresholds", "gibbs", 1_000_000, 1, 0.1, 120),
         ("thresholds, pure noise", "thresholds", "gibbs", 100_000, 1, 0.5, None),
+        ("stumps on 6 features, 10% flipped", "stumps", "gibbs", 200_000, 6, 0.1, None),
         ("intervals, 10% flipped", "intervals", "gibbs", 5000, 1, 0.1, 20),
         ("intervals, pure noise", "intervals", "gibbs", 5000, 1, 0.5, 20),
         ("1,000 finite hypotheses", "finite", "gibbs", 20_000, 1000, 0.1, 20),

@@ -1,5 +1,6 @@
 """The ledgers, beside z3 alone on the same steps."""
 
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -42,7 +43,7 @@ def z3_alone(name: str) -> str:
 def measure() -> Iterator[Row]:
     for arguments in [*([name] for name in LEDGERS), ["--set", "width=30"]]:
         usage = run_command("constants", *arguments)
-        tally = usage.output.splitlines()[-1].partition(";")[0]
+        tally = re.findall(r"^\d+ proved.*", usage.output, re.MULTILINE)[-1]
         yield Row(
             f"`oipac constants {' '.join(arguments)}`",
             f"{usage}; {tally}",

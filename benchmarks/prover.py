@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from benchmarks.harness import Row, run_command
 from oipac_verify import prove
@@ -37,10 +38,21 @@ def measure() -> Iterator[Row]:
     yield compare(read_claims(_CORPUS / "textbook.toml"))
     for path, share in _SHARES.items():
         yield _ours(read_claims(path), share)
+    yield _long_file(1600)
     usage = run_command("prove", "log(x) <= x - 1", "--assume", "x > 0", repeats=3)
     yield Row("`oipac prove`, one typed claim", str(usage))
     usage = run_command("tighten", "x + y <= c*sqrt(x^2 + y^2)", "c", "--json", repeats=3)
     yield Row(f"`oipac tighten`, to {json.loads(usage.output)['proved']}", str(usage))
+
+
+def _long_file(count: int) -> Row:
+    """Ten times the paper's number of claims, all different, so that none is remembered."""
+    claim = '[[claim]]\nid = "c{0}"\nvars = {{ x = "real" }}\nassume = ["x >= 0"]\nshow = "{1}"\n'
+    text = "".join(claim.format(c, f"log(1 + x/{c}) >= x/({c} + x)") for c in range(1, count + 1))
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "long.toml")
+        path.write_text(text)
+        return Row(f"`oipac prove`, {count:,} claims with a log", str(run_command("prove", path)))
 
 
 def compare(file: ClaimFile) -> Row:
