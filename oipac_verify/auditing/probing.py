@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.cube import Weights
-from oipac_verify.formats.patterns import from_vertices
+from oipac_verify.formats.patterns import from_vertices, pattern_of
 from oipac_verify.parallel import Failure, run_tasks
 
 __all__ = ["MAX_PROBED_POINTS", "Answers", "NotDeterministicError", "probe"]
@@ -158,7 +158,7 @@ def _labels(edges: range, n: int) -> NDArray[np.int64]:
 
 
 def _shown(p: int, edge: int, n: int) -> str:
-    signs = "".join("-+"[edge >> i & 1] for i in range(n - 1))
+    signs = pattern_of(edge, n - 1)
     return f"{signs[:p]}?{signs[p:]}"
 
 

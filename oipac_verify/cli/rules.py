@@ -40,7 +40,7 @@ def command(
     call oipac_verify.audit_rule from Python.
     """
     from oipac_verify.auditing.rules import compare_rules
-    from oipac_verify.formats.files import check_output
+    from oipac_verify.formats.files import check_output, make_folder
     from oipac_verify.report.rules import rules_text
 
     if (table is None) == (points is None):
@@ -58,10 +58,7 @@ def command(
         **options.selection(label, features, ignore, rows, positive, header),
     )
     if output is not None:
-        try:
-            output.mkdir(exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot make the folder {output}: {error.strerror}") from error
+        make_folder(output)
         for name, found in audits.items():
             check_output(output / f"{name}.npz", table)
             found.certificate.save(output / f"{name}.npz")

@@ -9,7 +9,15 @@ from typing import BinaryIO, TypeAlias
 
 from oipac_verify.errors import InputError, LimitError, OutputError
 
-__all__ = ["PathLike", "atomic_write", "check_output", "read_bytes", "read_text", "write_text"]
+__all__ = [
+    "PathLike",
+    "atomic_write",
+    "check_output",
+    "make_folder",
+    "read_bytes",
+    "read_text",
+    "write_text",
+]
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -51,6 +59,14 @@ def check_output(output: PathLike, *inputs: PathLike | None) -> None:
     for source in inputs:
         if source and target.exists() and Path(source).exists() and target.samefile(source):
             raise OutputError(f"cannot write {output}: that would replace the input {source}")
+
+
+def make_folder(folder: PathLike, *, parents: bool = False) -> None:
+    """Make a folder for output, unless it is there already."""
+    try:
+        Path(folder).mkdir(parents=parents, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"cannot make the folder {folder}: {error.strerror}") from error
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.files import PathLike, read_text
 
-__all__ = ["from_vertices", "read_patterns", "to_matrix", "to_strings", "to_vertices"]
+__all__ = ["from_vertices", "pattern_of", "read_patterns", "to_matrix", "to_strings", "to_vertices"]
 
 MAX_TRACE_BYTES = 2**28
 MAX_VERTEX_BITS = 62
@@ -130,3 +130,12 @@ def from_vertices(vertices: ArrayLike, n: int) -> NDArray[np.bool_]:
 def _check_bits(n: int) -> None:
     if n > MAX_VERTEX_BITS:
         raise LimitError(f"{n:,} points are past the limit of {MAX_VERTEX_BITS} for one vertex")
+
+
+def pattern_of(vertex: int, n: int) -> str:
+    """The pattern of one vertex.
+
+    >>> pattern_of(6, 3)
+    '-++'
+    """
+    return "".join("-+"[vertex >> p & 1] for p in range(n))

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import z3
 
-from oipac_verify.errors import OutputError
-from oipac_verify.formats.files import PathLike, write_text
+from oipac_verify.formats.files import PathLike, make_folder, write_text
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Status
 
@@ -43,8 +42,5 @@ def decide(name: str, script: str, options: Options) -> tuple[Status, dict[str, 
 
 def export(folder: PathLike, name: str, script: str) -> None:
     """Write a whole script as NAME.smt2; whatever `name` holds, the file stays in the folder."""
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"cannot make the folder {folder}: {error.strerror}") from error
+    make_folder(folder, parents=True)
     write_text(Path(folder) / f"{re.sub(r'[^A-Za-z0-9_.-]', '_', name)}.smt2", script)

@@ -7,7 +7,6 @@ import sys
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +14,6 @@ import z3
 
 from oipac_verify import InputError, certify, verify
 from oipac_verify.verifier import smt
-from oipac_verify.verifier.cube import subsets
 from oipac_verify.verifier.options import Options
 from tests.cube import definitions as literal
 from tests.cube.documents import example, failures
@@ -223,7 +221,7 @@ def test_the_chain_fails_on_weights_that_break_5():
 
 
 def test_a_time_out_is_undecided(monkeypatch):
-    monkeypatch.setattr(subsets, "time", SimpleNamespace(monotonic=count(0, 601).__next__))
+    monkeypatch.setattr("oipac_verify.verifier.clock.monotonic", count(0, 601).__next__)
     report = verify(example())
     assert report.verdict == "undecided" and "out of time" in report.check("weights.6").detail
 

@@ -9,6 +9,7 @@ import sympy
 
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import CubeCertificate
+from oipac_verify.formats.patterns import pattern_of
 from oipac_verify.verifier import smt
 from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.options import Options
@@ -68,7 +69,7 @@ class Cube:
 
     def at(self, v: int) -> dict[str, Any]:
         """A vertex as a witness names it."""
-        pattern = "".join("-+"[v >> p & 1] for p in range(self.geometry.n))
+        pattern = pattern_of(v, self.geometry.n)
         return {"vertex": v, "pattern": pattern, "rho": int(self.geometry.distances[v])}
 
     def coordinates(self, mask: int) -> list[int]:

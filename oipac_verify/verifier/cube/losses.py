@@ -10,7 +10,12 @@ import sympy
 
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import LeaveOneOut, Orientation, Rule, Weights
-from oipac_verify.formats.patterns import from_vertices, to_matrix, to_strings, to_vertices
+from oipac_verify.formats.patterns import (
+    from_vertices,
+    pattern_of,
+    to_matrix,
+    to_vertices,
+)
 from oipac_verify.verifier.constants import paper_constants
 from oipac_verify.verifier.cube import statements
 from oipac_verify.verifier.cube.instance import EXACT, Cube, Place, Sweep, any_of, decided
@@ -68,7 +73,7 @@ def _check_labeling(cube: Cube, outgoing: Any, sample: LeaveOneOut) -> Iterator[
     tails, rho = int(outgoing[v]), int(cube.geometry.distances[v])
     errors = tails.bit_count()
     # The head of the edge in direction p differs from v at p exactly where v is the tail.
-    found = to_strings(from_vertices(np.array([v ^ tails]), n))[0], errors, rho
+    found = pattern_of(v ^ tails, n), errors, rho
     stated = sample.predictions, sample.errors, sample.best_errors
     claim = (
         f"on {sample.labels}, Algorithm 1 predicts {stated[0]} and errs {stated[1]} times (this"

@@ -1,6 +1,5 @@
 """Every check of an experiment certificate."""
 
-import time
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
@@ -17,6 +16,7 @@ from oipac_verify.formats.experiment import OUTCOMES, ExperimentCertificate
 from oipac_verify.progress import track
 from oipac_verify.specification.distributions import Distribution, Draw
 from oipac_verify.specification.split import blocks, check_seed
+from oipac_verify.verifier.clock import time_limit
 from oipac_verify.verifier.experiment.figures import Figures
 from oipac_verify.verifier.experiment.trials import ASSUMPTIONS, cells_of, facts
 from oipac_verify.verifier.options import Options
@@ -44,12 +44,7 @@ def check(document: Document, options: Options) -> Findings:
 
 
 def _check_trials(certificate: ExperimentCertificate, seconds: float) -> Check:
-    design, deadline = certificate.design, time.monotonic() + seconds
-
-    def pause() -> None:
-        if time.monotonic() > deadline:
-            raise TimeoutError
-
+    design, pause = certificate.design, time_limit(seconds)
     trials = product(cells_of(design), range(design.trials))
     with track("trials", len(certificate.outcomes)) as advance:
         for (cell, trial), stated in zip(trials, certificate.outcomes.tolist(), strict=True):

@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 from itertools import groupby
-from time import monotonic
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from oipac_verify.classes import HypothesisClass
 from oipac_verify.formats.run import Labels, RunCertificate, Scores
 from oipac_verify.specification.split import blocks
 from oipac_verify.specification.suffix import denominator
+from oipac_verify.verifier.clock import time_limit
 from oipac_verify.verifier.outcome import Check, Status
 from oipac_verify.verifier.run.scores import suffix_scores
 
@@ -26,12 +26,7 @@ def check_scores(run: RunCertificate, hypotheses: HypothesisClass, timeout: floa
         return Check("scores", Status.REFUTED, detail, EXACT, witness=witness)
     if not run.k:
         return Check("scores", Status.HOLDS, "there are none, as n < 6", EXACT)
-    deadline = monotonic() + timeout
-
-    def pause() -> None:
-        if monotonic() > deadline:
-            raise TimeoutError
-
+    pause = time_limit(timeout)
     training, validation = blocks(run.n)
     rows = run.inputs[training], run.signs[training]
     try:
