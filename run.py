@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+NEWEST_PINNED_PYTHON = (3, 13)
 
 TASKS = {
     "demo": [
@@ -28,13 +29,15 @@ TASKS = {
 
 
 def install(target: str) -> None:
-    """Make the environment, and install the pinned packages again only if the pins changed."""
+    """Make the environment, and install the packages again only if what is asked for changed."""
     if not (SCRIPTS / ("pip.exe" if os.name == "nt" else "pip")).exists():
         venv.create(ENVIRONMENT, with_pip=True)
     pins = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
     stamp = ENVIRONMENT / hashlib.sha256(pins + f"{ROOT} {target}".encode()).hexdigest()
     if not stamp.exists():
-        run(f"python -m pip install --quiet -c constraints.txt -e {target}")
+        # A newer Python has no wheels of the pinned versions, and building them would take hours.
+        pinned = "-c constraints.txt" if sys.version_info[:2] <= NEWEST_PINNED_PYTHON else ""
+        run(f"python -m pip install --quiet --prefer-binary {pinned} -e {target}")
         stamp.touch()
 
 

@@ -14,9 +14,9 @@ from ortools.graph.python.max_flow import SimpleMaxFlow
 
 from benchmarks.harness import Row, data_file, run_command, seconds
 from oipac_verify import certify, verify
+from oipac_verify.classes.geometry import Geometry
 from oipac_verify.learner.orientation import balanced, reorient
 from oipac_verify.learner.weights import paper_weights
-from oipac_verify.verifier.cube.geometry import Geometry
 
 TITLE = "Cube certificates"
 METHOD = (

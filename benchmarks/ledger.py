@@ -11,8 +11,8 @@ from benchmarks.harness import Row, run_command
 from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.ledger.exports import replay
-from oipac_verify.verifier.guarantees import guarantee
-from oipac_verify.verifier.ledgers import LEDGERS, own_steps, shipped
+from oipac_verify.specification.claims.ledgers import LEDGERS, own_steps, shipped
+from oipac_verify.specification.guarantees import guarantee
 
 TITLE = "Ledgers of constants"
 METHOD = (

@@ -10,8 +10,8 @@ from benchmarks.harness import Row, run_command
 from oipac_verify import prove
 from oipac_verify.formats.claims import Claim, ClaimFile, read_claims
 from oipac_verify.prover.decide import forget
-from oipac_verify.verifier.proof.links import Theory
-from oipac_verify.workers import Stopped, run_all
+from oipac_verify.runtime.pool import Failure, run_limited
+from oipac_verify.specification.claims.links import Theory
 
 __all__ = ["METHOD", "TITLE", "measure"]
 
@@ -63,10 +63,10 @@ def compare(file: ClaimFile) -> Row:
     for peer in _PEERS:
         start = time.perf_counter()
         calls = [(peer, statement, _SECONDS) for statement in statements]
-        answers = run_all(
+        answers = run_limited(
             "benchmarks.prover_peers:ask", calls, seconds=_SECONDS + 1, description=peer
         )
-        verdicts = ["unknown" if isinstance(answer, Stopped) else answer for answer in answers]
+        verdicts = ["unknown" if isinstance(answer, Failure) else answer for answer in answers]
         scores.append(f"{peer} {_score(file.claims, verdicts, time.perf_counter() - start)}")
         right |= {c.id for c, v in zip(file.claims, verdicts, strict=True) if v == c.expect}
     peers = "; ".join([*scores, f"together {len(right)} right"])

@@ -52,5 +52,5 @@ def _certificates(folder: Path) -> Iterator[tuple[str, list[object], int]]:
     fit(table, output=folder / "run.npz")
     yield f"a run on {ROWS:,} rows", [folder / "run.npz", "--data", table], 0
     ledger = Path(__file__).parents[1] / "proofs" / "paper.toml"
-    prove(ledger).certificate().save(folder / "paper.json")
+    prove(ledger).certificate.save(folder / "paper.json")
     yield "the paper's ledger", [folder / "paper.json"], 3

@@ -26,7 +26,7 @@ from campaigns import kinds
 from campaigns.damage import damage
 from oipac_verify import verify
 from oipac_verify.formats.container import Certificate, Document
-from oipac_verify.report.terminal import report_text
+from oipac_verify.report.render.terminal import report_text
 from oipac_verify.verifier import smt
 from oipac_verify.verifier.options import Options
 

@@ -17,7 +17,7 @@ from oipac_verify.kernel.check import check
 from oipac_verify.kernel.syntax import parse_term
 from oipac_verify.kernel.terms import ZERO, Comparison, Statement, subterms
 from oipac_verify.prover.search import search
-from oipac_verify.workers import Stopped, run_all
+from oipac_verify.runtime.pool import Failure, run_limited
 from tests.kernel.oracle import truth
 from tests.search.generated import faults
 
@@ -68,9 +68,9 @@ def main() -> None:
     for start in range(0, arguments.count, _BATCH):
         indices = range(start, min(start + _BATCH, arguments.count))
         calls = [(arguments.seed, index, arguments.seconds) for index in indices]
-        answers = run_all("campaigns.claims:trial", calls, seconds=limit, description="claims")
+        answers = run_limited("campaigns.claims:trial", calls, seconds=limit, description="claims")
         for index, answer in zip(indices, answers, strict=True):
-            if isinstance(answer, Stopped):
+            if isinstance(answer, Failure):
                 answer = Trial("any", answer.reason, answer.reason * answer.is_fault)
             tally[answer.family, answer.verdict] += 1
             if answer.fault:

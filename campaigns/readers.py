@@ -25,8 +25,8 @@ from oipac_verify.formats.tables import Selection, delimited, features, read_sam
 from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.kernel.printing import to_latex
 from oipac_verify.kernel.syntax import parse_comparisons
-from oipac_verify.prover.results import Results
-from oipac_verify.verifier.proof.links import Theory
+from oipac_verify.prover.results import ProofResult
+from oipac_verify.specification.claims.links import Theory
 from oipac_verify.verifier.proof.verdicts import Decision, settle
 
 __all__ = ["READERS", "outcomes"]
@@ -123,8 +123,8 @@ def _claims(folder: Path, rng: Random) -> None:
     (path := folder / "claims.toml").write_bytes(_damaged(original, rng))
     theory, unknown = Theory(read_claims(path)), Decision(Judgement("unknown", ""))
     settled = settle(theory, theory.claims, lambda obligations: [unknown] * len(obligations))
-    results = Results(((theory.file, tuple(settled)),))
-    str(results), results.table("markdown"), results.table("latex"), results.certificate()
+    results = ProofResult(((theory.file, tuple(settled)),))
+    str(results), results.table("markdown"), results.table("latex"), results.certificate
 
 
 READERS: dict[str, Callable[[Path, Random], None]] = {

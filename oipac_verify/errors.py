@@ -1,6 +1,28 @@
 """The exceptions that callers can catch."""
 
-__all__ = ["InputError", "LimitError", "OipacError", "OutputError"]
+import re
+from contextvars import ContextVar
+
+__all__ = [
+    "InputError",
+    "LimitError",
+    "OipacError",
+    "OutputError",
+    "UndecidedError",
+    "on_command_line",
+]
+
+on_command_line = ContextVar("on_command_line", default=False)
+"""Whether messages are for someone who typed a command, rather than called a function."""
+
+# Quoted text is the user's own, so the first two alternatives pass over it.
+_FLAG = re.compile(r"""(?<!\w)'[^']*'|(?<!\w)"[^"]*"|(?<![^\s(])--([a-z][a-z0-9-]*)""")
+_ARGUMENTS = {
+    "class": "`hypotheses`",
+    "header": "`header=True`",
+    "no-header": "`header=False`",
+    "cut": "`cuts`",
+}
 
 
 class OipacError(Exception):
@@ -8,7 +30,18 @@ class OipacError(Exception):
 
 
 class InputError(OipacError, ValueError):
-    """A file or an argument cannot be used. The message names the cause."""
+    """A file or an argument cannot be used. The message names the cause.
+
+    A message is written with the command's flags, and a Python caller reads it with the names of
+    the function's arguments.
+
+    >>> print(InputError("the column '--x' is no number; leave it out with --ignore"))
+    the column '--x' is no number; leave it out with `ignore`
+    """
+
+    def __str__(self) -> str:
+        message = super().__str__()
+        return message if on_command_line.get() else _FLAG.sub(_argument, message)
 
 
 class LimitError(InputError):
@@ -17,3 +50,12 @@ class LimitError(InputError):
 
 class OutputError(InputError):
     """A file or folder cannot be written."""
+
+
+class UndecidedError(OipacError):
+    """A check ran out of time, precision or room."""
+
+
+def _argument(found: re.Match[str]) -> str:
+    flag = found[1]
+    return found[0] if flag is None else _ARGUMENTS.get(flag, f"`{flag.replace('-', '_')}`")

@@ -44,7 +44,7 @@ def honest(rng: Random, folder: Path) -> Case:
             instance = Statement(lemma.variables, moved.assumptions, moved.goals)
             claims.append(_claim("instance", instance, Use(claim="lemma", values=dict(shift))))
         if results := prove(ClaimFile(claims=tuple(claims)), timeout=_SECONDS):
-            return Case(plain(results.certificate()), {"timeout": _SECONDS})
+            return Case(plain(results.certificate), {"timeout": _SECONDS})
 
 
 @cache

@@ -13,7 +13,7 @@ import mpmath
 from campaigns.certificates import Case, plain
 from campaigns.reals import nudged, real
 from oipac_verify import samples
-from oipac_verify.verifier.guarantees import guarantee
+from oipac_verify.specification.guarantees import guarantee
 
 __all__ = ["honest", "judge", "mutate"]
 

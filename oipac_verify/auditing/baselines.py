@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from oipac_verify.classes.geometry import spread
+from oipac_verify.classes.vertices import from_vertices
 from oipac_verify.formats.cube import Weights
-from oipac_verify.formats.patterns import from_vertices
-from oipac_verify.verifier.cube.geometry import spread
 
 __all__ = ["erm_weights", "nearest_neighbour_weights"]
 

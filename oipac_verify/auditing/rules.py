@@ -12,17 +12,18 @@ from numpy.typing import NDArray
 
 from oipac_verify.auditing.baselines import erm_weights, nearest_neighbour_weights
 from oipac_verify.auditing.probing import Answers, probe
+from oipac_verify.classes.geometry import Geometry
+from oipac_verify.classes.vertices import from_vertices, to_vertices
 from oipac_verify.errors import InputError
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import CubeCertificate, Cut, Orientation, Rule, Weights
-from oipac_verify.formats.numbers import Rational, parse_rational
-from oipac_verify.formats.patterns import from_vertices, to_matrix, to_strings, to_vertices
+from oipac_verify.formats.patterns import to_matrix, to_strings
 from oipac_verify.formats.tables import Selection
 from oipac_verify.learner.least_bound import least_orientation
 from oipac_verify.learner.problem import pose
-from oipac_verify.verifier.cube.geometry import Geometry
+from oipac_verify.runtime.numbers import Rational, parse_rational
 
-__all__ = ["RULES", "Labeling", "RuleAudit", "audit_rule", "compare_rules"]
+__all__ = ["RULES", "Labeling", "RuleResult", "audit_rule", "compare_rules"]
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Labeling:
 
 
 @dataclass(frozen=True)
-class RuleAudit:
+class RuleResult:
     """One rule on one instance.
 
     `bound` is the least that the rule meets, and `optimal` the least that any deterministic rule
@@ -98,7 +99,7 @@ class _Instance:
             raise RuntimeError("no orientation was found, though no coefficient was fixed")
         return orientation, cuts
 
-    def audit(self, weights: Weights, stated: Bound | None, *assumptions: str) -> RuleAudit:
+    def audit(self, weights: Weights, stated: Bound | None, *assumptions: str) -> RuleResult:
         d, scale = self.geometry.d, weights.denominator
         worst = self.geometry.worst_by_distance(weights.numerators.sum(axis=1, dtype=np.int64))
         labels = to_strings(from_vertices(np.array([v for v, _ in worst]), self.n))
@@ -118,7 +119,7 @@ class _Instance:
             source=self.problem.source,
         )
         assumed = (*assumptions, "the figures are for these points, in this order, only")
-        return RuleAudit(
+        return RuleResult(
             least, orientation.bound, tuple(shells), stated, next(over, None), assumed, certificate
         )
 
@@ -160,7 +161,7 @@ def audit_rule(
     transductive: bool = False,
     cluster: str | None = None,
     **table: Any,
-) -> RuleAudit:
+) -> RuleResult:
     """Run a rule on every labeling of the points, in n·2ⁿ calls spread over the cores.
 
     `rule` is a scikit-learn classifier, or a function of the other points (a matrix), their ±1
@@ -196,7 +197,7 @@ def compare_rules(
     a_squared: Rational | None = None,
     b: Rational | None = None,
     **table: Any,
-) -> dict[str, RuleAudit]:
+) -> dict[str, RuleResult]:
     """Audit the built-in `rules`, by default all of `RULES`, in about 3ⁿ steps.
 
     The other arguments are those of `audit_rule`. Raises InputError for an unknown rule.

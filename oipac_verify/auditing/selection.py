@@ -10,17 +10,17 @@ from oipac_verify.bounds.binomial import binomial_bound
 from oipac_verify.bounds.decimals import float_above, float_below
 from oipac_verify.bounds.risk import hoeffding_bound
 from oipac_verify.errors import InputError
-from oipac_verify.formats.numbers import Rational
 from oipac_verify.formats.selection import SelectionCertificate
 from oipac_verify.formats.tables import Selection, read_sample
+from oipac_verify.runtime.numbers import Rational
 from oipac_verify.verifier.outcome import Check
 from oipac_verify.verifier.selection import assumptions, check_accuracy, count_errors
 
-__all__ = ["SelectionAudit", "audit"]
+__all__ = ["AuditResult", "audit"]
 
 
 @dataclass(frozen=True)
-class SelectionAudit:
+class AuditResult:
     """The winner and its bounds. `claim` is the fate of a claimed accuracy, if there was one."""
 
     selected: str
@@ -65,7 +65,7 @@ def audit(
     rows: str | Sequence[int] | None = None,
     positive: Sequence[Any] | None = None,
     header: bool | None = None,
-) -> SelectionAudit:
+) -> AuditResult:
     """Pick the candidate with the fewest errors, and bound its true risk, paying for the choice.
 
     `table` is a path, a data frame, a dictionary of columns or `(predictions, labels)`, with a
@@ -108,7 +108,7 @@ def audit(
         naive_bound=str(naive),
         claimed_accuracy=None if claim is None else str(claim),
     )
-    return SelectionAudit(
+    return AuditResult(
         selected=selected,
         errors=errors,
         rows=size,

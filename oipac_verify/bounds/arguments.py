@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from oipac_verify.bounds.decimals import LEAST_EXPONENT, shown_above
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.numbers import Rational, parse_rational
+from oipac_verify.runtime.numbers import Rational, parse_rational
 
 __all__ = ["MAX_COUNT_BITS", "MAX_DENOMINATOR_BITS", "count", "probability", "proportion"]
 

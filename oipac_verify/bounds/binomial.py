@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import arb, ctx, fmpz
+from flint import arb, fmpz
 
 from oipac_verify.bounds.decimals import least_decimal
 from oipac_verify.bounds.enclosures import ball
 from oipac_verify.errors import InputError, LimitError
+from oipac_verify.runtime.settings import working_precision
 
 __all__ = ["MAX_ROWS", "binomial_bound", "check_counts", "tail_at_most"]
 
@@ -49,7 +50,7 @@ def tail_at_most(errors: int, rows: int, risk: Fraction, level: Fraction) -> boo
     direct = errors < rows * risk
     last, p, limit = (errors, risk, level) if direct else (rows - errors - 1, 1 - risk, 1 - level)
     for precision in (128, 1024):
-        with ctx.workprec(precision):
+        with working_precision(precision):
             target = ball(limit)
             for partial, rest in _partial_sums(last, rows, p):
                 if partial > target:

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
+
+from oipac_verify.runtime.settings import working_precision
 
 __all__ = ["Real", "at_most", "ball", "upper"]
 
@@ -25,7 +27,7 @@ def at_most(number: Real, limit: Fraction | int) -> bool | None:
     True
     """
     for precision in _PRECISIONS:
-        with ctx.workprec(precision):
+        with working_precision(precision):
             # Arb's comparisons are true only if they hold for every point of both balls.
             left, right = number(), ball(limit)
             if left <= right:
@@ -37,6 +39,6 @@ def at_most(number: Real, limit: Fraction | int) -> bool | None:
 
 def upper(number: Real) -> Fraction:
     """A rational that is at least `number`, and agrees with it to about 30 digits."""
-    with ctx.workprec(_PRECISIONS[0]):
+    with working_precision(_PRECISIONS[0]):
         mantissa, exponent = number().upper().man_exp()
     return int(mantissa) * Fraction(2) ** int(exponent)

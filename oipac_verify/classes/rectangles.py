@@ -10,7 +10,7 @@ import numpy as np
 
 from oipac_verify.classes.cuts import scattered_points, upper_sets
 from oipac_verify.classes.protocol import Patterns, Points, check_size
-from oipac_verify.formats.patterns import from_vertices, to_vertices
+from oipac_verify.classes.vertices import from_vertices, to_vertices
 
 __all__ = ["Rectangles"]
 

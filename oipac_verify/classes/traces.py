@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from oipac_verify.classes.catalogue import is_builtin, resolve
 from oipac_verify.classes.protocol import HypothesisClass, Patterns, Points, check_size
+from oipac_verify.classes.vertices import MAX_VERTEX_BITS, from_vertices, to_vertices
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.patterns import MAX_VERTEX_BITS, from_vertices, to_vertices
 
 __all__ = ["generic_points", "trace_of", "vc_bound"]
 

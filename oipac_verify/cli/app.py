@@ -7,6 +7,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout, suppress
+from contextvars import copy_context
 from functools import wraps
 from importlib import import_module
 from inspect import getdoc
@@ -14,10 +15,11 @@ from typing import Annotated, Any
 
 import typer
 
+from oipac_verify import __version__
 from oipac_verify.cli.streams import deliver
-from oipac_verify.errors import InputError
-from oipac_verify.progress import showing_progress
-from oipac_verify.report.terminal import printable
+from oipac_verify.errors import InputError, on_command_line
+from oipac_verify.report.render.terminal import printable
+from oipac_verify.runtime.progress import showing_progress
 
 __all__ = ["main"]
 
@@ -56,7 +58,7 @@ def main(arguments: list[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The result is held back, so that a reader who leaves early changes no file and no exit code.
     with redirect_stdout(io.StringIO()) as printed:
-        code, complaint = _run(arguments)
+        code, complaint = copy_context().run(_run, arguments)
     result = printed.getvalue()
     if code and not result and "--json" in arguments:
         nothing: dict[str, Any] = {_LISTS[name]: [] for name in arguments[:1] if name in _LISTS}
@@ -75,6 +77,7 @@ def main(arguments: list[str] | None = None) -> None:
 def _run(arguments: list[str]) -> tuple[int, str]:
     """The exit code, and the reason for a failure unless Typer has given it."""
     code = 0
+    on_command_line.set(True)
     try:
         with showing_progress() if sys.stderr and sys.stderr.isatty() else nullcontext():
             _application()(arguments, prog_name="oipac")
@@ -123,9 +126,7 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"oipac {version('oipac-verify')}")
+        print(f"oipac {__version__}")
         raise typer.Exit
 
 

@@ -33,8 +33,8 @@ def command(
     """Pick the best of many models, and bound its true risk."""
     from oipac_verify.auditing.selection import audit
     from oipac_verify.formats.container import check_suffix
-    from oipac_verify.formats.files import check_output
     from oipac_verify.report.selection import selection_text
+    from oipac_verify.runtime.files import check_output
 
     if output is not None:
         check_suffix(output)

@@ -32,7 +32,7 @@ def command(
     the certificate holds the cut that shows it, and the exit code is 1.
     """
     from oipac_verify.learner.certify import certify
-    from oipac_verify.report.terminal import cube_summary
+    from oipac_verify.report.render.terminal import cube_summary
 
     certificate = certify(
         table,

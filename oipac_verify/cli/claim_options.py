@@ -56,8 +56,8 @@ def check_certificate_path(output: Path | None, claims: list[str]) -> None:
     """Refuse, before the work starts, a certificate that could not or must not be written."""
     if output is not None:
         from oipac_verify.formats.container import check_suffix
-        from oipac_verify.formats.files import check_output
         from oipac_verify.prover.sources import is_typed_claim
+        from oipac_verify.runtime.files import check_output
 
         check_suffix(output)
         check_output(output, *(name for name in claims if not is_typed_claim(name)))
@@ -65,7 +65,7 @@ def check_certificate_path(output: Path | None, claims: list[str]) -> None:
 
 def save(certificate: "ProofCertificate", output: Path) -> None:
     """Write the certificate, and say so on standard error, which leaves a table or JSON whole."""
-    from oipac_verify.report.terminal import printable
+    from oipac_verify.report.render.terminal import printable
 
     certificate.save(output)
     typer.echo(printable(f"wrote {output}"), err=True)

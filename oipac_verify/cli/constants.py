@@ -34,5 +34,5 @@ def command(
     else:
         print(found)
     if output:
-        claim_options.save(found.certificate(), output)
+        claim_options.save(found.certificate, output)
     raise typer.Exit(found.exit_code)

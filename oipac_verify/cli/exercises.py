@@ -22,8 +22,8 @@ def command(
 
     The answers are certificates. Mark them with: oipac verify ANSWERS --assignment FILE
     """
-    from oipac_verify.report.pages.wording import counted
-    from oipac_verify.report.terminal import join_lines
+    from oipac_verify.report.render.terminal import join_lines
+    from oipac_verify.report.wording import counted
     from oipac_verify.teaching.exercises import exercises
 
     tasks = exercises(

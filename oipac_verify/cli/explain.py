@@ -39,9 +39,9 @@ def command(
     A forged or malformed certificate is explained too. The options and the exit code are those of
     oipac verify.
     """
-    from oipac_verify.report.pages.explain import explain
-    from oipac_verify.report.pages.findings import obstacle
-    from oipac_verify.report.terminal import join_lines
+    from oipac_verify.report.explain import explain
+    from oipac_verify.report.findings import obstacle
+    from oipac_verify.report.render.terminal import join_lines
     from oipac_verify.verifier.outcome import exit_code
 
     explanation = explain(

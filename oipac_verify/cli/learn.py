@@ -18,7 +18,7 @@ def command(
 
     It is printed as text, or written to a folder of offline pages and certificates.
     """
-    from oipac_verify.report.terminal import printable
+    from oipac_verify.report.render.terminal import printable
     from oipac_verify.teaching.course import learn
     from oipac_verify.verifier.outcome import exit_code
 

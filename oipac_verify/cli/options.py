@@ -25,12 +25,14 @@ __all__ = [
     "Positive",
     "Rows",
     "Seed",
+    "Verbose",
     "items",
     "print_json",
     "selection",
     "vertex_sets",
 ]
 
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show every check and detail.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
 Hypotheses = Annotated[
@@ -112,7 +114,7 @@ def selection(
 
 def print_json(result: object) -> None:
     """Print a command's whole result."""
-    from oipac_verify.formats.numbers import long_integers
+    from oipac_verify.runtime.settings import long_integers
 
     with long_integers():
         print(json.dumps(result, indent=1))

@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Write each row's predicted label and its score in [-1, 1], as CSV."""
     from oipac_verify.learner.pac.runs import predict, write_predictions
-    from oipac_verify.report.terminal import printable
+    from oipac_verify.report.render.terminal import printable
 
     predictions = predict(run, table, rows=rows, header=header, output=output)
     if output is None:

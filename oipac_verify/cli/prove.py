@@ -38,7 +38,7 @@ def command(
     Put -- before a claim that starts with a minus sign.
     """
     from oipac_verify.prover.prove import prove
-    from oipac_verify.report.claims import results_text
+    from oipac_verify.report.kinds.claims import results_text
 
     if table and (as_json or steps):
         raise InputError("--table cannot be combined with --json or --steps")
@@ -59,5 +59,5 @@ def command(
     else:
         print(results.table(table) if table else results_text(results, steps=steps))
     if output:
-        claim_options.save(results.certificate(), output)
+        claim_options.save(results.certificate, output)
     raise typer.Exit(results.exit_code)

@@ -40,8 +40,8 @@ def command(
     call oipac_verify.audit_rule from Python.
     """
     from oipac_verify.auditing.rules import compare_rules
-    from oipac_verify.formats.files import check_output, make_folder
-    from oipac_verify.report.rules import rules_text
+    from oipac_verify.report.kinds.rules import rules_text
+    from oipac_verify.runtime.files import check_output, make_folder
 
     if (table is None) == (points is None):
         raise InputError("give either a table or --points")

@@ -31,7 +31,7 @@ def command(
 
     Give two of --samples, --epsilon and --delta; with only one, delta is 0.05.
     """
-    from oipac_verify.auditing.samples import samples as solve
+    from oipac_verify.auditing.planning import samples as solve
     from oipac_verify.report.samples import samples_text
 
     found = solve(

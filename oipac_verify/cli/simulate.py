@@ -33,16 +33,16 @@ def command(
 
     Exits 1 if a bound fails significantly more often than delta.
     """
-    from oipac_verify.experiments.simulate import simulate
+    from oipac_verify.auditing.simulation import simulate
     from oipac_verify.formats.container import check_suffix
-    from oipac_verify.formats.files import check_output
     from oipac_verify.report.experiment import experiment_text
+    from oipac_verify.runtime.files import check_output
 
     if output is not None:
         check_suffix(output)
         check_output(output, resume)
     if plot is not None:
-        from oipac_verify.report.experiment_plot import plot_format
+        from oipac_verify.report.figures.experiment_plot import plot_format
 
         plot_format(plot)
         check_output(plot, resume)

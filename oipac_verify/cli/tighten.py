@@ -50,5 +50,5 @@ def command(
     else:
         print(bracket)
     if output and bracket.proof is not None:
-        claim_options.save(bracket.proof.certificate(), output)
+        claim_options.save(bracket.proof.certificate, output)
     raise typer.Exit(bracket.exit_code)

@@ -35,14 +35,15 @@ def command(
     assignment: Annotated[
         Path | None, typer.Option(help="Mark answers against this file of oipac exercises.")
     ] = None,
+    verbose: options.Verbose = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Check certificates of any kind, without the code that made them.
 
     The class, label, features and rows that you give are pins: the certificate must match them.
     """
-    from oipac_verify.batch import verify_all
-    from oipac_verify.report.terminal import batch_text
+    from oipac_verify.report.render.terminal import batch_text
+    from oipac_verify.verifier.batch import verify_all
     from oipac_verify.verifier.outcome import exit_code
 
     settings: dict[str, Any] = dict(
@@ -61,7 +62,7 @@ def command(
     )
     if assignment is None:
         reports = verify_all(certificates, **settings)
-        text, extra = batch_text(reports), {}
+        text, extra = batch_text(reports, verbose=verbose), {}
     else:
         from oipac_verify.teaching.marks import mark, marks_text
 

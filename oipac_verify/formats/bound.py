@@ -7,7 +7,7 @@ from math import isqrt
 from typing import Self
 
 from oipac_verify.formats.container import Section
-from oipac_verify.formats.numbers import RationalText
+from oipac_verify.runtime.numbers import RationalText
 
 __all__ = ["Bound"]
 

@@ -15,8 +15,8 @@ import msgspec
 from msgspec.structs import replace
 
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.files import PathLike, read_text
-from oipac_verify.formats.numbers import Rational
+from oipac_verify.runtime.files import PathLike, read_text
+from oipac_verify.runtime.numbers import Rational
 
 __all__ = ["Claim", "ClaimFile", "ClaimVerdict", "Quantity", "Use", "lines", "read_claims"]
 

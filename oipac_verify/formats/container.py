@@ -11,7 +11,7 @@ import os
 import warnings
 import zipfile
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Protocol, Self, TypeAlias, runtime_checkable
 
 import msgspec
 import numpy as np
@@ -19,13 +19,15 @@ from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.arrays import decode_array
-from oipac_verify.formats.files import PathLike, atomic_write, read_bytes
-from oipac_verify.formats.numbers import MAX_DIGITS, long_integers
+from oipac_verify.runtime.files import PathLike, atomic_write, read_bytes
+from oipac_verify.runtime.numbers import MAX_DIGITS
+from oipac_verify.runtime.settings import long_integers
 
 __all__ = [
     "Certificate",
     "Document",
     "Section",
+    "Source",
     "check_suffix",
     "document_of",
     "kind_of",
@@ -33,7 +35,9 @@ __all__ = [
 ]
 
 FORMAT = "oipac-certificate"
-VERSION = 1
+VERSION = 2
+"""The newest version of any kind."""
+
 MAX_JSON_BYTES = 2**28
 MAX_JSON_GROUPS = 2**23
 """Lists, objects and strings. Each takes some twenty times more memory than text."""
@@ -59,6 +63,13 @@ class Certificate(Section, frozen=True):
     """The base of every kind; the fields of a subclass follow the envelope's three."""
 
     kind: ClassVar[str]
+    version: ClassVar[int] = 1
+    """The version in which this kind is written. It rises when a field changes its meaning."""
+
+    @classmethod
+    def migrate(cls, body: Document, version: int) -> Document:
+        """The fields that an earlier version stored, as today's schema has them."""
+        return body
 
     @classmethod
     def from_document(cls, document: Document) -> Self:
@@ -66,6 +77,10 @@ class Certificate(Section, frozen=True):
         if kind_of(document) != cls.kind:
             raise InputError(f"this is a {document['kind']!r} certificate, not a {cls.kind!r}")
         body = {k: v for k, v in document.items() if k not in ("format", "version", "kind")}
+        if document["version"] > cls.version:
+            raise _unknown_version(document["version"], cls.version)
+        if document["version"] < cls.version:
+            body = cls.migrate(body, document["version"])
         try:
             with long_integers():
                 return msgspec.convert(body, cls, strict=True, dec_hook=decode_array)
@@ -80,7 +95,7 @@ class Certificate(Section, frozen=True):
     def to_document(self) -> Document:
         """The same content as plain dictionaries and lists, with arrays left as arrays."""
         body = _plain(self)
-        return {"format": FORMAT, "version": VERSION, "kind": self.kind, **body}
+        return {"format": FORMAT, "version": self.version, "kind": self.kind, **body}
 
     def save(self, path: PathLike) -> None:
         """Write a .json or .npz file atomically."""
@@ -107,6 +122,18 @@ class Certificate(Section, frozen=True):
                 file.write(text)
 
 
+@runtime_checkable
+class HasCertificate(Protocol):
+    """A maker's result."""
+
+    @property
+    def certificate(self) -> Certificate: ...
+
+
+Source: TypeAlias = Certificate | HasCertificate | Document | PathLike
+"""Whatever stands for a certificate."""
+
+
 def check_suffix(path: PathLike) -> str:
     """The suffix of a certificate to be written, which chooses its form."""
     suffix = Path(path).suffix.lower()
@@ -121,21 +148,27 @@ def kind_of(document: object) -> str:
     if not isinstance(document, dict) or not isinstance(name, str) or name != FORMAT:
         raise InputError(f'not a certificate: it lacks "format": "{FORMAT}"')
     version, kind = document.get("version"), document.get("kind")
-    if type(version) is not int or version != VERSION:
-        raise InputError(f"format version {version!r:.40} is unknown; this release reads {VERSION}")
+    if type(version) is not int or not 1 <= version <= VERSION:
+        raise _unknown_version(version, VERSION)
     if not isinstance(kind, str):
         raise InputError('the certificate has no "kind"')
     return kind
 
 
-def document_of(certificate: Certificate | Document | PathLike) -> Document:
-    """The document of a file, an object or a dictionary.
+def _unknown_version(version: object, newest: int) -> InputError:
+    return InputError(f"format version {version!r:.40} is unknown; the newest here is {newest}")
+
+
+def document_of(certificate: Source) -> Document:
+    """The document of a file, an object, a dictionary or a maker's result.
 
     Objects are taken apart at every depth: constructors check no types, and the schema would let
     a ready-made section through.
     """
     if isinstance(certificate, str | os.PathLike):
         return read_document(certificate)
+    if isinstance(certificate, HasCertificate):
+        certificate = certificate.certificate
     try:
         document: Document = (
             certificate.to_document()

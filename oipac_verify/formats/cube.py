@@ -8,11 +8,12 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
+from oipac_verify.classes.vertices import to_vertices
 from oipac_verify.errors import LimitError
 from oipac_verify.formats.arrays import FloatArray, IntArray
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.container import Certificate, Section
-from oipac_verify.formats.patterns import to_matrix, to_vertices
+from oipac_verify.formats.patterns import to_matrix
 from oipac_verify.formats.tables import TableRecord
 from oipac_verify.formats.tables.table import MAX_COLUMNS
 

@@ -7,7 +7,7 @@ from msgspec import Meta
 from oipac_verify.errors import LimitError
 from oipac_verify.formats.arrays import IntArray
 from oipac_verify.formats.container import Certificate, Section
-from oipac_verify.formats.numbers import RationalText
+from oipac_verify.runtime.numbers import RationalText
 
 __all__ = ["MAX_CELLS", "MAX_SIZE", "MAX_TRIALS", "OUTCOMES", "Design", "ExperimentCertificate"]
 

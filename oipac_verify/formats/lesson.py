@@ -7,7 +7,7 @@ from msgspec import Meta, field
 
 from oipac_verify.formats.container import Certificate, Section
 from oipac_verify.formats.cube import Pattern
-from oipac_verify.formats.numbers import RationalText
+from oipac_verify.runtime.numbers import RationalText
 
 __all__ = ["Example", "LessonCertificate", "Setting"]
 

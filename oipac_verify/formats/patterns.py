@@ -1,4 +1,4 @@
-"""Patterns as strings such as ``++--``, as boolean matrices, and as vertices of the cube.
+"""Patterns as strings such as ``++--`` and as boolean matrices.
 
 Character p of a pattern is column p of the matrix and bit p of the vertex; + is True and 1.
 """
@@ -9,13 +9,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.files import PathLike, read_text
+from oipac_verify.errors import InputError
+from oipac_verify.runtime.files import PathLike, read_text
 
-__all__ = ["from_vertices", "pattern_of", "read_patterns", "to_matrix", "to_strings", "to_vertices"]
+__all__ = ["pattern_of", "read_patterns", "to_matrix", "to_strings"]
 
 MAX_TRACE_BYTES = 2**28
-MAX_VERTEX_BITS = 62
 
 # Editors turn a typed hyphen into a minus sign or an en dash. An em dash stands for an unknown
 # number of hyphens, so it is left to be refused.
@@ -100,36 +99,6 @@ def to_strings(matrix: ArrayLike) -> tuple[str, ...]:
     signs = np.where(np.asarray(matrix) > 0, np.uint8(ord("+")), np.uint8(ord("-")))
     text, n = signs.tobytes().decode(), signs.shape[1]
     return tuple(text[start : start + n] for start in range(0, len(text), n))
-
-
-def to_vertices(matrix: ArrayLike) -> NDArray[np.int64]:
-    """The vertex of each row; LimitError past 62 points.
-
-    >>> to_vertices(to_matrix(["+--", "-++"])).tolist()
-    [1, 6]
-    """
-    bits = np.asarray(matrix) > 0
-    _check_bits(bits.shape[1])
-    packed = np.packbits(bits, axis=1, bitorder="little")
-    words = np.zeros((len(bits), 8), np.uint8)
-    words[:, : packed.shape[1]] = packed
-    return words.view("<i8").ravel().astype(np.int64, copy=False)
-
-
-def from_vertices(vertices: ArrayLike, n: int) -> NDArray[np.bool_]:
-    """The rows of these vertices of the n-cube.
-
-    >>> to_strings(from_vertices([1, 6], 3))
-    ('+--', '-++')
-    """
-    _check_bits(n)
-    words = np.ascontiguousarray(vertices, "<i8").view(np.uint8).reshape(-1, 8)
-    return np.unpackbits(words, axis=1, count=n, bitorder="little").view(np.bool_)
-
-
-def _check_bits(n: int) -> None:
-    if n > MAX_VERTEX_BITS:
-        raise LimitError(f"{n:,} points are past the limit of {MAX_VERTEX_BITS} for one vertex")
 
 
 def pattern_of(vertex: int, n: int) -> str:

@@ -1,5 +1,6 @@
 """The run certificate, which is also the stored model. docs/run.md says what each field claims."""
 
+from numbers import Integral
 from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
@@ -7,12 +8,12 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from oipac_verify.classes import is_builtin, reads_predictions, resolve
+from oipac_verify.errors import InputError
 from oipac_verify.formats.arrays import FloatArray, IntArray
 from oipac_verify.formats.container import Certificate
 from oipac_verify.formats.tables import TableRecord
-from oipac_verify.specification.split import block_size, check_seed
 
-__all__ = ["RULES", "Labels", "Points", "RunCertificate", "Scores"]
+__all__ = ["RULES", "Labels", "Points", "RunCertificate", "Scores", "block_size", "check_seed"]
 
 Points: TypeAlias = NDArray[Any]
 """A row for each point: float64 features, or the ±1 predictions of a finite class."""
@@ -93,3 +94,15 @@ class RunCertificate(Certificate, frozen=True, kw_only=True):
 def _count(ranges: str) -> int:
     spans = (span.split("-") for span in ranges.split(","))
     return sum(int(span[-1]) - int(span[0]) + 1 for span in spans)
+
+
+def block_size(n: int) -> int:
+    """The paper's k: ⌊n/3⌋, or 0 where n < 6 and the classifier is −1 everywhere."""
+    return n // 3 if n >= 6 else 0
+
+
+def check_seed(seed: object) -> int:
+    """A seed is an integer of at most 64 bits."""
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64:
+        raise InputError(f"the seed is {seed!r:.40}; give a whole number from 0 to 2^64 - 1")
+    return int(seed)

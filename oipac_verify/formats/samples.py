@@ -3,7 +3,7 @@
 from typing import ClassVar, Literal
 
 from oipac_verify.formats.container import Certificate
-from oipac_verify.formats.numbers import RationalText
+from oipac_verify.runtime.numbers import RationalText
 
 __all__ = ["SamplesCertificate"]
 

@@ -4,8 +4,8 @@ from typing import ClassVar
 
 from oipac_verify.formats.arrays import IntArray
 from oipac_verify.formats.container import Certificate
-from oipac_verify.formats.numbers import RationalText
 from oipac_verify.formats.tables import TableRecord
+from oipac_verify.runtime.numbers import RationalText
 
 __all__ = ["SelectionCertificate"]
 

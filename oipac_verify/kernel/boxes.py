@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from math import factorial
 
-from flint import arb, ctx
+from flint import arb
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.balls import Program
 from oipac_verify.kernel.calculus import derivative, smoothness_conditions
-from oipac_verify.kernel.sequent import Deadline, FaultyEvidenceError, UndecidedError
+from oipac_verify.kernel.sequent import FaultyEvidenceError
 from oipac_verify.kernel.terms import RELATIONS, Comparison, Term
+from oipac_verify.runtime.deadline import Deadline
+from oipac_verify.runtime.settings import working_precision
 
 __all__ = ["holds_between", "show_positive"]
 
@@ -79,7 +82,7 @@ class _Bound:
 
 def holds_between(item: Comparison, start: Mapping[str, Term], end: Mapping[str, Term]) -> bool:
     """Whether one enclosure shows `item` true, where defined, on the box that two points span."""
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         box = {name: arb.union(*Program([start[name], end[name]])({})) for name in start}
         return all(_Conditions([item])(box))
 
@@ -95,7 +98,7 @@ def show_positive(
     The box has closed terms for ends, and covers every variable of the term and the
     hypotheses. Returns the number of pieces examined; raises `UndecidedError` otherwise.
     """
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         bound = _Bound(term, list(box))
         violated = _Conditions([item.negated() for item in hypotheses])
         ends = {name: Program(pair)({}) for name, pair in box.items()}

@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel import evidence
 from oipac_verify.kernel.judgement import Judgement, Step
 from oipac_verify.kernel.points import is_undefined, truth
 from oipac_verify.kernel.rules import infer, is_immediate
-from oipac_verify.kernel.sequent import (
-    FALSE,
-    Deadline,
-    FaultyEvidenceError,
-    Sequent,
-    UndecidedError,
-)
+from oipac_verify.kernel.sequent import FALSE, FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.terms import ZERO, Comparison, Statement, Term, apply, subterms
+from oipac_verify.runtime.deadline import Deadline
 
 __all__ = ["MAX_TERM_SIZE", "check", "confirm", "obligations"]
 

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from oipac_verify.kernel.sequent import Sequent, UndecidedError
+from oipac_verify.errors import UndecidedError
+from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.smtlib import DEFINITIONS, FACTS, comparison, numeral, script
 from oipac_verify.kernel.terms import Comparison, Term
 

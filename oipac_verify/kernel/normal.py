@@ -18,8 +18,8 @@ from math import gcd
 
 from flint import fmpq_mpoly
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.quotients import GENERATORS, MAX_DEGREE, RING, Quotient, as_fraction
-from oipac_verify.kernel.sequent import UndecidedError
 from oipac_verify.kernel.terms import Comparison, Term
 
 __all__ = ["Atom", "Normaliser"]

@@ -5,9 +5,11 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Literal, TypeAlias
 
-from oipac_verify.errors import OipacError
-from oipac_verify.kernel.sequent import Deadline, Sequent, UndecidedError, domain_conditions
+from oipac_verify.errors import OipacError, UndecidedError
+from oipac_verify.kernel.sequent import Sequent, domain_conditions
 from oipac_verify.kernel.terms import RELATIONS, ZERO, Comparison, Term, apply, number, subterms
+from oipac_verify.runtime.deadline import Deadline
+from oipac_verify.runtime.settings import working_precision
 
 __all__ = ["MAX_BITS", "Truth", "is_undefined", "truth"]
 
@@ -46,12 +48,11 @@ def _sign(term: Term) -> int:
     """The sign of a closed term that is known to be defined."""
     if term.rational is not None:
         return (term.rational > 0) - (term.rational < 0)
-    from flint import ctx
 
     from oipac_verify.kernel.balls import Program
 
     for bits in _PRECISIONS:
-        with ctx.workprec(bits):
+        with working_precision(bits):
             (ball,) = Program([term])({})
         if ball > 0 or ball < 0:
             return 1 if ball > 0 else -1
@@ -62,12 +63,11 @@ def _sign(term: Term) -> int:
 
 def _floor(term: Term) -> Term:
     """The floor of a defined closed term: the nearest integer, or the one below it."""
-    from flint import ctx
 
     from oipac_verify.kernel.balls import Program, to_fraction
 
     for bits in _PRECISIONS:
-        with ctx.workprec(bits):
+        with working_precision(bits):
             (ball,) = Program([term])({})
             if ball.rad() * 4 < 1 and abs(ball) < 2**bits:
                 nearest = int(to_fraction((ball.mid() + 0.5).mid().floor()))

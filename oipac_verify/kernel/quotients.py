@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from oipac_verify.kernel.sequent import UndecidedError
+from oipac_verify.errors import UndecidedError
 
 __all__ = ["GENERATORS", "MAX_DEGREE", "RING", "Quotient", "as_fraction"]
 

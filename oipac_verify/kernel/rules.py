@@ -10,13 +10,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel import evidence
 from oipac_verify.kernel.calculus import derivative, smoothness_conditions
 from oipac_verify.kernel.linear import linear_script
 from oipac_verify.kernel.points import truth
-from oipac_verify.kernel.sequent import Deadline, FaultyEvidenceError, Sequent, UndecidedError
+from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, variable
+from oipac_verify.runtime.deadline import Deadline
 
 __all__ = ["Inference", "infer", "is_immediate", "script_for"]
 

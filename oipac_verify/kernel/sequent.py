@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,10 +11,8 @@ from oipac_verify.kernel.terms import ZERO, Comparison, Term, apply, subterms
 
 __all__ = [
     "FALSE",
-    "Deadline",
     "FaultyEvidenceError",
     "Sequent",
-    "UndecidedError",
     "domain_conditions",
 ]
 
@@ -24,24 +21,6 @@ FALSE = Comparison(ZERO, "<", ZERO)
 
 class FaultyEvidenceError(OipacError):
     """The evidence does not show what it is offered for."""
-
-
-class UndecidedError(OipacError):
-    """A check ran out of time, precision or room."""
-
-
-class Deadline:
-    """A moment on the wall clock after which work stops."""
-
-    def __init__(self, seconds: float) -> None:
-        self._end = time.monotonic() + seconds
-
-    def remaining(self) -> float:
-        """The seconds left; raises `UndecidedError` if there are none."""
-        seconds = self._end - time.monotonic()
-        if not seconds > 0:
-            raise UndecidedError("the time ran out")
-        return seconds
 
 
 def domain_conditions(term: Term) -> Iterator[tuple[tuple[Comparison, ...], Comparison]]:

@@ -14,6 +14,7 @@ from itertools import combinations
 
 from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.terms import Comparison, Relation, Term
+from oipac_verify.runtime.settings import working_precision
 
 __all__ = ["DEFAULT_BITS", "DEFINITIONS", "FACTS", "Encoding", "comparison", "numeral", "script"]
 
@@ -185,14 +186,14 @@ class Encoding:
         return symbol
 
     def _enclose(self, term: Term, symbol: str) -> None:
-        from flint import arb, ctx
+        from flint import arb
 
         from oipac_verify.kernel.balls import Program, to_fraction
 
-        with ctx.workprec(self._bits + 64):
+        with working_precision(self._bits + 64):
             (ball,) = Program([term])({})
         # A bound of extreme size would take more digits to write than it is worth.
         if abs(ball) < arb(2) ** 4096 and (abs(ball) > arb(2) ** -4096 or ball.is_zero()):
-            with ctx.workprec(self._bits):
+            with working_precision(self._bits):
                 low, high = (numeral(to_fraction(end)) for end in (ball.lower(), ball.upper()))
             self._state(f"(<= {low} {symbol} {high})")

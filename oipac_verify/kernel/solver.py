@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import z3
 
-from oipac_verify.kernel.sequent import Deadline
+from oipac_verify.runtime.deadline import Deadline
 
 __all__ = ["Answer", "solve"]
 
@@ -55,14 +55,14 @@ def solve(script: str, deadline: Deadline, runs: Iterable[int], patience: int = 
     for run in runs:
         # Every fourth run is twice as long, every eighth four times, and so on.
         length = patience * max(1, (run & -run) // 2)
-        milliseconds = 1 + 1000 * min(deadline.remaining(), length * patience * _SECONDS)
+        allowance = Deadline(min(deadline.remaining(), length * patience * _SECONDS))
         solver = _solver(run, script)
         # With ctrl_c, z3 would swallow an interrupt as one more unknown.
-        solver.set(timeout=int(min(milliseconds, _MAX_SETTING)), ctrl_c=False)
-        solver.set(rlimit=min(length * _EFFORT, _MAX_SETTING))
+        solver.set(ctrl_c=False, rlimit=min(length * _EFFORT, _MAX_SETTING))
         try:
             solver.from_string(script)
-            result = solver.check()
+            with allowance.interrupting(solver.interrupt):
+                result = solver.check()
         except z3.Z3Exception as error:
             if "out of memory" in str(error):
                 raise MemoryError from error

@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from oipac_verify.classes.geometry import Geometry
+from oipac_verify.classes.vertices import to_vertices
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.container import check_suffix
 from oipac_verify.formats.cube import CubeCertificate, LeaveOneOut
-from oipac_verify.formats.files import PathLike, check_output
-from oipac_verify.formats.numbers import Rational, parse_rational
-from oipac_verify.formats.patterns import to_matrix, to_strings, to_vertices
+from oipac_verify.formats.patterns import to_matrix, to_strings
 from oipac_verify.formats.tables import Selection
 from oipac_verify.learner.least_bound import least_orientation
 from oipac_verify.learner.problem import pose
 from oipac_verify.learner.weights import paper_weights
-from oipac_verify.verifier.cube.geometry import Geometry
+from oipac_verify.runtime.files import PathLike, check_output
+from oipac_verify.runtime.numbers import Rational, parse_rational
 
 __all__ = ["certify"]
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import Cut, Orientation
 from oipac_verify.learner.orientation import balanced, reorient
-from oipac_verify.progress import track
-from oipac_verify.verifier.cube.geometry import Geometry
+from oipac_verify.runtime.progress import track
 
 __all__ = ["least_orientation", "least_rule_bound"]
 

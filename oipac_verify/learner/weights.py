@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from oipac_verify.classes.geometry import BLOCK, each_third, spread
+from oipac_verify.classes.vertices import from_vertices
 from oipac_verify.formats.cube import MAX_POINTS, Weights
-from oipac_verify.formats.patterns import from_vertices
 from oipac_verify.learner.compiled import for_cube
-from oipac_verify.progress import track
-from oipac_verify.verifier.cube.geometry import BLOCK, each_third, spread
+from oipac_verify.runtime.progress import track
 
 __all__ = ["paper_weights"]
 

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from oipac_verify.formats.claims import ClaimFile, read_claims
-from oipac_verify.formats.files import PathLike
-from oipac_verify.formats.numbers import Rational
 from oipac_verify.kernel.terms import Statement
 from oipac_verify.ledger.derive import Limit, derive, limits, used_constants
-from oipac_verify.ledger.outcome import Best, Constant, Ledger
+from oipac_verify.ledger.outcome import Best, Constant, LedgerResult
 from oipac_verify.prover.decide import decide
 from oipac_verify.prover.prove import prove
-from oipac_verify.verifier.ledgers import shipped
-from oipac_verify.verifier.proof.links import MAIN, Theory
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.numbers import Rational
+from oipac_verify.specification.claims.ledgers import shipped
+from oipac_verify.specification.claims.links import MAIN, Theory
+from oipac_verify.specification.claims.vocabulary import literal
 from oipac_verify.verifier.proof.verdicts import witness_text
-from oipac_verify.verifier.proof.vocabulary import literal
 
 __all__ = ["DEFAULT_TIMEOUT", "constants"]
 
@@ -31,7 +31,7 @@ def constants(
     changes: Mapping[str, Rational] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     smt2: PathLike | None = None,
-) -> Ledger:
+) -> LedgerResult:
     """Prove every step of a ledger, and bracket the best value of each constant. Takes seconds.
 
     Parameters
@@ -62,7 +62,7 @@ def constants(
         )
         for name in used_constants(file)
     }
-    return Ledger(file.title or file.name, steps, entries, crashed)
+    return LedgerResult(file.title or file.name, steps, entries, crashed)
 
 
 def _read(ledger: PathLike | ClaimFile) -> ClaimFile:

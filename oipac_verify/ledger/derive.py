@@ -11,11 +11,11 @@ from graphlib import CycleError, TopologicalSorter
 from oipac_verify.bounds.decimals import exact_text, shown_above, shown_below
 from oipac_verify.errors import InputError
 from oipac_verify.formats.claims import ClaimFile
-from oipac_verify.formats.numbers import Rational
 from oipac_verify.kernel.terms import Term, number
-from oipac_verify.verifier.ledgers import enclose, own_steps
-from oipac_verify.verifier.proof.links import Theory
-from oipac_verify.verifier.proof.vocabulary import reading
+from oipac_verify.runtime.numbers import Rational
+from oipac_verify.specification.claims.ledgers import enclose, own_steps
+from oipac_verify.specification.claims.links import Theory
+from oipac_verify.specification.claims.vocabulary import reading
 
 __all__ = ["Limit", "derive", "limits", "used_constants"]
 
@@ -76,7 +76,7 @@ def used_constants(file: ClaimFile) -> list[str]:
 def derive(file: ClaimFile, changes: Mapping[str, Rational]) -> ClaimFile:
     """The ledger with these values set, and each constant below them moved to nearly its best.
 
-    >>> from oipac_verify.verifier.ledgers import shipped
+    >>> from oipac_verify.specification.claims.ledgers import shipped
     >>> halved = derive(shipped("paper").file, {"width": 30}).constants
     >>> halved["slope"], halved["root"], halved["linear"]
     ('225/901', '60', '1802')

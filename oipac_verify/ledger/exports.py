@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import z3
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.files import PathLike, read_text, write_text
 from oipac_verify.ledger.check import DEFAULT_TIMEOUT
 from oipac_verify.prover.prove import prove
-from oipac_verify.verifier.ledgers import LEDGERS, own_steps, shipped
-from oipac_verify.workers import Stopped, run_all
+from oipac_verify.runtime.files import PathLike, read_text, write_text
+from oipac_verify.runtime.pool import Failure, run_limited
+from oipac_verify.specification.claims.ledgers import LEDGERS, own_steps, shipped
 
 __all__ = ["Opinion", "cvc5_answer", "export", "is_current", "replay"]
 
@@ -85,8 +85,10 @@ def replay(path: PathLike, ledgers: Sequence[str] = LEDGERS, *, seconds: float =
     entries = filter(None, text.partition("\n")[2].split(_END))
     scripts = dict(entry.removeprefix("; ").partition("\n")[::2] for entry in entries)
     calls = [(script, seconds) for script in scripts.values()]
-    found = run_all(f"{__name__}:cvc5_answer", calls, seconds=seconds + 1, description="replaying")
-    answers = ["unknown" if isinstance(answer, Stopped) else answer for answer in found]
+    found = run_limited(
+        f"{__name__}:cvc5_answer", calls, seconds=seconds + 1, description="replaying"
+    )
+    answers = ["unknown" if isinstance(answer, Failure) else answer for answer in found]
     return Opinion(dict(zip(scripts, answers, strict=True)), is_current(text, ledgers))
 
 

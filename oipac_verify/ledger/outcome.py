@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from oipac_verify.bounds.decimals import exact_text, shown_below
 from oipac_verify.kernel.terms import Term
-from oipac_verify.prover.results import Results
-from oipac_verify.verifier.ledgers import enclose
-from oipac_verify.verifier.proof.verdicts import Result
+from oipac_verify.prover.results import ProofResult
+from oipac_verify.runtime.display import report_module
+from oipac_verify.specification.claims.ledgers import enclose
+from oipac_verify.verifier.proof.verdicts import ClaimReport
 
 if TYPE_CHECKING:
     from oipac_verify.formats.proof import ProofCertificate
 
-__all__ = ["Best", "Constant", "Ledger"]
+__all__ = ["Best", "Constant", "LedgerResult"]
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Constant:
 
 
 @dataclass(frozen=True, repr=False)
-class Ledger:
+class LedgerResult:
     """The verdict on each step, and the constants by name.
 
     It is true only if `exit_code` is 0, which says that the arithmetic holds and nothing about the
@@ -76,17 +77,17 @@ class Ledger:
     """
 
     title: str
-    steps: Results
+    steps: ProofResult
     constants: Mapping[str, Constant]
     crashed: bool = False
 
     @property
-    def assumed(self) -> list[Result]:
+    def assumed(self) -> list[ClaimReport]:
         """The steps that are not machine-checked."""
         return [step for step in self.steps if step.verdict == "assumed"]
 
     @property
-    def conclusions(self) -> list[Result]:
+    def conclusions(self) -> list[ClaimReport]:
         """The steps that rest on assumed ones, and that no other step uses."""
         used = {use.claim for step in self.steps for use in step.claim.links}
         return [step for step in self.steps if step.rests_on and step.id not in used]
@@ -112,13 +113,14 @@ class Ledger:
             scope.append("Assumed steps take the changed constants, which no source may support.")
         return scope
 
-    def fixed_by(self, step: Result) -> list[Constant]:
+    def fixed_by(self, step: ClaimReport) -> list[Constant]:
         """The constants that a step limits. Their slack is the step's."""
         return [constant for constant in self.constants.values() if constant.step == step.id]
 
+    @property
     def certificate(self) -> "ProofCertificate":
         """The steps and their proofs, for `verify` to replay."""
-        return self.steps.certificate()
+        return self.steps.certificate
 
     def to_json(self) -> dict[str, Any]:
         """The object that ``oipac constants --json`` prints."""
@@ -145,9 +147,7 @@ class Ledger:
         return self.exit_code == 0
 
     def __str__(self) -> str:
-        from oipac_verify.report.ledger import ledger_text
-
-        return ledger_text(self)
+        return str(report_module("kinds.ledger").ledger_text(self))
 
     def __repr__(self) -> str:
-        return f"<Ledger: {self.steps.tally}>"
+        return f"<LedgerResult: {self.steps.tally}>"

@@ -1,10 +1,9 @@
 """What a worker does with one statement. Only workers import this, and with it the search."""
 
-import time
-
 from oipac_verify.kernel.check import check
 from oipac_verify.kernel.terms import Statement
 from oipac_verify.prover.search import search
+from oipac_verify.runtime.deadline import Deadline
 from oipac_verify.verifier.proof.verdicts import Decision
 
 __all__ = ["attempt"]
@@ -14,7 +13,7 @@ _SEARCH_SHARE = 0.85
 
 def attempt(statement: Statement, seconds: float) -> Decision:
     """The kernel's judgement of the evidence that the search finds."""
-    start = time.monotonic()
+    deadline = Deadline(seconds)
     evidence = search(statement, _SEARCH_SHARE * seconds)
-    left = max(start + seconds - time.monotonic(), (1 - _SEARCH_SHARE) * seconds)
-    return Decision(check(statement, evidence, left), evidence, time.monotonic() - start)
+    left = max(deadline.left, (1 - _SEARCH_SHARE) * seconds)
+    return Decision(check(statement, evidence, left), evidence, deadline.spent)

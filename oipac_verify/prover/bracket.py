@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
-from oipac_verify.prover.results import Results
-from oipac_verify.verifier.proof.vocabulary import literal
+from oipac_verify.prover.results import ProofResult
+from oipac_verify.runtime.display import report_module
+from oipac_verify.specification.claims.vocabulary import literal
 
-__all__ = ["Bracket", "Direction"]
+__all__ = ["Direction", "TightenResult"]
 
 Direction: TypeAlias = Literal["min", "max"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bracket:
+class TightenResult:
     """A value of a constant at which the claims are proved, and one at which one of them fails.
 
     Either is None if none was found. Nothing is claimed of any other value. `direction` is "min"
@@ -29,7 +30,7 @@ class Bracket:
     direction: Direction | None
     complete: bool
     proved: Fraction | None
-    proof: Results | None
+    proof: ProofResult | None
     refuted: Fraction | None = None
     claim: str | None = None
     witness: Mapping[str, str] | None = None
@@ -75,6 +76,4 @@ class Bracket:
         return self.exit_code == 0
 
     def __str__(self) -> str:
-        from oipac_verify.report.claims import bracket_text
-
-        return bracket_text(self)
+        return str(report_module("kinds.claims").bracket_text(self))

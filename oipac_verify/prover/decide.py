@@ -2,21 +2,14 @@
 
 from collections.abc import Sequence
 
-from oipac_verify.errors import InputError
 from oipac_verify.kernel.terms import Statement
 from oipac_verify.verifier.proof.verdicts import Decision, decide_in_workers
 
-__all__ = ["DEFAULT_TIMEOUT", "check_timeout", "decide", "forget"]
+__all__ = ["DEFAULT_TIMEOUT", "decide", "forget"]
 
 DEFAULT_TIMEOUT = 5.0
 _REMEMBERED = 5_000
 _decided: dict[Statement, Decision] = {}
-
-
-def check_timeout(timeout: float) -> None:
-    """Raise InputError unless this is a usable number of seconds."""
-    if not 0 < timeout <= 10**6:
-        raise InputError(f"timeout is {timeout}; give seconds above 0, at most 1,000,000")
 
 
 def decide(statements: Sequence[Statement], timeout: float) -> list[Decision]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from oipac_verify.verifier.proof.verdicts import Result, replay
+from oipac_verify.verifier.proof.verdicts import ClaimReport, replay
 
 __all__ = ["Mismatch", "compare_with_labels"]
 
@@ -17,7 +17,7 @@ class Mismatch:
     contradicted: bool
 
 
-def compare_with_labels(results: Sequence[Result], timeout: float) -> list[Mismatch]:
+def compare_with_labels(results: Sequence[ClaimReport], timeout: float) -> list[Mismatch]:
     """Each verdict that is not the claim's `expect`, and each recorded witness that is none."""
     found = [
         Mismatch(r.id, f"{r.verdict}, but {r.claim.expect} was expected", r.verdict != "unknown")

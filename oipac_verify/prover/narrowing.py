@@ -8,9 +8,9 @@ from oipac_verify.kernel.terms import Statement
 from oipac_verify.prover.bracket import Direction
 from oipac_verify.prover.decide import decide
 from oipac_verify.prover.grid import Grid
+from oipac_verify.runtime.pool import Failure, run_limited
+from oipac_verify.specification.claims.vocabulary import literal
 from oipac_verify.verifier.proof.verdicts import Obligation
-from oipac_verify.verifier.proof.vocabulary import literal
-from oipac_verify.workers import Stopped, run_all
 
 __all__ = ["MAX_UNKNOWNS", "Narrowing"]
 
@@ -125,8 +125,10 @@ class Narrowing:
         witness = dict(judgement.witness or ())
         call = (obligation.statement, witness, self._name, self._grid, bad, good)
         function = "oipac_verify.prover.reach:furthest_failure"
-        (found,) = run_all(function, [call], seconds=self._timeout + 1, description="tightening")
-        if isinstance(found, Stopped):
+        (found,) = run_limited(
+            function, [call], seconds=self._timeout + 1, description="tightening"
+        )
+        if isinstance(found, Failure):
             return bad
         position, judgement = found
         if judgement.verdict != "refuted":

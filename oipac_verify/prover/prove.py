@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.files import PathLike
-from oipac_verify.formats.numbers import Rational
-from oipac_verify.prover.decide import DEFAULT_TIMEOUT, check_timeout, decide
+from oipac_verify.prover.decide import DEFAULT_TIMEOUT, decide
 from oipac_verify.prover.expectations import compare_with_labels
-from oipac_verify.prover.results import Results
+from oipac_verify.prover.results import ProofResult
 from oipac_verify.prover.sources import Source, read_sources
-from oipac_verify.verifier.proof.links import Theory
+from oipac_verify.runtime.deadline import check_timeout
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.numbers import Rational
+from oipac_verify.specification.claims.links import Theory
 from oipac_verify.verifier.proof.verdicts import export_scripts, settle
 
 __all__ = ["prove"]
@@ -26,7 +27,7 @@ def prove(
     allow_assumed: bool = False,
     check_expected: bool = False,
     smt2: PathLike | None = None,
-) -> Results:
+) -> ProofResult:
     """Prove or refute claims, on all cores. Only what the kernel has checked is called proved.
 
     Parameters
@@ -46,7 +47,7 @@ def prove(
     ill-posed, and the others are still decided.
 
     >>> prove("x + 1/x >= 2", assume="x > 0")
-    <Results: 1 proved>
+    <ProofResult: 1 proved>
     >>> prove("n^2 > n", assume="n >= 1", variables={"n": "integer"})[0].witness
     {'n': '1'}
     """
@@ -67,7 +68,7 @@ def prove(
             mismatches += compare_with_labels(results, timeout)
     if not parts:
         raise InputError("there is nothing to prove: no claim was chosen, or all are included ones")
-    found = Results(tuple(parts), allow_assumed, tuple(mismatches) if check_expected else None)
+    found = ProofResult(tuple(parts), allow_assumed, tuple(mismatches) if check_expected else None)
     if smt2 is not None:
         export_scripts(list(found), smt2)
     return found

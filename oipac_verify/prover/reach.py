@@ -7,7 +7,7 @@ from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.kernel.points import truth
 from oipac_verify.kernel.terms import Statement, Term
 from oipac_verify.prover.grid import Grid
-from oipac_verify.verifier.proof.vocabulary import literal
+from oipac_verify.specification.claims.vocabulary import literal
 
 __all__ = ["furthest_failure"]
 

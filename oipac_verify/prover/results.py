@@ -10,22 +10,23 @@ from msgspec.structs import replace
 
 from oipac_verify.formats.claims import ClaimFile
 from oipac_verify.prover.expectations import Mismatch
-from oipac_verify.verifier.proof.verdicts import Result
+from oipac_verify.runtime.display import report_module
+from oipac_verify.verifier.proof.verdicts import ClaimReport
 
 if TYPE_CHECKING:
     from oipac_verify.formats.proof import ProofCertificate
 
-__all__ = ["Results"]
+__all__ = ["ProofResult"]
 
 
 @dataclass(frozen=True, repr=False)
-class Results:
-    """A `Result` for each claim, by position or by id. It is true only if `exit_code` is 0.
+class ProofResult:
+    """A `ClaimReport` for each claim, by position or by id. It is true only if `exit_code` is 0.
 
     `mismatches` is None unless the verdicts were compared with the claims' labels.
     """
 
-    files: tuple[tuple[ClaimFile, tuple[Result, ...]], ...]
+    files: tuple[tuple[ClaimFile, tuple[ClaimReport, ...]], ...]
     allow_assumed: bool = False
     mismatches: tuple[Mismatch, ...] | None = None
 
@@ -64,10 +65,9 @@ class Results:
 
     def table(self, style: str = "markdown") -> str:
         """A table for a referee's report, in "markdown" or "latex"."""
-        from oipac_verify.report.claims_table import table
+        return str(report_module("kinds.claims_table").table(list(self), style))
 
-        return table(list(self), style)
-
+    @property
     def certificate(self) -> "ProofCertificate":
         """The claims as typed and their evidence, for `verify` to replay."""
         from oipac_verify.formats.proof import ProofCertificate, ProvedFile
@@ -84,13 +84,13 @@ class Results:
             files.append(ProvedFile(content, evidence))
         return ProofCertificate(tuple(files))
 
-    def __iter__(self) -> Iterator[Result]:
+    def __iter__(self) -> Iterator[ClaimReport]:
         return (result for _, results in self.files for result in results)
 
     def __len__(self) -> int:
         return sum(len(results) for _, results in self.files)
 
-    def __getitem__(self, key: int | str) -> Result:
+    def __getitem__(self, key: int | str) -> ClaimReport:
         if isinstance(key, int):
             return list(self)[key]
         found = [result for result in self if result.id == key]
@@ -102,9 +102,7 @@ class Results:
         return self.exit_code == 0
 
     def __str__(self) -> str:
-        from oipac_verify.report.claims import results_text
-
-        return results_text(self)
+        return str(report_module("kinds.claims").results_text(self))
 
     def __repr__(self) -> str:
-        return f"<Results: {self.tally}>"
+        return f"<ProofResult: {self.tally}>"

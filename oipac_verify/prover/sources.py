@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 from oipac_verify.errors import InputError
 from oipac_verify.formats.claims import Claim, ClaimFile, lines, read_claims
-from oipac_verify.formats.files import PathLike
-from oipac_verify.formats.numbers import Rational
 from oipac_verify.kernel.syntax import parse_comparisons
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.numbers import Rational
 
 __all__ = ["Source", "is_typed_claim", "read_sources"]
 

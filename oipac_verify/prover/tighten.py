@@ -5,17 +5,18 @@ from dataclasses import replace
 from fractions import Fraction
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.numbers import Rational
 from oipac_verify.kernel.terms import Statement
-from oipac_verify.prover.bracket import Bracket, Direction
-from oipac_verify.prover.decide import DEFAULT_TIMEOUT, check_timeout
+from oipac_verify.prover.bracket import Direction, TightenResult
+from oipac_verify.prover.decide import DEFAULT_TIMEOUT
 from oipac_verify.prover.grid import Grid
 from oipac_verify.prover.narrowing import Narrowing
 from oipac_verify.prover.prove import prove
 from oipac_verify.prover.sources import Source, is_typed_claim, read_sources
-from oipac_verify.verifier.proof.links import MAIN, Theory
+from oipac_verify.runtime.deadline import check_timeout
+from oipac_verify.runtime.numbers import Rational
+from oipac_verify.specification.claims.links import MAIN, Theory
+from oipac_verify.specification.claims.vocabulary import reading
 from oipac_verify.verifier.proof.verdicts import Obligation, explain, witness_text
-from oipac_verify.verifier.proof.vocabulary import reading
 
 __all__ = ["MAX_SIGNIFICANT_DIGITS", "tighten"]
 
@@ -34,7 +35,7 @@ def tighten(
     digits: int = 6,
     timeout: float = DEFAULT_TIMEOUT,
     allow_assumed: bool = False,
-) -> Bracket:
+) -> TightenResult:
     """Bracket the best value of the constant `name` between a proof and a counterexample.
 
     It takes a few searches where the counterexamples found are near the worst point, and about
@@ -67,7 +68,7 @@ def tighten(
     good, bad = search.run(Fraction(1) if stated is None else stated, direction)
     if good is not None and bad is not None:
         direction = "min" if bad < good else "max"
-    bracket = Bracket(
+    bracket = TightenResult(
         name=name,
         stated=None if is_typed_claim(source) and name not in (constants or {}) else stated,
         direction=direction,

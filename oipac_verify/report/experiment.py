@@ -3,17 +3,17 @@
 from typing import TYPE_CHECKING
 
 from oipac_verify.bounds.decimals import exact_text, shown_above, shown_below
-from oipac_verify.report.columns import aligned
-from oipac_verify.report.terminal import join_lines
-from oipac_verify.verifier.experiment.trials import ASSUMPTIONS
+from oipac_verify.report.render.columns import aligned
+from oipac_verify.report.render.terminal import join_lines
+from oipac_verify.specification.trials import ASSUMPTIONS
 
 if TYPE_CHECKING:
-    from oipac_verify.experiments.simulate import Simulation
+    from oipac_verify.auditing.simulation import SimulationResult
 
 __all__ = ["experiment_text", "title"]
 
 
-def title(simulation: "Simulation") -> str:
+def title(simulation: "SimulationResult") -> str:
     """The design in one line."""
     design = simulation.certificate.design
     return (
@@ -23,7 +23,7 @@ def title(simulation: "Simulation") -> str:
     )
 
 
-def experiment_text(simulation: "Simulation") -> str:
+def experiment_text(simulation: "SimulationResult") -> str:
     """The excess risks cell by cell, the constants observed, and how each bound fared."""
     figures = simulation.figures
     constants = figures.constants

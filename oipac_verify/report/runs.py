@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from oipac_verify.formats.run import RunCertificate
-from oipac_verify.report.terminal import join_lines
+from oipac_verify.report.render.terminal import join_lines
 from oipac_verify.verifier.run.provenance import describe
 from oipac_verify.verifier.run.risk import assumptions, risk_check
 

@@ -3,17 +3,17 @@
 from typing import TYPE_CHECKING
 
 from oipac_verify.bounds.decimals import shown_above
-from oipac_verify.report.columns import aligned
-from oipac_verify.report.terminal import join_lines
+from oipac_verify.report.render.columns import aligned
+from oipac_verify.report.render.terminal import join_lines
 from oipac_verify.verifier.samples import assumptions, facts, laws
 
 if TYPE_CHECKING:
-    from oipac_verify.auditing.samples import SampleSizes
+    from oipac_verify.auditing.planning import SamplesResult
 
 __all__ = ["samples_text"]
 
 
-def samples_text(found: "SampleSizes") -> str:
+def samples_text(found: "SamplesResult") -> str:
     """The question, a line for each law, and the assumptions."""
     question = found.certificate
     given = ", ".join(f"{name.replace('_', ' ')} = {v}" for name, v in facts(question).items())

@@ -4,16 +4,16 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from oipac_verify.bounds.decimals import exact_text, shown_above, shown_below
-from oipac_verify.report.columns import aligned
-from oipac_verify.report.terminal import join_lines
+from oipac_verify.report.render.columns import aligned
+from oipac_verify.report.render.terminal import join_lines
 
 if TYPE_CHECKING:
-    from oipac_verify.auditing.selection import SelectionAudit
+    from oipac_verify.auditing.selection import AuditResult
 
 __all__ = ["selection_text"]
 
 
-def selection_text(found: "SelectionAudit") -> str:
+def selection_text(found: "AuditResult") -> str:
     """The winner, its three bounds side by side, any claim, and the assumptions."""
     certificate = found.certificate
     tried, ties = certificate.tried, int((certificate.errors == found.errors).sum()) - 1

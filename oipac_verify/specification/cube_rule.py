@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.classes import HypothesisClass, trace_of
-from oipac_verify.formats.patterns import to_vertices
+from oipac_verify.classes.vertices import to_vertices
 from oipac_verify.formats.run import Labels, Points
 from oipac_verify.specification.orientation import Canonical, canonical_orientation
 

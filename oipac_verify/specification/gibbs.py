@@ -14,12 +14,13 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 from numpy.typing import NDArray
 
 from oipac_verify.bounds.enclosures import Real
 from oipac_verify.classes import HypothesisClass, vc_bound
 from oipac_verify.errors import LimitError
+from oipac_verify.runtime.settings import working_precision
 
 __all__ = [
     "GRID",
@@ -157,7 +158,7 @@ def _floor(number: Real) -> int:
     precision = 128
     with _precision_lock:
         while True:
-            with ctx.workprec(precision):
+            with working_precision(precision):
                 floor = number().floor().unique_fmpz()
             if floor is not None:
                 return int(floor)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oipac_verify.verifier.cube.geometry import Geometry
+from oipac_verify.classes.geometry import Geometry
 
 __all__ = ["Canonical", "canonical_orientation"]
 

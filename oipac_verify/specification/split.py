@@ -1,19 +1,13 @@
 """Which rows train and which validate, as in the proof of Theorem 1."""
 
 import hashlib
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oipac_verify.errors import InputError
+from oipac_verify.formats.run import block_size, check_seed
 
-__all__ = ["block_size", "blocks", "check_seed", "shuffle"]
-
-
-def block_size(n: int) -> int:
-    """The paper's k: ⌊n/3⌋, or 0 where n < 6 and the classifier is −1 everywhere."""
-    return n // 3 if n >= 6 else 0
+__all__ = ["blocks", "shuffle"]
 
 
 def blocks(n: int) -> tuple[slice, slice]:
@@ -25,13 +19,6 @@ def blocks(n: int) -> tuple[slice, slice]:
     k = block_size(n)
     middle = max(2 * k - 1, 0)
     return slice(0, middle), slice(middle, middle + k)
-
-
-def check_seed(seed: object) -> int:
-    """A seed is an integer of at most 64 bits."""
-    if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64:
-        raise InputError(f"the seed is {seed!r:.40}; give a whole number from 0 to 2^64 - 1")
-    return int(seed)
 
 
 def shuffle(n: int, seed: int) -> NDArray[np.intp]:

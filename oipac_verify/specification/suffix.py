@@ -7,12 +7,11 @@ import numpy as np
 
 from oipac_verify.classes import HypothesisClass, is_builtin, vc_bound
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.run import RULES, Labels, Points, Scores
-from oipac_verify.progress import track
+from oipac_verify.formats.run import RULES, Labels, Points, Scores, block_size
+from oipac_verify.runtime.progress import track
 from oipac_verify.specification.cube_rule import cube_score
 from oipac_verify.specification.gibbs import GRID, list_size
 from oipac_verify.specification.listed import listed_votes
-from oipac_verify.specification.split import block_size
 
 __all__ = ["MAX_CUBE_ROWS", "check_run", "denominator", "scores_by_query"]
 
@@ -48,9 +47,9 @@ def scores_by_query(
     points: Points,
     labels: Labels,
     queries: Points,
-    pause: Callable[[], None] = lambda: None,
+    check_time: Callable[[], object] = lambda: None,
 ) -> Scores:
-    """(14) times its denominator, from the 2k − 1 training rows. `pause` runs between queries."""
+    """(14) times its denominator, from the 2k − 1 training rows. `check_time` may raise."""
     k = (len(points) + 1) // 2
     _, firsts, inverse = np.unique(
         _places(hypotheses, points, queries), axis=0, return_index=True, return_inverse=True
@@ -58,7 +57,7 @@ def scores_by_query(
     scores = np.zeros(len(firsts), dtype=np.int64)
     with track("scores", len(firsts)) as advance:
         for index, query in enumerate(queries[firsts]):
-            pause()
+            check_time()
             if rule == "gibbs":
                 scores[index] = listed_votes(hypotheses, points, labels, query).sum()
             else:

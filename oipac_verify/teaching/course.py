@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from oipac_verify.formats.container import Certificate
-from oipac_verify.formats.files import PathLike, write_text
-from oipac_verify.progress import track
-from oipac_verify.report.pages.explain import explain_report
-from oipac_verify.report.pages.explanation import Explanation
-from oipac_verify.specification.split import check_seed
+from oipac_verify.formats.run import check_seed
+from oipac_verify.report.explain import explain_report
+from oipac_verify.report.explanation import Explanation
+from oipac_verify.runtime.files import PathLike, write_text
+from oipac_verify.runtime.progress import track
 from oipac_verify.teaching.chapters import (
     by_hand,
     checking,

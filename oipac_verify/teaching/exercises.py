@@ -9,8 +9,8 @@ from random import Random
 
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.assignment import EXERCISES, Assignment, Exercise, answer_name, folded
-from oipac_verify.formats.files import PathLike, read_text, write_text
-from oipac_verify.progress import track
+from oipac_verify.runtime.files import PathLike, read_text, write_text
+from oipac_verify.runtime.progress import track
 from oipac_verify.teaching.checker_copies import weakened_text
 from oipac_verify.teaching.folders import new_folder
 from oipac_verify.teaching.problems import Task, draw_task

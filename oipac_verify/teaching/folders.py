@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.files import PathLike
+from oipac_verify.runtime.files import PathLike
 
 __all__ = ["check_new_folder", "new_folder"]
 

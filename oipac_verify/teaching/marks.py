@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from oipac_verify.batch import verify_all
 from oipac_verify.formats.assignment import EXERCISES, Assignment
-from oipac_verify.formats.files import PathLike
-from oipac_verify.report.columns import aligned
-from oipac_verify.report.pages.findings import obstacle
-from oipac_verify.report.terminal import join_lines
+from oipac_verify.report.findings import obstacle
+from oipac_verify.report.render.columns import aligned
+from oipac_verify.report.render.terminal import join_lines
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.verifier.batch import verify_all
 from oipac_verify.verifier.marking import Marks, mark_reports
 
 __all__ = ["mark", "marks_text"]

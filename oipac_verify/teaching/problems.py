@@ -8,14 +8,15 @@ from random import Random
 import numpy as np
 from msgspec.structs import replace
 
+from oipac_verify.classes.geometry import Geometry
+from oipac_verify.classes.vertices import from_vertices
 from oipac_verify.formats.assignment import Exercise, Problem
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import CubeCertificate, Cut, Orientation, Weights
-from oipac_verify.formats.patterns import from_vertices, to_strings
+from oipac_verify.formats.patterns import to_strings
 from oipac_verify.learner.least_bound import least_orientation
 from oipac_verify.learner.weights import paper_weights
 from oipac_verify.verifier.cube.cuts import Subgraph
-from oipac_verify.verifier.cube.geometry import Geometry
 
 __all__ = ["POINTS", "Task", "draw_task"]
 

@@ -6,16 +6,16 @@ from fractions import Fraction
 
 import msgspec
 
+from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.assignment import Exercise, answer_name
 from oipac_verify.formats.cube import CubeCertificate
-from oipac_verify.report.pages.blocks import Block, Box, Explorer, Link, Section, Table
-from oipac_verify.report.pages.cube_picture import CubePicture, pattern_of
-from oipac_verify.report.pages.explanation import Explanation
-from oipac_verify.report.pages.kinds.cube import BOUND, HOW_TO_READ, SUBSETS, WEIGHTS
-from oipac_verify.report.pages.wording import subset
+from oipac_verify.report.blocks import Block, Box, Explorer, Link, Section, Table
+from oipac_verify.report.explanation import Explanation
+from oipac_verify.report.figures.cube_picture import CubePicture, pattern_of
+from oipac_verify.report.kinds.cube import BOUND, HOW_TO_READ, SUBSETS, WEIGHTS
+from oipac_verify.report.wording import subset
 from oipac_verify.teaching.checker_copies import HOLES
 from oipac_verify.teaching.problems import POINTS, Task
-from oipac_verify.verifier.cube.geometry import Geometry
 
 __all__ = ["sheet"]
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from oipac_verify.bounds.enumeration import quantities
 from oipac_verify.formats.container import Certificate
 from oipac_verify.formats.lesson import Example, LessonCertificate, Setting
-from oipac_verify.report.pages.blocks import Block, Box, Link, Mark
+from oipac_verify.report.blocks import Block, Box, Link, Mark
+from oipac_verify.specification.enumeration import quantities
 from oipac_verify.verifier.dispatch import verify
 from oipac_verify.verifier.outcome import Report
 

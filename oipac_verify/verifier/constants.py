@@ -8,13 +8,14 @@ from fractions import Fraction
 from itertools import count
 
 from oipac_verify.bounds.decimals import shown_above, shown_below
-from oipac_verify.errors import InputError
+from oipac_verify.errors import InputError, UndecidedError
 from oipac_verify.kernel.points import truth
-from oipac_verify.kernel.sequent import Deadline, Sequent, UndecidedError
+from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.solver import solve
 from oipac_verify.kernel.terms import ONE, Comparison, Term, number
-from oipac_verify.verifier.ledgers import enclose, shipped
+from oipac_verify.runtime.deadline import Deadline
+from oipac_verify.specification.claims.ledgers import enclose, shipped
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
 from oipac_verify.verifier.smt import export

@@ -6,9 +6,8 @@ from importlib import import_module
 from typing import Any
 
 from oipac_verify.errors import InputError, OutputError
-from oipac_verify.formats.container import Certificate, Document, document_of, kind_of
-from oipac_verify.formats.files import PathLike
-from oipac_verify.formats.numbers import long_integers
+from oipac_verify.formats.container import Document, Source, document_of, kind_of
+from oipac_verify.runtime.settings import long_integers
 from oipac_verify.verifier.options import PIN_NAMES, Options
 from oipac_verify.verifier.outcome import Check, Findings, Report, Status
 
@@ -28,13 +27,13 @@ _CHECKERS = {
 _LONG_BITS = 2000
 
 
-def verify(certificate: Certificate | Document | PathLike, **options: Any) -> Report:
+def verify(certificate: Source, **options: Any) -> Report:
     """Decide a certificate of any kind, given as an object, a dictionary or a file.
 
     The keyword arguments are the fields of `Options`. A certificate or table that cannot be read
     gives the verdict "malformed"; only an impossible option raises InputError.
 
-    >>> verify({"format": "oipac-certificate", "version": 2})
+    >>> verify({"format": "oipac-certificate", "version": 99})
     <Report None: malformed, 1 checks>
     """
     settings = Options(**options)

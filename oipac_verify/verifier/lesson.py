@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from time import monotonic
 
-from oipac_verify.bounds.enumeration import QUANTITIES, cost, quantities
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.lesson import Example, LessonCertificate
 from oipac_verify.kernel.points import truth
 from oipac_verify.kernel.syntax import parse_comparisons
 from oipac_verify.kernel.terms import Comparison, number
+from oipac_verify.runtime.deadline import Deadline
+from oipac_verify.specification.enumeration import QUANTITIES, cost, quantities
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
 
@@ -30,7 +30,7 @@ def check(document: Document, options: Options) -> Findings:
     examples = LessonCertificate.from_document(document).examples
     if sum(cost(example.setting) for example in examples if example.setting) > MAX_STEPS:
         raise LimitError(f"going through every sample passes the limit of {MAX_STEPS:,} steps")
-    deadline = monotonic() + options.timeout
+    deadline = Deadline(options.timeout)
     checks = (c for i, e in enumerate(examples) for c in _checks(f"example[{i}]", e, deadline))
     return Findings(tuple(checks), {"examples": len(examples)})
 
@@ -40,7 +40,7 @@ def comparisons(example: Example, claim: str) -> tuple[Comparison, ...]:
     return parse_comparisons(claim, [*example.values, *(_GIVEN if example.setting else ())])
 
 
-def _checks(name: str, example: Example, deadline: float) -> Iterator[Check]:
+def _checks(name: str, example: Example, deadline: Deadline) -> Iterator[Check]:
     if unknown := example.values.keys() - QUANTITIES.keys():
         raise InputError(f"the value {min(unknown)!r:.40} is not one of {', '.join(QUANTITIES)}")
     exact: dict[str, Fraction] = {}
@@ -66,11 +66,11 @@ def _checks(name: str, example: Example, deadline: float) -> Iterator[Check]:
 
 
 def _decide(
-    name: str, claim: str, example: Example, exact: Mapping[str, Fraction], deadline: float
+    name: str, claim: str, example: Example, exact: Mapping[str, Fraction], deadline: Deadline
 ) -> Check:
     values = {key: number(value) for key, value in exact.items()}
     for link in comparisons(example, claim):
-        found = truth(link.substitute(values)) if monotonic() < deadline else "unknown"
+        found = truth(link.substitute(values)) if deadline.left else "unknown"
         if found != "true":
             witness = {
                 "link": str(link),

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.files import PathLike
-from oipac_verify.formats.numbers import Rational
+from oipac_verify.runtime.deadline import check_timeout
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.numbers import Rational
 
 __all__ = ["PIN_NAMES", "Options"]
 
@@ -46,5 +47,4 @@ class Options:
     def __post_init__(self) -> None:
         if self.engine not in ("sweep", "z3"):
             raise InputError(f"engine is {self.engine!r}; choose 'sweep' or 'z3'")
-        if not 0 < self.timeout <= 10**6:
-            raise InputError(f"timeout is {self.timeout}; give seconds above 0, at most 1,000,000")
+        check_timeout(self.timeout)

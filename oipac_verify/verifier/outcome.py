@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from oipac_verify.runtime.display import Displayed
+
 __all__ = ["Check", "Findings", "Report", "Status", "Verdict", "exit_code"]
 
 
@@ -60,7 +62,7 @@ class Findings:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Report(Findings):
+class Report(Findings, Displayed):
     """The findings on one certificate. It is true only if the verdict is "verified"."""
 
     path: str | None
@@ -91,11 +93,6 @@ class Report(Findings):
 
     def __repr__(self) -> str:
         return f"<Report {self.path or self.kind}: {self.verdict}, {len(self.checks)} checks>"
-
-    def _repr_html_(self) -> str:
-        from oipac_verify.report.pages.findings import report_html
-
-        return report_html(self)
 
 
 def exit_code(reports: Sequence[Report]) -> int:

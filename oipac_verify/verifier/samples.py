@@ -106,7 +106,7 @@ def assumptions(question: SamplesCertificate) -> tuple[str, ...]:
 
 
 def _vc_laws(d: int, best_risk: Fraction) -> Iterator[tuple[str, Law]]:
-    from oipac_verify.verifier.guarantees import GUARANTEES, Guarantee, guarantee
+    from oipac_verify.specification.guarantees import GUARANTEES, Guarantee, guarantee
 
     def holds(bound: Guarantee, n: int, epsilon: Fraction, delta: Fraction) -> bool | None:
         # Unlike `bound.excess`, nothing is rounded here, so the least n is exact.

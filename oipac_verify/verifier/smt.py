@@ -6,7 +6,7 @@ from pathlib import Path
 
 import z3
 
-from oipac_verify.formats.files import PathLike, make_folder, write_text
+from oipac_verify.runtime.files import PathLike, make_folder, write_text
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Status
 

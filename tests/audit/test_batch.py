@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from oipac_verify import InputError, audit, batch, certify, samples
-from oipac_verify.batch import verify_all
+from oipac_verify import InputError, audit, certify, samples, verify_all
+from oipac_verify.verifier import batch
 
 
 @pytest.fixture
@@ -92,7 +92,7 @@ def test_each_certificate_exports_to_its_own_folder(folder):
 
 def test_one_certificate_loads_no_heavy_library(folder):
     code = (
-        "import sys; from oipac_verify.batch import verify_all; print(verify_all('all/a.json'),"
+        "import sys; from oipac_verify import verify_all; print(verify_all('all/a.json'),"
         "{'joblib', 'distributed', 'sklearn', 'numba', 'polars', 'z3', 'sympy'} & set(sys.modules))"
     )
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from oipac_verify import samples, verify
 from oipac_verify.bounds.sizes import FINITE_LAWS
-from oipac_verify.verifier.guarantees import guarantee
+from oipac_verify.specification.guarantees import guarantee
 
 LECTURE = {"hypotheses": 1000, "epsilon": "0.05", "delta": "0.01"}
 inside = st.fractions(F(1, 100), F(99, 100), max_denominator=100)

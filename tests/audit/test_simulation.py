@@ -10,13 +10,13 @@ from scipy.stats import binom
 from campaigns.certificates import Case, plain
 from campaigns.kinds.experiment import judge
 from oipac_verify import InputError, simulate, verify
-from oipac_verify.experiments import simulate as experiment
+from oipac_verify.auditing import simulation as experiment
 from oipac_verify.formats.experiment import Design
 from oipac_verify.specification.distributions import distribution
 from oipac_verify.specification.gibbs import effective_complexity
+from oipac_verify.specification.guarantees import guarantee
+from oipac_verify.specification.trials import Cell
 from oipac_verify.verifier.experiment import figures
-from oipac_verify.verifier.experiment.trials import Cell
-from oipac_verify.verifier.guarantees import guarantee
 
 SMALL = {"vc_dimension": 3, "sizes": [30, 90], "best_risks": [0, "0.1"], "trials": 6}
 
@@ -163,7 +163,7 @@ def test_an_interrupted_sweep_resumes(small, tmp_path, monkeypatch):
         return fit(*arguments)
 
     monkeypatch.setattr(experiment, "_fit", counted)
-    monkeypatch.setattr("oipac_verify.parallel._WORTH_SHARING_SECONDS", math.inf)
+    monkeypatch.setattr("oipac_verify.runtime.pool._WORTH_SHARING_SECONDS", math.inf)
     with pytest.raises(KeyboardInterrupt):
         simulate(**SMALL, resume=tmp_path / "journal")
     assert simulate(**SMALL, resume=tmp_path / "journal").to_json() == small.to_json()

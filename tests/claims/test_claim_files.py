@@ -6,7 +6,7 @@ import pytest
 from oipac_verify import InputError, LimitError
 from oipac_verify.formats import claims
 from oipac_verify.formats.claims import read_claims
-from oipac_verify.verifier.proof.links import Theory
+from oipac_verify.specification.claims.links import Theory
 
 ONE = '[[claim]]\nid = "a"\nshow = "1 < 2"\n'
 

@@ -4,10 +4,10 @@ import pytest
 
 from oipac_verify import constants, prove
 from oipac_verify.prover.decide import forget
+from oipac_verify.runtime.pool import Failure, run_limited
 from oipac_verify.verifier.proof import verdicts as proof_verdicts
-from oipac_verify.workers import Stopped, run_all
 
-CRASH = Stopped("stopped by a fault of ours (KeyError)", is_fault=True)
+CRASH = Failure("KeyError", is_fault=True)
 
 
 @pytest.fixture
@@ -16,11 +16,11 @@ def crash_on(monkeypatch):
 
     def arrange(text):
         def crashing(function, calls, **options):
-            answers = zip(calls, run_all(function, calls, **options), strict=True)
+            answers = zip(calls, run_limited(function, calls, **options), strict=True)
             return [CRASH if text in str(call[0]) else answer for call, answer in answers]
 
         forget()
-        monkeypatch.setattr(proof_verdicts, "run_all", crashing)
+        monkeypatch.setattr(proof_verdicts, "run_limited", crashing)
 
     return arrange
 
@@ -30,12 +30,12 @@ def test_only_a_refutation_outranks_it(oipac, crash_on, other, code):
     crash_on("x^2")
     finished = oipac("prove", "x^2 >= 0", other)
     assert finished.code == code
-    assert CRASH.reason in finished.out
+    assert "stopped by a fault of ours (KeyError)" in finished.out
 
 
 @pytest.mark.parametrize(("other", "code"), [("1 < 2", 70), ("2 < 1", 1)])
 def test_in_the_kernel(oipac, crash_on, tmp_path, other, code):
-    prove(["x^2 >= 0", other]).certificate().save(tmp_path / "proof.json")
+    prove(["x^2 >= 0", other]).certificate.save(tmp_path / "proof.json")
     crash_on("x^2")
     assert oipac("verify", tmp_path / "proof.json").code == code
 
@@ -50,7 +50,7 @@ def test_while_tightening(oipac, crash_on):
     crash_on("x^2")
     finished = oipac("tighten", "x^2 + c >= 0", "c")
     assert finished.code == 70
-    assert CRASH.reason in finished.out
+    assert "stopped by a fault of ours (KeyError)" in finished.out
 
 
 def test_while_confirming_a_best_value(crash_on):

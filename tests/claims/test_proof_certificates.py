@@ -13,7 +13,7 @@ ABSENT = object()
 
 @pytest.fixture
 def document(write, linked):
-    return json.loads(json.dumps(prove(write(linked), timeout=60).certificate().to_document()))
+    return json.loads(json.dumps(prove(write(linked), timeout=60).certificate.to_document()))
 
 
 def text_of(report):
@@ -32,7 +32,7 @@ def test_a_saved_proof_is_verified_and_shows_its_statement(oipac, tmp_path, name
 
 @pytest.mark.parametrize(("claim", "verdict"), [("x > 0", "refuted"), ("1/x != 0", "malformed")])
 def test_one_failed_claim_decides_the_certificate(claim, verdict):
-    assert verify(prove(["1 < 2", claim]).certificate()).verdict == verdict
+    assert verify(prove(["1 < 2", claim]).certificate).verdict == verdict
 
 
 def test_assumptions_need_the_auditors_consent(document):
@@ -47,7 +47,7 @@ def test_assumptions_need_the_auditors_consent(document):
 
 
 def test_assumptions_alone_verify_nothing(write, linked):
-    certificate = prove(write(linked), only="bernstein").certificate()
+    certificate = prove(write(linked), only="bernstein").certificate
     assert verify(certificate, allow_assumed=True).verdict == "undecided"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from oipac_verify import batch
+from oipac_verify.verifier import batch
 
 SAMPLES = ["samples", "--hypotheses", "9", "--epsilon", "0.1", "--delta", "0.1"]
 

@@ -28,7 +28,7 @@ def test_a_table_is_certified_and_verified(oipac, table, tmp_path, suffix):
     (entry,) = json.loads(finished.out)["certificates"]
     assert (finished.code, entry["verdict"], entry["path"]) == (0, "verified", str(path))
     assert {"source.trace", "source.labels", "leave_one_out"} < {c["name"] for c in entry["checks"]}
-    assert oipac("verify", path).out.splitlines()[-1] == f"VERIFIED: {path}"
+    assert oipac("verify", path).out.splitlines()[0] == f"VERIFIED: {path}"
 
 
 def test_labels_do_not_influence_the_orientation():
@@ -75,7 +75,7 @@ def test_a_certificate_from_another_program_is_compared_with_the_table(table):
 
 def test_a_table_too_long_for_a_cube_asks_for_rows():
     report = verify(certify(trace=["+"]), data=np.arange(23.0), hypotheses="thresholds")
-    assert report.verdict == "malformed" and "with --rows" in report.checks[0].detail
+    assert report.verdict == "malformed" and "with `rows`" in report.checks[0].detail
 
 
 def test_ignoring_a_column_pins_the_features_beside_the_auditors_label(table):
@@ -147,8 +147,8 @@ def test_a_refuted_bound_exits_1_with_a_valid_certificate(oipac, tmp_path):
         ({"points": 0, "hypotheses": "stumps"}, "at least 1"),
         ({"points": 60, "hypotheses": "stumps"}, "limit of 22"),
         ({"points": 21, "hypotheses": "intervals", "output": "c.json"}, "name the output .npz"),
-        ({"data": np.arange(30.0), "hypotheses": "thresholds"}, "--rows"),
-        ({"trace": ["+-"], "hypotheses": "stumps"}, "needs no --class"),
+        ({"data": np.arange(30.0), "hypotheses": "thresholds"}, "`rows`"),
+        ({"trace": ["+-"], "hypotheses": "stumps"}, "needs no `hypotheses`"),
         ({"trace": np.eye(2)}, "a list of patterns"),
         ({"trace": ["+-"], "label": "y"}, "only from a table"),
         ({"trace": ["+-"], "b": -1}, "cannot be negative"),

@@ -12,12 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oipac_verify import certify, verify
+from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.bound import Bound
 from oipac_verify.learner.least_bound import least_orientation, least_rule_bound
 from oipac_verify.learner.weights import paper_weights
 from oipac_verify.verifier import smt
 from oipac_verify.verifier.cube import statements
-from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.cube.instance import any_of
 from oipac_verify.verifier.options import Options
 from tests.cube import definitions as literal

@@ -10,7 +10,7 @@ import pytest
 from oipac_verify import certify, verify
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import Weights
-from oipac_verify.report.terminal import report_text
+from oipac_verify.report.render.terminal import report_text
 from tests.cube.documents import example, failures
 
 

@@ -221,7 +221,7 @@ def test_the_chain_fails_on_weights_that_break_5():
 
 
 def test_a_time_out_is_undecided(monkeypatch):
-    monkeypatch.setattr("oipac_verify.verifier.clock.monotonic", count(0, 601).__next__)
+    monkeypatch.setattr("time.process_time", count(0, 601).__next__)
     report = verify(example())
     assert report.verdict == "undecided" and "out of time" in report.check("weights.6").detail
 

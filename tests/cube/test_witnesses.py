@@ -9,7 +9,7 @@ import pytest
 import z3
 
 from oipac_verify import verify
-from oipac_verify.formats.patterns import from_vertices
+from oipac_verify.classes.vertices import from_vertices
 from oipac_verify.verifier.constants import paper_constants
 from oipac_verify.verifier.cube import losses, subsets, trace, weights
 from oipac_verify.verifier.cube.instance import Sweep

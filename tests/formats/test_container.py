@@ -11,7 +11,7 @@ import pytest
 from oipac_verify import InputError, certify, verify
 from oipac_verify.formats import container
 from oipac_verify.formats.cube import CubeCertificate
-from oipac_verify.formats.files import atomic_write, check_output, read_text, write_text
+from oipac_verify.runtime.files import atomic_write, check_output, read_text, write_text
 from tests.cube.documents import plain
 
 
@@ -128,6 +128,7 @@ def test_every_kind_of_group_counts_towards_the_limit(tmp_path, monkeypatch, gro
         assert expected in reason(tmp_path / "c.json")
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_a_pipe_is_read_whole_but_within_the_limit(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
 
@@ -203,7 +204,7 @@ def test_a_failed_write_leaves_the_earlier_file_whole(saved, failure):
     assert saved.read_bytes() == before and list(saved.parent.iterdir()) == [saved]
 
 
-@pytest.mark.parametrize(("name", "advice"), [("t.csv", "--data"), ("c.toml", "oipac prove")])
+@pytest.mark.parametrize(("name", "advice"), [("t.csv", "`data`"), ("c.toml", "oipac prove")])
 def test_another_kind_of_file_is_sent_to_its_place(name, advice):
     assert advice in reason(name)
 

@@ -7,12 +7,13 @@ from fractions import Fraction
 import pytest
 from flint import arb, ctx
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.balls import Program, to_ball
 from oipac_verify.kernel.boxes import _Bound, _Expansion, holds_between, show_positive
 from oipac_verify.kernel.calculus import smoothness_conditions
-from oipac_verify.kernel.sequent import Deadline, UndecidedError
 from oipac_verify.kernel.syntax import parse_comparisons, parse_term
 from oipac_verify.kernel.terms import ONE, ZERO, number
+from oipac_verify.runtime.deadline import Deadline
 from tests.kernel import oracle
 
 

@@ -8,16 +8,18 @@ import pytest
 from flint import ctx
 from mpmath import mp
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.balls import Program, to_ball
 from oipac_verify.kernel.calculus import derivative, smoothness_conditions
 from oipac_verify.kernel.linear import linear_script
 from oipac_verify.kernel.normal import Normaliser
-from oipac_verify.kernel.sequent import Deadline, Sequent, UndecidedError
+from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.solver import solve
 from oipac_verify.kernel.syntax import parse_comparisons, parse_term
 from oipac_verify.kernel.terms import Comparison, number, variable
 from oipac_verify.prover.search.shapes import Shape
+from oipac_verify.runtime.deadline import Deadline
 from tests.kernel import oracle
 
 MANY = " + ".join(f"x{index}" for index in range(33))

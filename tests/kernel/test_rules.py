@@ -3,11 +3,13 @@
 import pytest
 import z3
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel import evidence, solver
 from oipac_verify.kernel.check import check, obligations
 from oipac_verify.kernel.rules import infer, script_for
-from oipac_verify.kernel.sequent import Deadline, FaultyEvidenceError, UndecidedError
+from oipac_verify.kernel.sequent import FaultyEvidenceError
 from oipac_verify.kernel.syntax import parse_statement
+from oipac_verify.runtime.deadline import Deadline
 
 
 def step(rule, *last, **parameters):

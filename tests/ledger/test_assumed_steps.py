@@ -8,8 +8,8 @@ import pytest
 from oipac_verify.kernel.terms import number
 from oipac_verify.learner.pac.gibbs_cube import gibbs_weights
 from oipac_verify.learner.weights import paper_weights
+from oipac_verify.specification.claims.ledgers import enclose, shipped
 from oipac_verify.specification.gibbs import GRID, WEIGHT_BITS, complexity, effective_complexity
-from oipac_verify.verifier.ledgers import enclose, shipped
 
 POINTS = 5
 CUBE = np.arange(2**POINTS)

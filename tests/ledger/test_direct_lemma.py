@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from oipac_verify.kernel.terms import number
-from oipac_verify.verifier.ledgers import enclose, shipped
+from oipac_verify.specification.claims.ledgers import enclose, shipped
 
 TRIALS = 2000
 LEVELS = np.linspace(0, 1, 60)

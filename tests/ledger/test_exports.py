@@ -8,8 +8,8 @@ from oipac_verify.errors import InputError
 from oipac_verify.ledger import exports
 from oipac_verify.ledger.__main__ import main
 from oipac_verify.ledger.exports import export, is_current, replay
-from oipac_verify.verifier.ledgers import shipped
-from oipac_verify.verifier.proof.links import Theory
+from oipac_verify.specification.claims.ledgers import shipped
+from oipac_verify.specification.claims.links import Theory
 
 pytest.importorskip("cvc5")
 

@@ -7,12 +7,12 @@ import pytest
 import z3
 
 from oipac_verify.errors import InputError
+from oipac_verify.specification.claims.ledgers import shipped
+from oipac_verify.specification.claims.links import Theory
+from oipac_verify.specification.guarantees import GUARANTEES, guarantee
 from oipac_verify.verifier import constants
 from oipac_verify.verifier.constants import paper_constants, theorem_1_checks, theorem_2_checks
-from oipac_verify.verifier.guarantees import GUARANTEES, guarantee
-from oipac_verify.verifier.ledgers import shipped
 from oipac_verify.verifier.options import Options
-from oipac_verify.verifier.proof.links import Theory
 
 DELTA = Fraction(1, 20)
 

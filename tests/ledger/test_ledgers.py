@@ -11,7 +11,7 @@ from oipac_verify import constants, prove, verify
 from oipac_verify.errors import InputError
 from oipac_verify.ledger.check import DEFAULT_TIMEOUT
 from oipac_verify.ledger.derive import derive
-from oipac_verify.verifier.ledgers import LEDGERS, own_steps, shipped
+from oipac_verify.specification.claims.ledgers import LEDGERS, own_steps, shipped
 
 checked = cache(constants)
 
@@ -159,7 +159,7 @@ def test_the_shipped_values_stay_unless_something_changes():
 
 def test_the_certificate_is_replayed_and_stays_marked_as_assumed(tmp_path):
     path = tmp_path / "gibbs.json"
-    checked("gibbs").certificate().save(path)
+    checked("gibbs").certificate.save(path)
     report = verify(path, allow_assumed=True)
     assert report.verdict == "verified"
     assert len(report.assumptions) == len(checked("gibbs").assumed)

@@ -7,7 +7,7 @@ import pytest
 
 from oipac_verify import fit, verify
 from oipac_verify.specification.gibbs import effective_complexity
-from oipac_verify.verifier.guarantees import guarantee
+from oipac_verify.specification.guarantees import guarantee
 from oipac_verify.verifier.run import conclusions
 from tests.runs import literal
 

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from oipac_verify import LimitError, fit, predict, verify
 from oipac_verify.classes import resolve
+from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.bound import Bound
 from oipac_verify.learner.least_bound import least_orientation
 from oipac_verify.learner.pac.pipeline import train
 from oipac_verify.specification.cube_rule import cube_score
 from oipac_verify.specification.orientation import canonical_orientation
-from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.run.scores import leave_one_out
 from tests.runs import literal
 

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 
 from oipac_verify import InputError, LimitError, gibbs_certificate, verify
 from oipac_verify.classes import resolve
+from oipac_verify.classes.geometry import Geometry
 from oipac_verify.learner.compiled import Allowance
 from oipac_verify.learner.pac import cuts, intervals
 from oipac_verify.learner.pac.gibbs_cube import gibbs_rule, gibbs_weights
 from oipac_verify.learner.pac.pipeline import train
 from oipac_verify.specification import gibbs
 from oipac_verify.specification.listed import listed_votes, listing
-from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.run.scores import leave_one_out, suffix_scores
 from tests.runs import literal
 

@@ -7,8 +7,8 @@ import pytest
 
 from oipac_verify import InputError
 from oipac_verify.classes import resolve
+from oipac_verify.formats.run import check_seed
 from oipac_verify.specification.gibbs import nearest_vote
-from oipac_verify.specification.split import check_seed
 from oipac_verify.specification.suffix import check_run, denominator, scores_by_query
 from oipac_verify.verifier.run.scores import leave_one_out
 from tests.runs import literal
@@ -50,18 +50,18 @@ def test_the_lowest_bit_of_the_total_can_decide_a_vote():
 
 def test_halfplanes_tell_apart_queries_of_the_same_ranks():
     points, labels = np.array([[0.0, 9], [9, 9], [0, 0]]), np.array([-1, 1, 1])
-    queries, pauses = np.array([[1.0, 8], [8, 1]]), []
+    queries, calls = np.array([[1.0, 8], [8, 1]]), []
     scores = scores_by_query(
         resolve("halfplanes"),
         "gibbs",
         points,
         labels,
         queries,
-        lambda: pauses.append(1),
+        lambda: calls.append(1),
     )
     expected = [literal.suffix_average("halfplanes", "gibbs", points, labels, x) for x in queries]
     assert [Fraction(score, 2**16) for score in scores.tolist()] == expected
-    assert expected[0] != expected[1] and len(pauses) == 2
+    assert expected[0] != expected[1] and len(calls) == 2
 
 
 def test_the_loss_where_the_best_hypothesis_errs_once():

@@ -9,12 +9,12 @@ import pytest
 from msgspec.structs import replace
 
 from oipac_verify import InputError, fit, predict, verify
+from oipac_verify.classes.geometry import Geometry
 from oipac_verify.learner.least_bound import least_orientation
 from oipac_verify.learner.pac import runs
 from oipac_verify.specification import cube_rule
 from oipac_verify.specification.orientation import canonical_orientation
 from oipac_verify.specification.split import blocks, shuffle
-from oipac_verify.verifier.cube.geometry import Geometry
 from tests.cube.documents import failures, plain
 from tests.runs import literal
 

@@ -3,14 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from oipac_verify.classes.vertices import from_vertices, to_vertices
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.patterns import (
-    from_vertices,
-    read_patterns,
-    to_matrix,
-    to_strings,
-    to_vertices,
-)
+from oipac_verify.formats.patterns import read_patterns, to_matrix, to_strings
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def test_faults_outside_the_chosen_rows_do_not_matter(saved):
         (Selection("y", rows=[]), "no rows are chosen"),
         (Selection("y", positive=["yse"]), "'yse' does not occur"),
         (Selection("y", positive=["yes", "no"]), "not all"),
-        (Selection(ignore="y", positive=["yes"]), "without --label"),
+        (Selection(ignore="y", positive=["yes"]), "without `label`"),
     ],
 )
 def test_refused_selections(selection, reason):

@@ -97,7 +97,7 @@ def test_a_forged_edge_is_on_the_first_screen_and_marked_by_more_than_colour(vis
 
 def test_the_graph_of_a_proof(visit):
     claims = (Claim(id="low", show="3 < pi"), Claim(id="high", show="1/pi < 1/3", uses=("low",)))
-    page = visit(prove(ClaimFile(claims=claims)).certificate())
+    page = visit(prove(ClaimFile(claims=claims)).certificate)
     page.click(f'{VIEW} [data-key="0"]')
     assert "Slack: 0.1416" in panel(page)
     page.keyboard.press("ArrowDown")

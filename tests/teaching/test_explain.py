@@ -10,10 +10,10 @@ import pytest
 from campaigns.certificates import trials
 from oipac_verify import audit, certify, explain, fit, prove, samples, verify
 from oipac_verify.formats.claims import Claim, ClaimFile
-from oipac_verify.report.pages.blocks import Explorer, Plot
-from oipac_verify.report.pages.proof_slack import slack
-from oipac_verify.verifier.ledgers import shipped
-from oipac_verify.verifier.proof.links import Theory
+from oipac_verify.report.blocks import Explorer, Plot
+from oipac_verify.report.figures.proof_slack import slack
+from oipac_verify.specification.claims.ledgers import shipped
+from oipac_verify.specification.claims.links import Theory
 from tests.cube.documents import example, plain
 from tests.teaching.mutants import mutant
 
@@ -169,7 +169,7 @@ def test_a_proof_shows_what_rests_on_what():
         Claim(id=HOSTILE, show="pi < 3"),
         Claim(id="unreadable", show=HOSTILE, uses=("absent",)),
     )
-    explanation = explain(plain(prove(ClaimFile(claims=claims)).certificate()))
+    explanation = explain(plain(prove(ClaimFile(claims=claims)).certificate))
     (explorer,) = blocks(explanation, Explorer)
     verdicts = [node.note[2:] for node in explorer.views[0].nodes]
     assert verdicts == ["assumed", "conditional", "proved", "refuted", "ill-posed"]
@@ -200,7 +200,7 @@ def test_users_text_stays_text(text, tmp_path):
 
 def test_a_report_in_a_notebook():
     shown = verify(CASES / "refuted" / "5-off-by-one.json")._repr_html_()
-    assert "refuted" in shown and "<table>" in shown and "<script" not in shown
+    assert "refuted" in shown and "weights.5" in shown and "<script" not in shown
 
 
 @pytest.mark.parametrize(

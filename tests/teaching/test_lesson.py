@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oipac_verify import verify
-from oipac_verify.bounds.enumeration import QUANTITIES, cost, quantities
 from oipac_verify.formats.lesson import Setting
+from oipac_verify.specification.enumeration import QUANTITIES, cost, quantities
 from tests.cube.documents import failures
 from tests.teaching.definitions import by_definition
 

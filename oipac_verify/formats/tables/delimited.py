@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.files import PathLike
 from oipac_verify.formats.tables.layout import Layout, find_layout, lines_of
 from oipac_verify.formats.tables.table import Column, Table
+from oipac_verify.runtime.files import PathLike
 
 __all__ = ["open_delimited"]
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from oipac_verify.formats.files import PathLike, write_text
 from oipac_verify.formats.tables.table import looks_numeric
+from oipac_verify.runtime.files import PathLike, write_text
 
 __all__ = ["write_table"]
 

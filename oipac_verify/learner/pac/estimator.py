@@ -14,13 +14,13 @@ from oipac_verify.bounds.arguments import probability
 from oipac_verify.bounds.decimals import float_above
 from oipac_verify.classes import reads_predictions, resolve
 from oipac_verify.errors import InputError
-from oipac_verify.formats.numbers import Rational
 from oipac_verify.formats.run import Scores
 from oipac_verify.formats.tables import read_features
 from oipac_verify.formats.tables.labels import label_key
 from oipac_verify.formats.tables.table import is_missing, listed
 from oipac_verify.learner.pac.models import is_models, predictions_of
 from oipac_verify.learner.pac.runs import fit, model_of
+from oipac_verify.runtime.numbers import Rational
 from oipac_verify.verifier.run.risk import DELTA, risk_bound
 
 __all__ = ["OneInclusionClassifier"]

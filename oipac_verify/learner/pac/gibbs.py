@@ -1,8 +1,6 @@
 """The Gibbs rule's suffix average for the classes that need no trace, on all cores."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 import numpy as np
@@ -13,7 +11,8 @@ from oipac_verify.formats.run import Labels, Points, Scores
 from oipac_verify.learner.pac.cuts import Stumps, Thresholds
 from oipac_verify.learner.pac.finite import Finite
 from oipac_verify.learner.pac.intervals import Intervals
-from oipac_verify.progress import track
+from oipac_verify.runtime.progress import track
+from oipac_verify.runtime.threads import in_threads
 from oipac_verify.specification.gibbs import stretches, weight_table
 
 __all__ = ["FAST_CLASSES", "gibbs_scores"]
@@ -60,7 +59,6 @@ def gibbs_scores(
         return votes
 
     work = stretches(hypotheses, points.shape[1], k)
-    with track("scores", k) as advance, ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        # On an interrupt, leaving the pool's iterator cancels the stretches not yet begun.
-        parts = pool.map(vote, work) if k >= _THREADED_FROM else map(vote, work)
+    with track("scores", k) as advance:
+        parts = in_threads(vote, work) if k >= _THREADED_FROM else map(vote, work)
         return sum(parts, np.zeros(len(queries), dtype=np.int64))

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from oipac_verify.classes import HypothesisClass, resolve, trace_of
+from oipac_verify.classes.geometry import Geometry
+from oipac_verify.classes.vertices import from_vertices, to_vertices
 from oipac_verify.formats.cube import CubeCertificate, Rule, Source, check_points
-from oipac_verify.formats.patterns import from_vertices, to_strings, to_vertices
+from oipac_verify.formats.patterns import to_strings
 from oipac_verify.learner.least_bound import least_rule_bound
 from oipac_verify.specification.gibbs import GRID, complexity, list_size, nearest_vote, weight_table
 from oipac_verify.specification.listed import listing
-from oipac_verify.verifier.cube.geometry import Geometry
 
 __all__ = ["gibbs_certificate", "gibbs_rule", "gibbs_weights"]
 

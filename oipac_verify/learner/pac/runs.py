@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from oipac_verify.classes import HypothesisClass, is_builtin, reads_predictions, resolve
 from oipac_verify.errors import InputError
 from oipac_verify.formats.container import check_suffix
-from oipac_verify.formats.files import PathLike, check_output
-from oipac_verify.formats.run import RunCertificate
+from oipac_verify.formats.run import RunCertificate, check_seed
 from oipac_verify.formats.tables import Selection, read_features, read_sample, write_table
 from oipac_verify.learner.pac.pipeline import Model, train
-from oipac_verify.specification.split import blocks, check_seed, shuffle
+from oipac_verify.runtime.files import PathLike, check_output
+from oipac_verify.specification.split import blocks, shuffle
 from oipac_verify.specification.suffix import check_run, denominator
 
 __all__ = ["Predictions", "fit", "model_of", "predict", "write_predictions"]

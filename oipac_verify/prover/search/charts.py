@@ -18,8 +18,8 @@ from flint import arb
 from oipac_verify.kernel.balls import Program, to_ball
 from oipac_verify.kernel.sequent import domain_conditions
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, number, subterms, variable
+from oipac_verify.prover.search.clouds import fraction_of, meets, sign_of, simplest_between
 from oipac_verify.prover.search.roots import roots, simplified
-from oipac_verify.prover.search.samples import fraction_of, meets, sign_of, simplest_between
 
 __all__ = ["Chart", "Coordinate", "best_chart", "switches"]
 

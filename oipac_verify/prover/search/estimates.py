@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.evidence import Algebra, Enclose, Have, Instance
-from oipac_verify.kernel.sequent import UndecidedError
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms, variable
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.shapes import is_algebraic, is_transcendental, shape_of

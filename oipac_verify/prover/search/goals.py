@@ -14,8 +14,8 @@ from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.terms import ZERO, Comparison, Term, variable
 from oipac_verify.prover.search.charts import best_chart
+from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.roots import roots
-from oipac_verify.prover.search.samples import Cloud
 from oipac_verify.prover.search.shapes import Factor, Shape, shape_of
 
 __all__ = ["Goal", "Plan", "Tactic", "cloud_of", "split_by_sign"]

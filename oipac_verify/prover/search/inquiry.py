@@ -9,23 +9,18 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-from flint import ctx
-
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel import evidence
 from oipac_verify.kernel.check import confirm, obligations
-from oipac_verify.kernel.sequent import (
-    FALSE,
-    Deadline,
-    FaultyEvidenceError,
-    Sequent,
-    UndecidedError,
-)
+from oipac_verify.kernel.sequent import FALSE, FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.solver import solve
 from oipac_verify.kernel.terms import Statement
 from oipac_verify.prover.search.poles import poles
 from oipac_verify.prover.search.prover import PausedError, Prover
 from oipac_verify.prover.search.witnesses import Hunt
+from oipac_verify.runtime.deadline import Deadline
+from oipac_verify.runtime.settings import working_precision
 
 __all__ = ["search"]
 
@@ -199,5 +194,5 @@ def search(statement: Statement, seconds: float) -> dict[str, Any]:
     >>> check(claim, search(claim, 30), 30).verdict
     'proved'
     """
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         return evidence.encode(_Inquiry(statement, Deadline(seconds)).run())

@@ -10,8 +10,8 @@ from oipac_verify.kernel.balls import Program, to_ball
 from oipac_verify.kernel.evidence import Pole
 from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.terms import number
+from oipac_verify.prover.search.clouds import fraction_of, sign_of, simplest_between
 from oipac_verify.prover.search.goals import cloud_of
-from oipac_verify.prover.search.samples import fraction_of, sign_of, simplest_between
 
 __all__ = ["poles"]
 

@@ -10,10 +10,11 @@ from math import inf
 
 import msgspec
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.evidence import Algebra, Enclose, Proof
 from oipac_verify.kernel.points import truth
 from oipac_verify.kernel.rules import infer, is_immediate, script_for
-from oipac_verify.kernel.sequent import Deadline, FaultyEvidenceError, Sequent, UndecidedError
+from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import DEFAULT_BITS
 from oipac_verify.kernel.solver import solve
 from oipac_verify.prover.search import (
@@ -27,6 +28,7 @@ from oipac_verify.prover.search import (
 )
 from oipac_verify.prover.search.goals import Goal, Plan, Tactic
 from oipac_verify.prover.search.shapes import is_algebraic, is_transcendental
+from oipac_verify.runtime.deadline import Deadline
 
 __all__ = ["PausedError", "Prover"]
 

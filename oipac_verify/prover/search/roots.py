@@ -9,10 +9,10 @@ from functools import lru_cache
 
 from flint import fmpq_mpoly
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.quotients import Quotient
-from oipac_verify.kernel.sequent import UndecidedError
 from oipac_verify.kernel.terms import Term, apply, variable
-from oipac_verify.prover.search.samples import Cloud
+from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.shapes import Shape, product, shape_of
 
 __all__ = ["roots", "simplified"]

@@ -10,11 +10,11 @@ from math import log2
 
 from flint import fmpq, fmpq_mpoly
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.normal import Atom, Normaliser
 from oipac_verify.kernel.quotients import GENERATORS, RING, Quotient, as_fraction
-from oipac_verify.kernel.sequent import UndecidedError
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms, variable
-from oipac_verify.prover.search.samples import Cloud
+from oipac_verify.prover.search.clouds import Cloud
 
 __all__ = ["Factor", "Shape", "is_algebraic", "is_transcendental", "product", "shape_of"]
 

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from flint import arb
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.calculus import derivative
 from oipac_verify.kernel.evidence import Monotone
 from oipac_verify.kernel.quotients import Quotient
-from oipac_verify.kernel.sequent import UndecidedError
 from oipac_verify.kernel.terms import ONE, ZERO, Term, number, subterms, variable
+from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.roots import roots
-from oipac_verify.prover.search.samples import Cloud
 from oipac_verify.prover.search.shapes import product, shape_of
 
 __all__ = ["Anchor", "Slide"]

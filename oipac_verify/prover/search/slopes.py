@@ -11,12 +11,13 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.evidence import Cases
 from oipac_verify.kernel.quotients import Quotient
-from oipac_verify.kernel.sequent import FaultyEvidenceError, UndecidedError
+from oipac_verify.kernel.sequent import FaultyEvidenceError
 from oipac_verify.kernel.terms import ZERO, Comparison, Term, number, subterms, variable
+from oipac_verify.prover.search.clouds import Cloud, fraction_of, simplest_between
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
-from oipac_verify.prover.search.samples import Cloud, fraction_of, simplest_between
 from oipac_verify.prover.search.shapes import Factor
 from oipac_verify.prover.search.slides import Anchor, Slide
 

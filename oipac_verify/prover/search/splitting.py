@@ -7,8 +7,8 @@ from math import ceil, floor
 
 from oipac_verify.kernel.evidence import Algebra, Cases, Have, Instance, Replace, Rewrite
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Relation, Term, apply, number, variable
+from oipac_verify.prover.search.clouds import fraction_of
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
-from oipac_verify.prover.search.samples import fraction_of
 
 __all__ = ["integrality", "kinks", "relations", "steps"]
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import permutations
 
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.evidence import Instance, Replace
-from oipac_verify.kernel.sequent import UndecidedError
 from oipac_verify.kernel.terms import ZERO, Comparison, Term, apply, subterms, variable
+from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
 from oipac_verify.prover.search.roots import roots
-from oipac_verify.prover.search.samples import Cloud
 from oipac_verify.prover.search.shapes import Shape, is_algebraic, is_transcendental, shape_of
 
 __all__ = ["far_ends", "mergers"]

@@ -15,14 +15,15 @@ from flint import arb
 from oipac_verify.kernel.balls import Program
 from oipac_verify.kernel.calculus import derivative
 from oipac_verify.kernel.evidence import Point
-from oipac_verify.kernel.sequent import FALSE, Deadline, FaultyEvidenceError, Sequent
+from oipac_verify.kernel.sequent import FALSE, FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.solver import solve
 from oipac_verify.kernel.terms import ONE, ZERO, Term, apply, number, subterms
 from oipac_verify.prover.search.charts import Chart, Coordinate, best_chart, switches
+from oipac_verify.prover.search.clouds import meets, sign_of
 from oipac_verify.prover.search.roots import simplified
-from oipac_verify.prover.search.samples import meets, sign_of
 from oipac_verify.prover.search.shapes import is_algebraic
+from oipac_verify.runtime.deadline import Deadline
 
 __all__ = ["Hunt"]
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.cube import CubeCertificate
 from oipac_verify.learner.certify import certify
-from oipac_verify.report.pages.blocks import Block, Box, Formula, Section, Table
-from oipac_verify.report.pages.cube_picture import pattern_of
-from oipac_verify.report.pages.cube_vertices import Vertices, added
-from oipac_verify.report.pages.kinds.cube import SUBSETS, explorer
-from oipac_verify.report.pages.wording import subset
+from oipac_verify.report.blocks import Block, Box, Formula, Section, Table
+from oipac_verify.report.figures.cube_picture import pattern_of
+from oipac_verify.report.figures.cube_vertices import Vertices, added
+from oipac_verify.report.kinds.cube import SUBSETS, explorer
+from oipac_verify.report.wording import subset
 from oipac_verify.teaching.shelf import Shelf
 from oipac_verify.verifier.constants import paper_constants
-from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.cube.losses import paper_bound
 
 __all__ = ["chapters"]

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from oipac_verify.learner.certify import certify
-from oipac_verify.report.pages.blocks import Block, Section
-from oipac_verify.report.pages.kinds.cube import BOUND, HOW_TO_READ, counting_argument, explorer
+from oipac_verify.report.blocks import Block, Section
+from oipac_verify.report.kinds.cube import BOUND, HOW_TO_READ, counting_argument, explorer
 from oipac_verify.teaching.shelf import Shelf
 from oipac_verify.verifier.dispatch import verify
 

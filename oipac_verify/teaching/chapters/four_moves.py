@@ -6,13 +6,12 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from oipac_verify.auditing.samples import samples
-from oipac_verify.bounds.enumeration import risks
+from oipac_verify.auditing.planning import samples
 from oipac_verify.classes import generic_points, trace_of
 from oipac_verify.formats.lesson import Setting
 from oipac_verify.formats.patterns import to_strings
 from oipac_verify.prover.prove import prove
-from oipac_verify.report.pages.blocks import (
+from oipac_verify.report.blocks import (
     Beside,
     Block,
     Box,
@@ -22,7 +21,8 @@ from oipac_verify.report.pages.blocks import (
     Series,
     Table,
 )
-from oipac_verify.report.pages.wording import about
+from oipac_verify.report.wording import about
+from oipac_verify.specification.enumeration import risks
 from oipac_verify.teaching.shelf import Shelf, example, value
 
 __all__ = ["DELTA", "chapters", "running_example"]
@@ -116,7 +116,7 @@ def _first_moves(shelf: Shelf, setting: Setting) -> Iterator[Block]:
         f" {about(math.exp(-_EPSILON * setting.samples))}.",
     )
     proof = prove("(1 - epsilon)^m <= exp(-epsilon*m)", assume=(_RANGES[0], _RANGES[3]))
-    yield shelf.add("move-2-always", proof.certificate(), "Its second inequality, for all ε and m")
+    yield shelf.add("move-2-always", proof.certificate, "Its second inequality, for all ε and m")
 
 
 def _last_moves(shelf: Shelf, setting: Setting) -> Iterator[Block]:
@@ -175,6 +175,4 @@ def _last_moves(shelf: Shelf, setting: Setting) -> Iterator[Block]:
         " of a proof that works for every distribution.",
     )
     proof = prove("H*exp(-epsilon*m) <= delta", assume=(*_RANGES, "m >= log(H/delta)/epsilon"))
-    yield shelf.add(
-        "move-4-always", proof.certificate(), "That this m is enough, for all H, ε and δ"
-    )
+    yield shelf.add("move-4-always", proof.certificate, "That this m is enough, for all H, ε and δ")

@@ -5,8 +5,8 @@ from itertools import product
 from random import Random
 
 from oipac_verify.formats.lesson import Setting
-from oipac_verify.report.pages.blocks import Block, Section, Table
-from oipac_verify.report.pages.wording import about, both, power
+from oipac_verify.report.blocks import Block, Section, Table
+from oipac_verify.report.wording import about, both, power
 from oipac_verify.teaching.shelf import Shelf, example, value
 
 __all__ = ["chapters", "every_labeling"]

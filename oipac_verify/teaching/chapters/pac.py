@@ -5,20 +5,20 @@ from fractions import Fraction
 
 import numpy as np
 
-from oipac_verify.experiments.simulate import simulate
+from oipac_verify.auditing.simulation import simulate
 from oipac_verify.formats.lesson import Example
 from oipac_verify.kernel.printing import to_latex
 from oipac_verify.learner.pac.runs import fit, predict
-from oipac_verify.report.pages.blocks import Block, Box, Formula, Link, Section, Table
-from oipac_verify.report.pages.findings import statement
-from oipac_verify.report.pages.kinds.run import SUFFIX_AVERAGE, split, threshold_plot
-from oipac_verify.report.pages.wording import about
+from oipac_verify.report.blocks import Block, Box, Formula, Link, Section, Table
+from oipac_verify.report.findings import statement
+from oipac_verify.report.kinds.run import SUFFIX_AVERAGE, split, threshold_plot
+from oipac_verify.report.wording import about
+from oipac_verify.specification.claims.ledgers import enclose, shipped
+from oipac_verify.specification.guarantees import guarantee
 from oipac_verify.teaching.chapters.four_moves import DELTA
 from oipac_verify.teaching.checker_copies import HOLES
 from oipac_verify.teaching.shelf import Shelf
 from oipac_verify.verifier.dispatch import verify
-from oipac_verify.verifier.guarantees import guarantee
-from oipac_verify.verifier.ledgers import enclose, shipped
 
 __all__ = ["chapters"]
 

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from oipac_verify.auditing.samples import samples
+from oipac_verify.auditing.planning import samples
 from oipac_verify.formats.lesson import Setting
-from oipac_verify.report.pages.blocks import Block, Formula, Section, Table
-from oipac_verify.report.pages.wording import about
+from oipac_verify.report.blocks import Block, Formula, Section, Table
+from oipac_verify.report.wording import about
 from oipac_verify.teaching.chapters.four_moves import DELTA, running_example
 from oipac_verify.teaching.chapters.memoriser import every_labeling
 from oipac_verify.teaching.shelf import Shelf, example, value

@@ -7,8 +7,8 @@ from fractions import Fraction
 from oipac_verify.classes import generic_points, trace_of
 from oipac_verify.formats.lesson import Setting
 from oipac_verify.formats.patterns import to_strings
-from oipac_verify.report.pages.blocks import Block, Box, Formula, Mark, Section, Table
-from oipac_verify.report.pages.wording import about, power
+from oipac_verify.report.blocks import Block, Box, Formula, Mark, Section, Table
+from oipac_verify.report.wording import about, power
 from oipac_verify.teaching.chapters.memoriser import every_labeling
 from oipac_verify.teaching.shelf import Shelf, example, value
 

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 import sympy
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 from numpy.typing import NDArray
 
+from oipac_verify.classes.geometry import Geometry
+from oipac_verify.classes.vertices import from_vertices
 from oipac_verify.formats.cube import Weights
-from oipac_verify.formats.patterns import from_vertices
+from oipac_verify.runtime.settings import working_precision
 from oipac_verify.verifier.constants import paper_constants
 from oipac_verify.verifier.cube.cuts import Subgraph
-from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.cube.instance import decided
 from oipac_verify.verifier.cube.weights import sum_type
 from oipac_verify.verifier.outcome import Check, Status
@@ -109,7 +110,7 @@ def _compare(left: sympy.Expr, relation: str, right: sympy.Expr) -> Status:
 
 @lru_cache(maxsize=2**12)
 def _ball(term: sympy.Expr) -> Any:
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         if term.is_Rational:
             return arb(fmpq(term.p, term.q))
         first, *others = map(_ball, term.args)

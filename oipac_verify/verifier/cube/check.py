@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from oipac_verify.classes.geometry import Geometry
 from oipac_verify.errors import InputError
 from oipac_verify.formats.arrays import IntArray, decode_array
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.cube import CubeCertificate, check_vertices
 from oipac_verify.formats.tables.selection import members
-from oipac_verify.progress import track
+from oipac_verify.runtime.progress import track
 from oipac_verify.verifier.constants import theorem_2_checks
 from oipac_verify.verifier.cube import statements
 from oipac_verify.verifier.cube.chain import check_chain
 from oipac_verify.verifier.cube.cuts import Subgraph, check_cut, conclude_least
-from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.cube.instance import Cube
 from oipac_verify.verifier.cube.losses import check_orientation, check_rule
 from oipac_verify.verifier.cube.source import check_source, unconfirmed

@@ -10,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import Cut
-from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.cube.instance import EXACT, decided
 from oipac_verify.verifier.outcome import Check, Status
 

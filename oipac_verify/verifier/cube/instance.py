@@ -7,11 +7,12 @@ from typing import Any
 
 import sympy
 
+from oipac_verify.classes.geometry import Geometry
+from oipac_verify.errors import UndecidedError
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import CubeCertificate
 from oipac_verify.formats.patterns import pattern_of
 from oipac_verify.verifier import smt
-from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
 
@@ -58,7 +59,7 @@ class Cube:
             engine = "z3, on the extremes of an exact sweep"
             try:
                 found = sweep()
-            except TimeoutError:
+            except UndecidedError:
                 return Check(name, Status.UNDECIDED, f"{claim}: the sweep ran out of time")
             status, failure = smt.decide(name, found.extremes, self.options)[0], found.failure
         if failure is not None:

@@ -8,14 +8,10 @@ from typing import Any
 import numpy as np
 import sympy
 
+from oipac_verify.classes.vertices import from_vertices, to_vertices
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import LeaveOneOut, Orientation, Rule, Weights
-from oipac_verify.formats.patterns import (
-    from_vertices,
-    pattern_of,
-    to_matrix,
-    to_vertices,
-)
+from oipac_verify.formats.patterns import pattern_of, to_matrix
 from oipac_verify.verifier.constants import paper_constants
 from oipac_verify.verifier.cube import statements
 from oipac_verify.verifier.cube.instance import EXACT, Cube, Place, Sweep, any_of, decided

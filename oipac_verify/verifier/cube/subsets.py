@@ -15,11 +15,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.cube import Weights
-from oipac_verify.progress import track
-from oipac_verify.verifier.clock import time_limit
+from oipac_verify.runtime.deadline import Deadline
+from oipac_verify.runtime.progress import track
 from oipac_verify.verifier.cube import statements
-from oipac_verify.verifier.cube.geometry import Geometry
 from oipac_verify.verifier.cube.instance import Cube, Place, Sweep, any_of
 from oipac_verify.verifier.outcome import Check
 
@@ -55,7 +55,11 @@ class _Search:
     """Coordinates are renumbered so that those with the least effect on the widths come on top."""
 
     def __init__(self, geometry: Geometry, weights: Weights, seconds: float) -> None:
-        self.geometry, self.weights, self.pause = geometry, weights, time_limit(seconds)
+        self.geometry, self.weights, self.check_time = (
+            geometry,
+            weights,
+            Deadline(seconds).remaining,
+        )
         n, widths = geometry.n, geometry.widths * _STEPS
         # Weights are counted in units of 1/unit, and no sum or difference of them reaches 4n.
         self.unit = weights.denominator * _STEPS
@@ -98,7 +102,7 @@ class _Search:
         self, free: int, vertices: NDArray[Any], tops: NDArray[Any], spent: NDArray[Any]
     ) -> Place | None:
         """Search below these nodes. `spent` is the decided tilted weight less ρ."""
-        self.pause()
+        self.check_time()
         numerators = self.weights.numerators[vertices][:, self.order[:free]]
         rows = numerators.astype(self.dtype) * _STEPS - self.tilts[:free]
         totals = np.column_stack([spent, np.sort(rows)[:, ::-1]]).cumsum(axis=1)

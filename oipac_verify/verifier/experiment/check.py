@@ -10,15 +10,16 @@ from numpy.typing import NDArray
 
 from oipac_verify.bounds.decimals import shown_above
 from oipac_verify.classes import resolve
-from oipac_verify.errors import InputError
+from oipac_verify.errors import InputError, UndecidedError
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.experiment import OUTCOMES, ExperimentCertificate
-from oipac_verify.progress import track
+from oipac_verify.formats.run import check_seed
+from oipac_verify.runtime.deadline import Deadline
+from oipac_verify.runtime.progress import track
 from oipac_verify.specification.distributions import Distribution, Draw
-from oipac_verify.specification.split import blocks, check_seed
-from oipac_verify.verifier.clock import time_limit
+from oipac_verify.specification.split import blocks
+from oipac_verify.specification.trials import ASSUMPTIONS, cells_of, facts
 from oipac_verify.verifier.experiment.figures import Figures
-from oipac_verify.verifier.experiment.trials import ASSUMPTIONS, cells_of, facts
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
 from oipac_verify.verifier.run.scores import suffix_scores
@@ -44,13 +45,13 @@ def check(document: Document, options: Options) -> Findings:
 
 
 def _check_trials(certificate: ExperimentCertificate, seconds: float) -> Check:
-    design, pause = certificate.design, time_limit(seconds)
+    design, check_time = certificate.design, Deadline(seconds).remaining
     trials = product(cells_of(design), range(design.trials))
     with track("trials", len(certificate.outcomes)) as advance:
         for (cell, trial), stated in zip(trials, certificate.outcomes.tolist(), strict=True):
             try:
-                replayed = cell.run(trial, partial(_refit, pause))
-            except TimeoutError:
+                replayed = cell.run(trial, partial(_refit, check_time))
+            except UndecidedError:
                 return Check("trials", Status.UNDECIDED, "the replay reached the time limit")
             for name, claimed, found in zip(OUTCOMES, stated, replayed, strict=True):
                 if claimed != found:
@@ -63,13 +64,13 @@ def _check_trials(certificate: ExperimentCertificate, seconds: float) -> Check:
 
 
 def _refit(
-    pause: Callable[[], None], source: Distribution, rule: str, draw: Draw
+    check_time: Callable[[], object], source: Distribution, rule: str, draw: Draw
 ) -> tuple[NDArray[np.bool_], int]:
-    pause()
+    check_time()
     hypotheses, points = resolve(source.hypotheses), source.inputs[draw.places]
     training, validation = blocks(len(points))
     scores = suffix_scores(
-        hypotheses, rule, points[training], draw.labels[training], source.inputs, pause
+        hypotheses, rule, points[training], draw.labels[training], source.inputs, check_time
     )
     threshold, errors = best_threshold(scores[draw.places[validation]], draw.labels[validation])
     return np.zeros(len(scores), bool) if threshold is None else scores >= threshold, errors

@@ -18,10 +18,10 @@ from oipac_verify.bounds.risk import fitted_risk_bound, hoeffding_bound
 from oipac_verify.bounds.sizes import FINITE_LAWS
 from oipac_verify.classes import resolve
 from oipac_verify.formats.experiment import Design
+from oipac_verify.formats.run import block_size
 from oipac_verify.specification import gibbs
-from oipac_verify.specification.split import block_size
-from oipac_verify.verifier.experiment.trials import Cell, cells_of
-from oipac_verify.verifier.guarantees import GUARANTEES, guarantee
+from oipac_verify.specification.guarantees import GUARANTEES, guarantee
+from oipac_verify.specification.trials import Cell, cells_of
 from oipac_verify.verifier.outcome import Check, Status
 
 __all__ = ["CellFigures", "Figures", "Tally"]

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from oipac_verify.errors import InputError
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.proof import ProofCertificate, ProvedFile
+from oipac_verify.specification.claims.links import Theory
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
-from oipac_verify.verifier.proof.links import Theory
 from oipac_verify.verifier.proof.verdicts import (
+    ClaimReport,
     Decision,
     Obligation,
-    Result,
     export_scripts,
     replay,
     settle,
@@ -51,7 +51,7 @@ def check(document: Document, options: Options) -> Findings:
     return Findings(tuple(checks), facts | ({"quantities": notes} if notes else {}), assumptions)
 
 
-def _replayed(file: ProvedFile, timeout: float) -> list[Result]:
+def _replayed(file: ProvedFile, timeout: float) -> list[ClaimReport]:
     def decide(obligations: Sequence[Obligation]) -> list[Decision]:
         absent = {"verdict": "unknown"}
         evidence = [file.evidence.get(o.claim.id, {}).get(o.part, absent) for o in obligations]
@@ -70,7 +70,7 @@ def _replayed(file: ProvedFile, timeout: float) -> list[Result]:
     return results
 
 
-def _check(name: str, result: Result, allow_assumed: bool) -> Check:
+def _check(name: str, result: ClaimReport, allow_assumed: bool) -> Check:
     faults = [d.judgement.reason for d in result.decisions.values() if d.judgement.rejected]
     notes = [result.reason] if result.verdict != "proved" else []
     if faults:

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple, TypeAlias
 
 from oipac_verify.errors import InputError
 from oipac_verify.formats.claims import Claim, ClaimVerdict
-from oipac_verify.formats.files import PathLike
 from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.kernel.terms import Statement
-from oipac_verify.verifier.proof.links import MAIN, Theory
-from oipac_verify.workers import Stopped, run_all
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.pool import Failure, run_limited
+from oipac_verify.specification.claims.links import MAIN, Theory
 
 __all__ = [
+    "ClaimReport",
     "Decision",
     "Obligation",
-    "Result",
     "decide_in_workers",
     "explain",
     "export_scripts",
@@ -55,7 +55,7 @@ Decide: TypeAlias = Callable[[Sequence[Obligation]], Sequence[Decision]]
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class ClaimReport:
     """The verdict on one claim. It is true only if that is "proved", resting on nothing.
 
     `witness` gives exact values at which the claim is false, or undefined if it is ill-posed.
@@ -127,7 +127,7 @@ class Result:
         return f"<{self.id}: {self.verdict}>"
 
 
-def settle(theory: Theory, names: Iterable[str], decide: Decide) -> list[Result]:
+def settle(theory: Theory, names: Iterable[str], decide: Decide) -> list[ClaimReport]:
     """The verdicts on these claims and on all beneath them, in the file's order.
 
     `decide` gets every obligation at once, so that it can work on them in parallel.
@@ -142,10 +142,10 @@ def settle(theory: Theory, names: Iterable[str], decide: Decide) -> list[Result]
     decisions: dict[str, dict[str, Decision]] = {name: {} for name in chosen}
     for obligation, decision in zip(obligations, decide(obligations), strict=True):
         decisions[obligation.claim.id][obligation.part] = decision
-    results: dict[str, Result] = {}
+    results: dict[str, ClaimReport] = {}
     for name in chosen:
         lemmas = [results[lemma] for lemma in theory.lemmas(name)]
-        result = Result(
+        result = ClaimReport(
             theory.claims[name],
             theory.file.name,
             "ill-posed",
@@ -163,13 +163,17 @@ def decide_in_workers(
     function: str, calls: Sequence[tuple[Any, ...]], timeout: float, description: str
 ) -> list[Decision]:
     """Run a function that returns a `Decision`; a call that has to be stopped is unknown."""
-    answers = run_all(function, calls, seconds=timeout + _GRACE_SECONDS, description=description)
-    return [
-        Decision(Judgement("unknown", answer.reason), None, timeout, answer.is_fault)
-        if isinstance(answer, Stopped)
-        else answer
-        for answer in answers
-    ]
+    answers = run_limited(
+        function, calls, seconds=timeout + _GRACE_SECONDS, description=description
+    )
+    return [_stopped(a, timeout) if isinstance(a, Failure) else a for a in answers]
+
+
+def _stopped(failure: Failure, seconds: float) -> Decision:
+    reason = (
+        f"stopped by a fault of ours ({failure.reason})" if failure.is_fault else failure.reason
+    )
+    return Decision(Judgement("unknown", reason), None, seconds, failure.is_fault)
 
 
 def replay(evidence: Sequence[tuple[Statement, object]], timeout: float) -> list[Decision]:
@@ -178,7 +182,7 @@ def replay(evidence: Sequence[tuple[Statement, object]], timeout: float) -> list
     return decide_in_workers("oipac_verify.verifier.proof.replay:judge", calls, timeout, "checking")
 
 
-def export_scripts(results: Sequence[Result], folder: PathLike) -> None:
+def export_scripts(results: Sequence[ClaimReport], folder: PathLike) -> None:
     """Write each step that z3 decided as a stand-alone SMT-LIB script."""
     from oipac_verify.verifier.smt import export
 
@@ -190,7 +194,7 @@ def export_scripts(results: Sequence[Result], folder: PathLike) -> None:
                 export(folder, f"{stem}.{part.replace(' ', '')}.{step}", script)
 
 
-def _assumed_beneath(lemmas: Iterable[Result]) -> tuple[str, ...]:
+def _assumed_beneath(lemmas: Iterable[ClaimReport]) -> tuple[str, ...]:
     found: list[str] = []
     for lemma in lemmas:
         found += lemma.rests_on
@@ -199,7 +203,7 @@ def _assumed_beneath(lemmas: Iterable[Result]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def _conclude(result: Result, lemmas: Iterable[Result], theory: Theory) -> Result:
+def _conclude(result: ClaimReport, lemmas: Iterable[ClaimReport], theory: Theory) -> ClaimReport:
     claim, main = result.claim, result.decisions[MAIN].judgement
     # Values that meet the claim's assumptions and break its goal stand whatever the lemmas' fate.
     if main.verdict == "refuted":

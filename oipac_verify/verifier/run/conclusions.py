@@ -10,8 +10,8 @@ from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.run import RunCertificate
 from oipac_verify.specification.cube_rule import orientation_of
 from oipac_verify.specification.gibbs import effective_complexity, list_size
+from oipac_verify.specification.guarantees import guarantee
 from oipac_verify.verifier.constants import paper_constants, theorem_1_checks
-from oipac_verify.verifier.guarantees import guarantee
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
 from oipac_verify.verifier.run.risk import risk_check

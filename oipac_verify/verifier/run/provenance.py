@@ -8,11 +8,11 @@ import numpy as np
 
 from oipac_verify.bounds.decimals import shown_above
 from oipac_verify.classes import is_builtin, reads_predictions
-from oipac_verify.formats.run import RULES, RunCertificate
+from oipac_verify.formats.run import RULES, RunCertificate, check_seed
 from oipac_verify.formats.tables import Sample, TableRecord
 from oipac_verify.formats.tables.sample import digest_of
 from oipac_verify.formats.tables.table import listed
-from oipac_verify.specification.split import check_seed, shuffle
+from oipac_verify.specification.split import shuffle
 from oipac_verify.verifier.choices import check_rows, column_sets, label_splits
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status

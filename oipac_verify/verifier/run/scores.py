@@ -1,7 +1,6 @@
 """Recomputing the suffix average (14) and the leave-one-out loss, in integers."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
 from typing import Any, Protocol
@@ -11,7 +10,8 @@ from numpy.typing import NDArray
 
 from oipac_verify.classes import HypothesisClass, trace_of
 from oipac_verify.formats.run import Labels, Points, Scores
-from oipac_verify.progress import track
+from oipac_verify.runtime.progress import track
+from oipac_verify.runtime.threads import in_threads
 from oipac_verify.specification.cube_rule import cube_score
 from oipac_verify.specification.gibbs import (
     GRID,
@@ -65,23 +65,23 @@ def suffix_scores(
     points: Points,
     labels: Labels,
     queries: Points,
-    pause: Callable[[], None] = lambda: None,
+    check_time: Callable[[], object] = lambda: None,
 ) -> Scores:
-    """(14) times its denominator, from 2k − 1 rows. `pause` runs often, and may raise to stop."""
+    """(14) times its denominator, from 2k − 1 rows. `check_time` raises to stop the work."""
     if rule == "cube" or hypotheses.name not in _FAMILIES:
-        return scores_by_query(hypotheses, rule, points, labels, queries, pause)
+        return scores_by_query(hypotheses, rule, points, labels, queries, check_time)
     k = (len(points) + 1) // 2
     family = _FAMILIES[hypotheses.name](points, labels, queries)
 
     def vote(stretch: tuple[range, int]) -> Scores:
-        pause()
+        check_time()
         votes = family.votes(*stretch)
         advance(len(stretch[0]))
         return votes
 
     work = stretches(hypotheses, points.shape[1], k)
-    with track("scores", k) as advance, ThreadPoolExecutor(2) as pool:
-        parts = pool.map(vote, work) if k >= _THREADED_FROM else map(vote, work)
+    with track("scores", k) as advance:
+        parts = in_threads(vote, work) if k >= _THREADED_FROM else map(vote, work)
         return sum(parts, np.zeros(len(queries), dtype=np.int64))
 
 

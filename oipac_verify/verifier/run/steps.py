@@ -6,10 +6,11 @@ from itertools import groupby
 import numpy as np
 
 from oipac_verify.classes import HypothesisClass
+from oipac_verify.errors import UndecidedError
 from oipac_verify.formats.run import Labels, RunCertificate, Scores
+from oipac_verify.runtime.deadline import Deadline
 from oipac_verify.specification.split import blocks
 from oipac_verify.specification.suffix import denominator
-from oipac_verify.verifier.clock import time_limit
 from oipac_verify.verifier.outcome import Check, Status
 from oipac_verify.verifier.run.scores import suffix_scores
 
@@ -26,12 +27,12 @@ def check_scores(run: RunCertificate, hypotheses: HypothesisClass, timeout: floa
         return Check("scores", Status.REFUTED, detail, EXACT, witness=witness)
     if not run.k:
         return Check("scores", Status.HOLDS, "there are none, as n < 6", EXACT)
-    pause = time_limit(timeout)
+    check_time = Deadline(timeout).remaining
     training, validation = blocks(run.n)
     rows = run.inputs[training], run.signs[training]
     try:
-        scores = suffix_scores(hypotheses, run.rule, *rows, run.inputs[validation], pause)
-    except TimeoutError:
+        scores = suffix_scores(hypotheses, run.rule, *rows, run.inputs[validation], check_time)
+    except UndecidedError:
         detail = f"recomputing the scores took over {timeout:g} s; allow more with --timeout"
         return Check("scores", Status.UNDECIDED, detail)
     wrong = np.flatnonzero(scores != run.scores.astype(np.int64))

@@ -1,1 +1,0 @@
-"""Simulations on distributions whose risks are known exactly."""

@@ -1,0 +1,168 @@
+"""The parts of an explanation. They hold plain text and numbers, never markup."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from oipac_verify.report.figures.diagram import Diagram
+
+__all__ = [
+    "Beside",
+    "Block",
+    "Box",
+    "Cell",
+    "Checklist",
+    "Code",
+    "Explorer",
+    "Formula",
+    "Headline",
+    "Link",
+    "Mark",
+    "Plot",
+    "Section",
+    "Series",
+    "Shares",
+    "Table",
+]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Mathematics, as a terminal shows it and as a page typesets it."""
+
+    text: str
+    latex: str
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A status or a verdict, which is shown as a symbol and the word."""
+
+    word: str
+
+
+@dataclass(frozen=True)
+class Link:
+    """A file beside the page."""
+
+    target: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    """Lines to be shown as they are."""
+
+    lines: Sequence[str]
+
+
+Item: TypeAlias = str | int | Formula | Mark | Link
+Cell: TypeAlias = Item | tuple[Item, ...]
+"""The items of a tuple stand one above another."""
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+@dataclass(frozen=True)
+class Headline:
+    """The verdict and its subject. In a terminal, nothing else starts at the margin."""
+
+    mark: Mark
+    text: str
+
+
+@dataclass(frozen=True)
+class Checklist:
+    """Sentences, each beside its status."""
+
+    rows: Sequence[tuple[Mark, str]]
+
+
+@dataclass(frozen=True)
+class Series:
+    """One curve. Its floats are only ever drawn."""
+
+    name: str
+    x: Sequence[float]
+    y: Sequence[float]
+    style: Literal["points", "line", "steps", "dots"] = "points"
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Curves on one pair of axes. Their names are ours: a user's text belongs in a table."""
+
+    caption: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    log: Literal["", "x", "y", "xy"] = ""
+
+
+@dataclass(frozen=True)
+class Shares:
+    """A whole cut into named parts, each with its size."""
+
+    parts: Sequence[tuple[str, int]]
+
+
+@dataclass(frozen=True)
+class Box:
+    """Blocks under a small heading. A page shows a `folded` box only when it is opened."""
+
+    title: str
+    blocks: Sequence[Block]
+    mark: Mark | None = None
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Beside:
+    """Boxes side by side, where there is room."""
+
+    boxes: Sequence[Box]
+
+
+@dataclass(frozen=True)
+class Explorer:
+    """Views of one graph, and a panel for each node's key. Text shows the `chosen` panel alone.
+
+    `remarks` stay above whichever panel is open. With an `answer`, the reader edits that
+    certificate by clicking, and saves it as `answer_name`.
+    """
+
+    views: Sequence[Diagram]
+    panels: Mapping[str, Box]
+    chosen: str
+    shown: int = 0
+    remarks: Sequence[Block] = ()
+    answer: Mapping[str, object] | None = None
+    answer_name: str = ""
+
+
+Block: TypeAlias = (
+    str
+    | Formula
+    | Link
+    | Code
+    | Headline
+    | Checklist
+    | Table
+    | Plot
+    | Shares
+    | Box
+    | Beside
+    | Explorer
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]

@@ -1,0 +1,1 @@
+"""Pictures, plots and formulas that the kinds put among their blocks."""

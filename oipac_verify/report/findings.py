@@ -1,0 +1,164 @@
+"""What every kind's explanation says about the verifier's report."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from importlib import import_module
+from typing import Any
+
+from oipac_verify.report.blocks import Block, Box, Checklist, Code, Headline, Mark, Section, Table
+from oipac_verify.report.render.terminal import value_text
+from oipac_verify.report.wording import counted
+from oipac_verify.verifier.outcome import Check, Report, Status, Verdict
+
+__all__ = [
+    "answer",
+    "assumed",
+    "checks_section",
+    "fact_texts",
+    "failure_sections",
+    "figures",
+    "mark_of",
+    "obstacle",
+    "statement",
+    "summary",
+]
+
+_MOST_FAILURES = 5
+_MOST_ASSUMPTIONS = 6
+_FAILURES = (Status.MALFORMED, Status.REFUTED, Status.UNDECIDED)
+
+
+def summary(report: Report) -> str:
+    """The verdict in a sentence."""
+    statuses = [check.status for check in report.checks]
+    match report.verdict:
+        case Verdict.VERIFIED:
+            vacuous = sum(c.vacuous and c.status is Status.HOLDS for c in report.checks)
+            aside = f", {vacuous} of them vacuously" if vacuous else ""
+            holding = counted(statuses.count(Status.HOLDS), "check holds", "checks hold")
+            given = counted(len(report.assumptions), "assumption")
+            rests = f" This rests on {given}, listed at the end." * bool(report.assumptions)
+            return f"{holding}{aside}, and none fails.{rests}"
+        case Verdict.REFUTED:
+            failing = counted(statuses.count(Status.REFUTED), "check fails", "checks fail")
+            return f"Do not rely on this certificate: {failing}."
+        case Verdict.MALFORMED:
+            return "This input cannot be checked as it stands, so it establishes nothing."
+    return "Nothing was refuted, but not everything could be checked. That is not a pass."
+
+
+def obstacle(report: Report) -> str:
+    """The gravest check that keeps a report from being verified, on one line."""
+    for check in _failures(report.checks):
+        return f"{check.status.upper()} {_sentence(check)}"
+    return "nothing was established"
+
+
+def fact_texts(report: Report) -> dict[str, str]:
+    """Which instance was checked. A long glossary is no part of that."""
+    facts = ((name, value) for name, value in report.facts.items() if name != "quantities")
+    return {name.replace("_", " "): value_text(value) for name, value in facts}
+
+
+def mark_of(report: Report, name: str) -> Mark:
+    """How a check ended. One that was never reached is undecided."""
+    found = [check for check in report.checks if check.name == name]
+    return _mark(found[0]) if found else Mark(Status.UNDECIDED)
+
+
+def statement(report: Report, name: str, title: str) -> list[Block]:
+    """A check in the verifier's own words; nothing if it was not made."""
+    return [Box(title, [c.detail], _mark(c)) for c in report.checks if c.name == name]
+
+
+def figures(report: Report, name: str) -> Mapping[str, Any]:
+    """What the verifier computed for a check, whether or not that holds."""
+    found = (check for check in report.checks if check.name == name)
+    return next(({**check.values, **(check.witness or {})} for check in found), {})
+
+
+def failure_sections(
+    report: Report,
+    arithmetic: Callable[[Check], Sequence[Block]] = lambda _: (),
+    unless: Collection[str] = (),
+) -> list[Section]:
+    """The checks that stand in the way, `unless` they are named for explaining elsewhere.
+
+    `arithmetic` may spell out a witness.
+    """
+    failures = _failures([check for check in report.checks if check.name not in unless])
+    blocks: list[Block] = [
+        Box(check.name, arithmetic(check) or _witness(check), Mark(check.status))
+        for check in failures[:_MOST_FAILURES]
+    ]
+    if len(failures) > _MOST_FAILURES:
+        blocks.append(f"The list of checks below has {len(failures) - _MOST_FAILURES:,} more.")
+    title = "What stays open" if report.verdict is Verdict.UNDECIDED else "Where it fails"
+    return [Section(title, blocks)] if blocks else []
+
+
+def checks_section(report: Report) -> Section:
+    """What is assumed, and every check with what established it."""
+    return Section("What was checked", list(_checks(report, folded=len(report.checks) > 12)))
+
+
+def answer(report: Report) -> list[Block]:
+    """One screen: the verdict, what fails, what the kind's module says, and the assumptions."""
+    failures = _failures(report.checks)
+    rows = [(Mark(check.status), _sentence(check)) for check in failures[:_MOST_FAILURES]]
+    if len(failures) > _MOST_FAILURES:
+        rest = counted(len(failures) - _MOST_FAILURES, "more check does", "more checks do")
+        rows.append((Mark(Status.NOTE), f"{rest} not hold; --verbose lists every check"))
+    blocks: list[Block] = [Headline(Mark(report.verdict), report.path or "certificate")]
+    blocks.append(Checklist(rows))
+    if report.kind and report.verdict is not Verdict.MALFORMED:
+        blocks += import_module(f"{__package__}.kinds.{report.kind}").answer(report)
+    return [*blocks, assumed(report.assumptions)]
+
+
+def assumed(assumptions: Sequence[str]) -> Checklist:
+    """What no computation confirms, cut short where it would fill the screen."""
+    rows = list(assumptions[:_MOST_ASSUMPTIONS])
+    if len(assumptions) > _MOST_ASSUMPTIONS:
+        rows.append(f"and {len(assumptions) - _MOST_ASSUMPTIONS:,} more, which --verbose lists")
+    return Checklist([(Mark("assumed"), sentence) for sentence in rows])
+
+
+def _sentence(check: Check) -> str:
+    witness = f" ({value_text(check.witness)})" if check.witness else ""
+    return f"{check.name}: {check.detail}{witness}"
+
+
+def _failures(checks: Sequence[Check]) -> list[Check]:
+    return [check for status in _FAILURES for check in checks if check.status is status]
+
+
+def _mark(check: Check) -> Mark:
+    return Mark("vacuous" if check.vacuous and check.status is Status.HOLDS else check.status)
+
+
+def _witness(check: Check) -> list[Block]:
+    blocks: list[Block] = [check.detail]
+    if check.witness:
+        rows = [(key.replace("_", " "), value_text(value)) for key, value in check.witness.items()]
+        blocks.append(Table(("The verifier's witness", "Value"), rows))
+    if check.values.get("lines"):
+        blocks.append(Code(check.values["lines"]))
+    return blocks
+
+
+def _checks(report: Report, *, folded: bool) -> Iterator[Block]:
+    if report.assumptions:
+        count = counted(len(report.assumptions), "statement")
+        many = folded and len(report.assumptions) > 6
+        yield Box(
+            f"{count} that no computation confirms", report.assumptions, Mark("assumed"), many
+        )
+    if any(check.vacuous for check in report.checks):
+        yield "A vacuous statement is true but says nothing here: no outcome could have broken it."
+    rows = []
+    for check in report.checks:
+        witness = f" (witness: {value_text(check.witness)})" if check.witness else ""
+        vacuous = " (vacuous)" if check.vacuous and check.status is not Status.HOLDS else ""
+        rows.append((check.name, _mark(check), check.detail + witness + vacuous, check.engine))
+    table = Table(("Check", "Outcome", "Statement", "By"), rows)
+    yield Box(f"All {len(rows):,} checks", [table], folded=True) if folded else table

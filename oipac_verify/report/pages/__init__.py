@@ -1,1 +1,0 @@
-"""Explanations: one model of blocks, filled in for each kind, and shown as a page or as text."""

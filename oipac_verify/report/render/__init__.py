@@ -1,0 +1,1 @@
+"""Turning blocks into terminal text and into pages."""

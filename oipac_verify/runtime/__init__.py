@@ -1,0 +1,1 @@
+"""What every layer needs: files, numbers, progress, time limits, and the one pool of workers."""

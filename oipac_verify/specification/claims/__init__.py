@@ -1,0 +1,1 @@
+"""What the claims of a file state, and how they link. Prover and verifier must agree on this."""

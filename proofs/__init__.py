@@ -1,1 +1,0 @@
-"""The ledgers of constants, as claim files."""
