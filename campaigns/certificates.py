@@ -15,7 +15,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from importlib import import_module
 from itertools import count, islice
 from pathlib import Path
@@ -25,10 +24,8 @@ from typing import Any, Protocol, cast
 from campaigns import kinds
 from campaigns.damage import damage
 from oipac_verify import verify
-from oipac_verify.formats.container import Certificate, Document
+from oipac_verify.formats.container import Document, Source, document_of
 from oipac_verify.report.render.terminal import report_text
-from oipac_verify.verifier import smt
-from oipac_verify.verifier.options import Options
 
 __all__ = ["KINDS", "Case", "Kind", "Trial", "plain", "trials"]
 
@@ -76,9 +73,9 @@ class Trial:
     fault: str
 
 
-def plain(certificate: Certificate) -> Document:
+def plain(certificate: Source) -> Document:
     """A certificate as plain JSON values."""
-    text = json.dumps(certificate.to_document(), default=lambda array: array.tolist())
+    text = json.dumps(document_of(certificate), default=lambda array: array.tolist())
     return cast(Document, json.loads(text))
 
 
@@ -126,13 +123,6 @@ def _may_be_true(kind: Kind, case: Case) -> bool:
         return False
 
 
-def _remember_obligations() -> None:
-    """Sibling mutants share most of their obligations, so ask z3 about each text once."""
-    decide = smt.decide
-    once = lru_cache(maxsize=2**10)(lambda script: decide("", script, Options()))
-    smt.decide = lambda name, script, options: once(script)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="*", default=KINDS, help=f"any of {', '.join(KINDS)}")
@@ -140,7 +130,6 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a folder for the wrongly judged documents")
     arguments = parser.parse_args()
-    _remember_obligations()
     faults = 0
     for name in arguments.kinds:
         tally: Counter[str] = Counter()

@@ -20,8 +20,8 @@ from unittest.mock import patch
 from oipac_verify import InputError, certify
 from oipac_verify.formats.claims import read_claims
 from oipac_verify.formats.cube import CubeCertificate
-from oipac_verify.formats.patterns import read_patterns
 from oipac_verify.formats.tables import Selection, delimited, features, read_sample
+from oipac_verify.formats.trace_file import read_patterns
 from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.kernel.printing import to_latex
 from oipac_verify.kernel.syntax import parse_comparisons

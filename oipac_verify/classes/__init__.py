@@ -1,15 +1,9 @@
-"""Hypothesis classes: points in, trace out. They never see a label, and they are trusted."""
+"""Hypothesis classes, which are trusted.
 
-from oipac_verify.classes.catalogue import is_builtin, reads_predictions, resolve
-from oipac_verify.classes.protocol import HypothesisClass
-from oipac_verify.classes.traces import generic_points, trace_of, vc_bound
+The exports are listed in __init__.pyi. Each is imported on first use, so that the verdict on a
+bare trace relies on no class.
+"""
 
-__all__ = [
-    "HypothesisClass",
-    "generic_points",
-    "is_builtin",
-    "reads_predictions",
-    "resolve",
-    "trace_of",
-    "vc_bound",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

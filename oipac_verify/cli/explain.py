@@ -30,7 +30,7 @@ def command(
     seed: options.Seed = None,
     delta: options.Delta = None,
     cut: options.Cuts = None,
-    engine: options.Engine = "sweep",
+    engine: options.Engine = "auto",
     timeout: options.CheckTimeout = 600,
     allow_assumed: AllowAssumed = False,
 ) -> None:

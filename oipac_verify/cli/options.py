@@ -77,7 +77,7 @@ Cuts = Annotated[
     typer.Option(metavar="VERTICES", help="A cut of your own, such as 0,1,3. Repeatable."),
 ]
 Engine = Annotated[
-    str, typer.Option(metavar="sweep|z3", help="z3 decides small cubes with no sweep.")
+    str, typer.Option(metavar="auto|sweep|z3", help="Whether z3 also decides a small cube.")
 ]
 CheckTimeout = Annotated[float, typer.Option(help="Seconds for each search or solver call.")]
 

@@ -24,7 +24,7 @@ def command(
     seed: options.Seed = None,
     delta: options.Delta = None,
     cut: options.Cuts = None,
-    engine: options.Engine = "sweep",
+    engine: options.Engine = "auto",
     smt2: Annotated[Path | None, typer.Option(help="A folder for the z3 obligations.")] = None,
     timeout: options.CheckTimeout = 600,
     allow_assumed: AllowAssumed = False,

@@ -4,12 +4,8 @@ An archive holds the JSON as the bytes of the member ``document``. There each ar
 ``{"$array": NAME}``, and NAME is the member that holds it.
 """
 
-import io
 import json
-import math
 import os
-import warnings
-import zipfile
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self, TypeAlias, runtime_checkable
 
@@ -43,7 +39,6 @@ MAX_JSON_GROUPS = 2**23
 """Lists, objects and strings. Each takes some twenty times more memory than text."""
 
 MAX_JSON_ITEMS = 2**26
-MAX_MEMBERS = 10_000
 MAX_ARCHIVE_BYTES = 2**30
 """The size of an archive, both packed and unpacked."""
 
@@ -186,7 +181,9 @@ def read_document(path: PathLike) -> Document:
     if suffix in _MISTAKEN:
         raise InputError(f"not a certificate: {_MISTAKEN[suffix]}")
     if suffix == ".npz":
-        members = _unpack(read_bytes(path, limit=MAX_ARCHIVE_BYTES))
+        from oipac_verify.formats.archive import unpack
+
+        members = unpack(read_bytes(path, limit=MAX_ARCHIVE_BYTES), MAX_ARCHIVE_BYTES)
         if "document" not in members:
             raise InputError('not a certificate: the archive has no member "document"')
         text = members.pop("document").tobytes()
@@ -253,42 +250,3 @@ def _check_limits(text: bytes) -> None:
     digits = text.translate(bytes.maketrans(b"0123456789", b"1" * 10))
     if b"1" * (MAX_DIGITS + 1) in digits:
         raise LimitError(f"a number is longer than the limit of {MAX_DIGITS:,} digits")
-
-
-def _unpack(packed: bytes) -> dict[str, NDArray[Any]]:
-    # zipfile lists every member before it can be asked how many there are.
-    if packed.count(b"PK\1\2") > MAX_MEMBERS:
-        raise LimitError(f"the archive is past the limit of {MAX_MEMBERS:,} members")
-    try:
-        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-            entries = archive.infolist()
-            # zipfile stops at the declared sizes, so an entry cannot outgrow this sum.
-            if sum(entry.file_size for entry in entries) > MAX_ARCHIVE_BYTES:
-                raise LimitError(
-                    f"the archive unpacks past the limit of {MAX_ARCHIVE_BYTES:,} bytes"
-                )
-            members = {e.filename.removesuffix(".npy"): _member(archive, e) for e in entries}
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # zipfile and NumPy's header parser raise many undocumented kinds.
-        raise InputError(f"not a readable .npz archive: {error}") from error
-    if len(members) < len(entries):
-        raise InputError("the archive has two members of one name")
-    return members
-
-
-def _member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> NDArray[Any]:
-    # Other codecs are decompressed with no bound on the output.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InputError(f"the member {entry.filename!r} is neither stored nor deflated")
-    with archive.open(entry) as file, warnings.catch_warnings(action="ignore"):
-        if np.lib.format.read_magic(file) != (1, 0):
-            raise InputError(f"the member {entry.filename!r} is not in NPY format 1.0")
-        shape, fortran, dtype = np.lib.format.read_array_header_1_0(file)
-        size = math.prod(shape) * dtype.itemsize
-        if dtype.kind not in "iuf" or min(shape, default=0) < 0 or max(shape, default=0) > 2**31:
-            raise InputError(f"the member {entry.filename!r} is not an array of numbers")
-        if size != entry.file_size - file.tell():
-            raise InputError(f"the member {entry.filename!r} is not of the size it declares")
-        flat = np.frombuffer(file.read(size), dtype=dtype)
-    return flat.reshape(shape, order="F" if fortran else "C")

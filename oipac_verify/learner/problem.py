@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from oipac_verify.classes import generic_points, reads_predictions, resolve, trace_of
 from oipac_verify.errors import InputError
 from oipac_verify.formats.cube import MAX_POINTS, Source, check_points
-from oipac_verify.formats.patterns import read_patterns, to_matrix, to_strings
+from oipac_verify.formats.patterns import to_matrix, to_strings
 from oipac_verify.formats.tables import Selection, read_sample
 from oipac_verify.formats.tables.selection import members
+from oipac_verify.formats.trace_file import read_patterns
 from oipac_verify.runtime.files import PathLike
 
 __all__ = ["Problem", "pose"]

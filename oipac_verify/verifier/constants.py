@@ -5,20 +5,17 @@ Both are read from the paper's ledger, where they are proved for all values.
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from itertools import count
 
 from oipac_verify.bounds.decimals import shown_above, shown_below
-from oipac_verify.errors import InputError, UndecidedError
+from oipac_verify.errors import InputError
 from oipac_verify.kernel.points import truth
 from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.smtlib import Encoding
-from oipac_verify.kernel.solver import solve
+from oipac_verify.kernel.solver import export, is_unsatisfiable
 from oipac_verify.kernel.terms import ONE, Comparison, Term, number
-from oipac_verify.runtime.deadline import Deadline
 from oipac_verify.specification.claims.ledgers import enclose, shipped
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
-from oipac_verify.verifier.smt import export
 
 __all__ = ["paper_constants", "theorem_1_checks", "theorem_2_checks"]
 
@@ -92,7 +89,7 @@ def _check(step: str, values: Mapping[str, Term], options: Options) -> Check:
     where = "".join(f" for every {variable}; at {variable} = 1" for variable in free)
     detail = f"{claim.show}{where}: {sides['left']} {goal.relation} {sides['right']}"
     engine = "z3, Arb" if "log(" in str(goal) else "z3"
-    if _is_unsatisfiable(script, options.timeout):
+    if is_unsatisfiable(script, options.timeout):
         return Check(name, Status.HOLDS, detail, engine, values=sides)
     # A model may use the room inside an enclosure, so only the example can refute.
     if truth(example) == "false":
@@ -106,13 +103,6 @@ def _require(assumptions: Iterable[Comparison]) -> None:
         is_choice = item.relation == "==" and item.left is item.right
         if not (item.variables or is_choice or truth(item) == "true"):
             raise InputError(f"the paper's proof needs {item}")
-
-
-def _is_unsatisfiable(script: str, seconds: float) -> bool:
-    try:
-        return solve(script, Deadline(seconds), count()).status == "unsat"
-    except UndecidedError:
-        return False
 
 
 def _shown(term: Term, *, up: bool) -> str:

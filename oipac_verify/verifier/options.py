@@ -38,13 +38,14 @@ class Options:
     """The confidence of the bounds that the verifier derives."""
     allow_assumed: bool = False
     """Whether a proof may rest on the claims that it marks as assumed."""
-    engine: str = "sweep"
+    engine: str = "auto"
+    """For a cube, "z3" or "sweep". By default z3 joins the sweep wherever it is quick."""
     smt2: PathLike | None = None
     """A folder for the z3 obligations."""
     timeout: float = 600
     """Seconds for each search or solver call, after which its check is undecided."""
 
     def __post_init__(self) -> None:
-        if self.engine not in ("sweep", "z3"):
-            raise InputError(f"engine is {self.engine!r}; choose 'sweep' or 'z3'")
+        if self.engine not in ("auto", "sweep", "z3"):
+            raise InputError(f"engine is {self.engine!r}; choose 'auto', 'sweep' or 'z3'")
         check_timeout(self.timeout)

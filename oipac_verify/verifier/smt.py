@@ -2,15 +2,14 @@
 
 import re
 import threading
-from pathlib import Path
 
 import z3
 
-from oipac_verify.runtime.files import PathLike, make_folder, write_text
+from oipac_verify.kernel.solver import export
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Status
 
-__all__ = ["decide", "export"]
+__all__ = ["decide"]
 
 _per_thread = threading.local()
 """Two threads in one z3 context crash the process."""
@@ -38,9 +37,3 @@ def decide(name: str, script: str, options: Options) -> tuple[Status, dict[str, 
         symbol: model.eval(z3.Int(symbol, solver.ctx), model_completion=True).as_long()
         for symbol in declared
     }
-
-
-def export(folder: PathLike, name: str, script: str) -> None:
-    """Write a whole script as NAME.smt2; whatever `name` holds, the file stays in the folder."""
-    make_folder(folder, parents=True)
-    write_text(Path(folder) / f"{re.sub(r'[^A-Za-z0-9_.-]', '_', name)}.smt2", script)

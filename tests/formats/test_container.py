@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from oipac_verify import InputError, certify, verify
-from oipac_verify.formats import container
+from oipac_verify.formats import archive, container
 from oipac_verify.formats.cube import CubeCertificate
 from oipac_verify.runtime.files import atomic_write, check_output, read_text, write_text
 from tests.cube.documents import plain
@@ -108,7 +108,7 @@ def test_odd_headers(saved, header, expected):
     ],
 )
 def test_limits_on_what_is_parsed(saved, monkeypatch, limit, expected):
-    monkeypatch.setattr(container, limit, 3)
+    monkeypatch.setattr(archive if limit == "MAX_MEMBERS" else container, limit, 3)
     assert expected in reason(saved)
 
 

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from oipac_verify.classes.vertices import from_vertices, to_vertices
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.patterns import read_patterns, to_matrix, to_strings
+from oipac_verify.formats.patterns import to_matrix, to_strings
+from oipac_verify.formats.trace_file import read_patterns
 
 
 @pytest.mark.parametrize(

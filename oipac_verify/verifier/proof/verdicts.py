@@ -184,7 +184,7 @@ def replay(evidence: Sequence[tuple[Statement, object]], timeout: float) -> list
 
 def export_scripts(results: Sequence[ClaimReport], folder: PathLike) -> None:
     """Write each step that z3 decided as a stand-alone SMT-LIB script."""
-    from oipac_verify.verifier.smt import export
+    from oipac_verify.kernel.solver import export
 
     # The position keeps apart ids that differ only in what a file's name cannot hold.
     for position, result in enumerate(results, 1):
