@@ -65,7 +65,7 @@ def with_ortools(capacities: NDArray[Any], n: int) -> None:
 
 
 def weights_row() -> Row:
-    patterns = certify(hypotheses="intervals", points=12).patterns
+    patterns = certify(hypotheses="intervals", points=12).certificate.patterns
     ours = seconds(lambda: paper_weights(patterns, 12), repeats=20)
     theirs = seconds(lambda: weights_by_definition(patterns, 12), repeats=1)
     beside = f"the definition: {theirs:.2f} s ({theirs / ours:,.0f}×)"
@@ -73,7 +73,7 @@ def weights_row() -> Row:
 
 
 def flow_row(n: int, name: str, peer: Any) -> Row:
-    certificate = certify(hypotheses="intervals", points=n)
+    certificate = certify(hypotheses="intervals", points=n).certificate
     geometry = Geometry.of(certificate.patterns, n)
     floors = certificate.orientation.bound.capacities(geometry.d, geometry.radius)
     capacities = np.array(floors)[geometry.distances]

@@ -13,7 +13,7 @@ HERE = Path(__file__).parent
 
 
 def examples() -> dict[str, CubeCertificate]:
-    small = certify(hypotheses="thresholds", points=4)
+    small = certify(hypotheses="thresholds", points=4).certificate
     table = HERE.parent / "examples" / "seedlings.csv"
     weights, orientation = small.weights, small.orientation
 
@@ -30,8 +30,12 @@ def examples() -> dict[str, CubeCertificate]:
     heavy = {(0, 0): 8, (1, 0): 0, (0, 1): 8, (2, 1): 0}
     return {
         "valid/thresholds-4": small,
-        "valid/seedlings-8": certify(table, hypotheses="stumps", label="survived", rows="1-8"),
-        "valid/no-orientation": certify(hypotheses="intervals", points=5, a_squared=0, b="1/2"),
+        "valid/seedlings-8": certify(
+            table, hypotheses="stumps", label="survived", rows="1-8"
+        ).certificate,
+        "valid/no-orientation": certify(
+            hypotheses="intervals", points=5, a_squared=0, b="1/2"
+        ).certificate,
         "forged/unbalanced-edge": reweighted({(5, 2): int(weights.numerators[5, 2]) ^ 1}),
         "forged/heavy-subset": reweighted(heavy),
         "forged/edge-without-one-tail": replace(small, orientation=two_tails),

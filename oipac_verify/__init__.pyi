@@ -1,7 +1,8 @@
 from .auditing.planning import SamplesResult as SamplesResult
 from .auditing.planning import samples as samples
 from .auditing.probing import NotDeterministicError as NotDeterministicError
-from .auditing.rules import RuleResult as RuleResult
+from .auditing.rule_results import ComparisonResult as ComparisonResult
+from .auditing.rule_results import RuleResult as RuleResult
 from .auditing.rules import audit_rule as audit_rule
 from .auditing.rules import compare_rules as compare_rules
 from .auditing.selection import AuditResult as AuditResult
@@ -12,6 +13,7 @@ from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .errors import OipacError as OipacError
 from .learner.certify import certify as certify
+from .learner.cube_result import CubeResult as CubeResult
 from .learner.pac.estimator import OneInclusionClassifier as OneInclusionClassifier
 from .learner.pac.gibbs_cube import gibbs_certificate as gibbs_certificate
 from .learner.pac.models import predictions_of as predictions_of

@@ -21,7 +21,7 @@ _SECTIONS = ("weights", "rule", "orientation", "cuts")
 def honest(rng: Random, folder: Path) -> Case:
     """From a random trace, from points in the certificate, or from the auditor's table."""
     n, name = rng.choice((1, 2, 3, 3, 3, 4, 4, 4, 5)), rng.choice(list(literal.CLASSES))
-    options: dict[str, Any] = {"engine": "z3"} if n < 5 and rng.random() < 0.2 else {}
+    options: dict[str, Any] = {} if rng.random() < 0.2 else {"engine": "sweep"}
     fixed = {key: Fraction(rng.randrange(7), 3) for key in ("a_squared", "b") if rng.random() < 0.2}
     match rng.randrange(5):
         case 0:

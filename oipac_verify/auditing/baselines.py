@@ -1,15 +1,38 @@
-"""Two classical leave-one-out rules, on all labelings at once."""
+"""Leave-one-out rules that have a formula, on all labelings at once."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oipac_verify.classes.geometry import spread
+from oipac_verify.classes.geometry import Geometry, spread
 from oipac_verify.classes.vertices import from_vertices
 from oipac_verify.formats.cube import Weights
 
-__all__ = ["erm_weights", "nearest_neighbour_weights"]
+__all__ = ["clipped_weights", "erm_weights", "nearest_neighbour_weights"]
+
+_GRID = 2**20
+
+
+def clipped_weights(paper: Weights, geometry: Geometry) -> Weights:
+    """The weights (9), pushed away from 1/2 and clipped to [0, 1], on a grid of 2⁻²⁰.
+
+    A weight w becomes w + (w − 1/2)·√(K/(2s + K)). Here s is the smaller distance of its edge's two
+    ends, and K is the least number from 4 up with R_D² ≤ K·|D| for every D. Floats only define
+    this rule: it meets (5) by construction, and its losses are then counted exactly.
+    """
+    n = geometry.n
+    k = max(4.0, ((geometry.widths[1:] / 2**n) ** 2 / geometry.sizes[1:]).max())
+    stretch = np.sqrt(k / (2 * np.arange(n + 1) + k))
+    numerators = np.empty((2**n, n), dtype=np.int32)
+    for p in range(n):
+        # The middle axis tells apart the two ends of an edge in direction p.
+        s = geometry.distances.reshape(-1, 2, 2**p).min(axis=1)
+        w = paper.numerators[:, p].reshape(-1, 2, 2**p)[:, 0] / paper.denominator
+        ends = numerators.reshape(-1, 2, 2**p, n)[..., p]
+        ends[:, 0] = np.rint(_GRID * np.clip(w + (w - 0.5) * stretch[s], 0, 1))
+        ends[:, 1] = _GRID - ends[:, 0]
+    return Weights(_GRID, numerators)
 
 
 def erm_weights(patterns: NDArray[Any], n: int) -> Weights:

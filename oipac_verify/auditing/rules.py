@@ -1,17 +1,18 @@
 """How a leave-one-out rule compares with the best that the class allows, over every labeling."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oipac_verify.auditing.baselines import erm_weights, nearest_neighbour_weights
+from oipac_verify.auditing.baselines import clipped_weights, erm_weights, nearest_neighbour_weights
 from oipac_verify.auditing.probing import Answers, probe
+from oipac_verify.auditing.rule_results import ComparisonResult, Labeling, RuleResult, names_a_file
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.classes.vertices import from_vertices, to_vertices
 from oipac_verify.errors import InputError
@@ -21,73 +22,18 @@ from oipac_verify.formats.patterns import to_matrix, to_strings
 from oipac_verify.formats.tables import Selection
 from oipac_verify.learner.least_bound import least_orientation
 from oipac_verify.learner.problem import pose
+from oipac_verify.results import check_destination
+from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational, parse_rational
 
-__all__ = ["RULES", "Labeling", "RuleResult", "audit_rule", "compare_rules"]
-
-
-@dataclass(frozen=True)
-class Labeling:
-    """A rule's leave-one-out loss on some labels, and the errors of the best hypothesis there."""
-
-    labels: str
-    loss: Fraction
-    best_errors: int
-
-
-@dataclass(frozen=True)
-class RuleResult:
-    """One rule on one instance.
-
-    `bound` is the least that the rule meets, and `optimal` the least that any deterministic rule
-    can. `by_distance` has a labeling of greatest loss for each number of errors of the best
-    hypothesis. `certificate` claims the `stated` bound for the rule, or else its least.
-    """
-
-    bound: Bound
-    optimal: Bound
-    by_distance: tuple[Labeling, ...]
-    stated: Bound | None
-    counterexample: Labeling | None
-    assumptions: tuple[str, ...]
-    certificate: CubeCertificate
-
-    @property
-    def worst(self) -> Labeling:
-        """The labeling on which the loss most exceeds the best hypothesis's errors."""
-        return max(self.by_distance, key=lambda labeling: labeling.loss - labeling.best_errors)
-
-    @property
-    def meets(self) -> bool | None:
-        """Whether the stated bound holds on every labeling; None if none was stated."""
-        return None if self.stated is None else self.counterexample is None
-
-    def vacuous(self, bound: Bound) -> bool:
-        """Whether the bound allows a rule to err at every point of every labeling."""
-        return bound.floor(max(1, self.certificate.vc_dimension), 0) >= self.certificate.n
-
-    def to_json(self) -> dict[str, Any]:
-        """This rule's entry in ``oipac rules --json``; exact numbers are strings."""
-
-        def entry(labeling: Labeling) -> dict[str, Any]:
-            return {**vars(labeling), "loss": str(labeling.loss)}
-
-        return {
-            "a_squared": self.bound.a_squared,
-            "b": self.bound.b,
-            "vacuous": self.vacuous(self.bound),
-            "worst": entry(self.worst),
-            "by_distance": list(map(entry, self.by_distance)),
-            "meets": self.meets,
-            "counterexample": self.counterexample and entry(self.counterexample),
-        }
+__all__ = ["RULES", "audit_rule", "compare_rules"]
 
 
 class _Instance:
-    def __init__(self, points: Any, hypotheses: Any, table: Mapping[str, Any]) -> None:
-        given: dict[str, Any] = {"points" if isinstance(points, Integral) else "data": points}
+    def __init__(self, data: Any, hypotheses: Any, table: Mapping[str, Any]) -> None:
+        given: dict[str, Any] = {"points" if isinstance(data, Integral) else "data": data}
         self.problem = pose(**given, hypotheses=hypotheses, selection=Selection(**table))
-        self.hypotheses, self.n = hypotheses, len(self.problem.trace[0])
+        self.hypotheses, self.n = hypotheses, self.problem.n
         self.points: NDArray[Any] = np.asarray(self.problem.points)
         self.patterns = to_vertices(to_matrix(self.problem.trace))
         self.geometry = Geometry.of(self.patterns, self.n)
@@ -98,6 +44,12 @@ class _Instance:
         if orientation is None:
             raise RuntimeError("no orientation was found, though no coefficient was fixed")
         return orientation, cuts
+
+    @cached_property
+    def paper_weights(self) -> Weights:
+        from oipac_verify.learner.weights import paper_weights
+
+        return paper_weights(self.patterns, self.n)
 
     def audit(self, weights: Weights, stated: Bound | None, *assumptions: str) -> RuleResult:
         d, scale = self.geometry.d, weights.denominator
@@ -124,12 +76,6 @@ class _Instance:
         )
 
 
-def _paper(instance: _Instance) -> Weights:
-    from oipac_verify.learner.weights import paper_weights
-
-    return paper_weights(instance.patterns, instance.n)
-
-
 def _gibbs(instance: _Instance) -> Weights:
     from oipac_verify.learner.pac.gibbs_cube import gibbs_rule
 
@@ -144,7 +90,8 @@ def _optimal(instance: _Instance) -> Weights:
 RULES: Mapping[str, Callable[[_Instance], Weights]] = {
     "erm": lambda instance: erm_weights(instance.patterns, instance.n),
     "nearest-neighbour": lambda instance: nearest_neighbour_weights(instance.points),
-    "paper-weights": _paper,
+    "paper-weights": lambda instance: instance.paper_weights,
+    "clipped": lambda instance: clipped_weights(instance.paper_weights, instance.geometry),
     "gibbs": _gibbs,
     "optimal": _optimal,
 }
@@ -152,7 +99,7 @@ RULES: Mapping[str, Callable[[_Instance], Weights]] = {
 
 def audit_rule(
     rule: Any,
-    points: Any,
+    data: Any,
     hypotheses: Any,
     *,
     a_squared: Rational | None = None,
@@ -160,56 +107,110 @@ def audit_rule(
     answers: Answers = None,
     transductive: bool = False,
     cluster: str | None = None,
+    output: PathLike | None = None,
     **table: Any,
 ) -> RuleResult:
     """Run a rule on every labeling of the points, in n·2ⁿ calls spread over the cores.
 
-    `rule` is a scikit-learn classifier, or a function of the other points (a matrix), their ±1
-    labels and the query point. A `transductive` function instead takes all the points, the labels
-    with 0 in the hidden place, and that place. It returns ±1, a bool or a score from -1 to 1; with
-    `answers="probability"`, the chance of +1, which a classifier gives by `predict_proba`.
+    Parameters
+    ----------
+    rule
+        A scikit-learn classifier, or a function of the other points (a matrix), their ±1 labels
+        and the query point. It returns ±1, a bool or a score from -1 to 1.
+    data
+        A count of points in general position, an array or a table.
+    hypotheses
+        The class that the rule competes with: a name or your own object.
+    a_squared, b
+        A stated bound. If only one is given, the other is 0.
+    answers
+        "probability" if the rule returns the chance of +1, as `predict_proba` does.
+    transductive
+        Whether the function takes all the points, the labels with 0 in the hidden place, and that
+        place.
+    cluster
+        The address of a Dask scheduler.
+    output
+        A .json or .npz file for the certificate.
+    **table
+        `label`, `features`, `ignore`, `rows`, `positive` and `header` choose from a table.
 
-    `points` is a count of points in general position, an array or a table; `table` takes `label`,
-    `features`, `ignore`, `rows`, `positive` and `header`. To state a bound, give `a_squared` or
-    `b`; the other is 0. `cluster` is the address of a Dask scheduler.
+    Returns
+    -------
+    RuleResult
+        The rule's least bound and worst labelings. It is false if the stated bound is broken.
 
-    Raises NotDeterministicError if two runs differ, and InputError if the rule fails.
+    Raises
+    ------
+    NotDeterministicError
+        If the rule answers one question in two ways.
+    InputError
+        If the rule fails, or the input cannot be used.
 
+    Examples
+    --------
     >>> found = audit_rule(lambda points, labels, query: labels.sum() > 0, 6, "thresholds", b=2)
     >>> print(found.bound, "against", found.optimal)
     a² = 0, b = 6 against a² = 1, b = 1
     >>> found.meets, found.counterexample
     (False, Labeling(labels='---+++', loss=Fraction(6, 1), best_errors=0))
     """
-    stated, instance = _stated(a_squared, b), _Instance(points, hypotheses, table)
+    check_destination(output, data)
+    stated, instance = _stated(a_squared, b), _Instance(data, hypotheses, table)
     weights, rounded = probe(rule, instance.points, answers, transductive, cluster)
     assumptions = ["the rule answers in use as it did, twice, on each question here"]
     if rounded:
         assumptions.append(f"its chances may be rounded to multiples of 1/{weights.denominator}")
-    return instance.audit(weights, stated, *assumptions)
+    return instance.audit(weights, stated, *assumptions).saved_to(output)
 
 
 def compare_rules(
-    points: Any,
+    data: Any,
     hypotheses: Any,
     *,
     rules: Sequence[str] | None = None,
     a_squared: Rational | None = None,
     b: Rational | None = None,
+    output: PathLike | None = None,
     **table: Any,
-) -> dict[str, RuleResult]:
-    """Audit the built-in `rules`, by default all of `RULES`, in about 3ⁿ steps.
+) -> ComparisonResult:
+    """Audit the built-in rules on every labeling of the points, in about 3ⁿ steps.
 
-    The other arguments are those of `audit_rule`. Raises InputError for an unknown rule.
+    Parameters
+    ----------
+    data, hypotheses, a_squared, b, **table
+        As for `audit_rule`.
+    rules
+        Some of the names in `RULES`; by default all.
+    output
+        A folder for each rule's certificate, or a .json or .npz file for the result's own.
 
+    Returns
+    -------
+    ComparisonResult
+        A mapping from each name to its `RuleResult`.
+
+    Raises
+    ------
+    InputError
+        If a rule is unknown, or the input cannot be used.
+
+    Examples
+    --------
     >>> print(compare_rules(8, "thresholds", rules=["erm"])["erm"].worst)
     Labeling(labels='-++++---', loss=Fraction(7, 1), best_errors=3)
     """
     names = [rules] if isinstance(rules, str) else list(rules or RULES)
     if unknown := [name for name in names if name not in RULES]:
         raise InputError(f"the rule {unknown[0]!r} is unknown; the rules are {', '.join(RULES)}")
-    stated, instance = _stated(a_squared, b), _Instance(points, hypotheses, table)
-    return {name: instance.audit(RULES[name](instance), stated) for name in names}
+    if output is not None and names_a_file(output):
+        check_destination(output, data)
+    elif output is not None and Path(output).is_dir():
+        for name in names:
+            check_destination(Path(output) / f"{name}.npz", data)
+    stated, instance = _stated(a_squared, b), _Instance(data, hypotheses, table)
+    audits = {name: instance.audit(RULES[name](instance), stated) for name in names}
+    return ComparisonResult(audits).saved_to(output)
 
 
 def _stated(a_squared: Rational | None, b: Rational | None) -> Bound | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ from oipac_verify.runtime.threads import in_threads
 __all__ = ["BLOCK", "Geometry", "each_third", "spread"]
 
 BLOCK = 3**13
-"""Words handled at once: enough to pay for the NumPy calls, few enough to stay in cache."""
+"""How many words, which are patterns on a subset, fit in the cache and so are handled at once."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Geometry:
 
     @cached_property
     def sizes(self) -> NDArray[np.uint8]:
+        """|D| for each subset."""
         return np.bitwise_count(np.arange(2**self.n))
 
     @cached_property
@@ -51,12 +53,18 @@ class Geometry:
         with track("widths", 3**self.n) as advance:
             sums = _projected_sums(self.distances[:, None], advance)[:, 0]
         sizes = self.sizes.astype(np.int64)
+        # There are 2^|D| words on D, so 2ⁿ times twice their mean is their sum times 2^(n+1−|D|).
         return (sizes << self.n) - (sums.astype(np.int64) << (self.n + 1 - sizes))
+
+    def width(self, subset: int) -> Fraction:
+        """R_D."""
+        return Fraction(int(self.widths[subset]), 2**self.n)
 
     @cached_property
     def shattered(self) -> int:
         """A largest shattered D. Every word on it has distance 0, which is to say R_D = |D|."""
-        return int((self.sizes * (self.widths == self.sizes.astype(np.int64) << self.n)).argmax())
+        is_shattered = self.widths == self.sizes.astype(np.int64) * 2**self.n
+        return int(np.where(is_shattered, self.sizes, 0).argmax())
 
     @property
     def vc_dimension(self) -> int:
@@ -84,7 +92,11 @@ def spread(costs: NDArray[Any], *, step: int) -> NDArray[Any]:
 def each_third(
     recurse: Callable[[NDArray[Any]], NDArray[Any]], parts: list[NDArray[Any]], words: int
 ) -> list[NDArray[Any]]:
-    """Recurse on three parts, in threads at one size: worth it, yet quick to interrupt."""
+    """Recurse on three parts that hold so many words in all.
+
+    Threads are used at one level only, where a part is large enough to repay a thread and small
+    enough that an interrupt does not wait long for it.
+    """
     if words != 3**16:
         return list(map(recurse, parts))
     return list(in_threads(recurse, parts, threads=3))

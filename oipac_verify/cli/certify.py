@@ -25,6 +25,8 @@ def command(
     header: options.Header = None,
     a_squared: Annotated[str | None, typer.Option(metavar="NUMBER", help="Fix a².")] = None,
     b: Annotated[str | None, typer.Option("--b", metavar="NUMBER", help="Fix b.")] = None,
+    verbose: options.Verbose = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Orient the cube of an instance, and certify its least bound.
 
@@ -32,9 +34,10 @@ def command(
     the certificate holds the cut that shows it, and the exit code is 1.
     """
     from oipac_verify.learner.certify import certify
-    from oipac_verify.report.render.terminal import cube_summary
+    from oipac_verify.report.render.terminal import join_lines
+    from oipac_verify.report.views import text_of
 
-    certificate = certify(
+    result = certify(
         table,
         hypotheses=hypotheses,
         points=points,
@@ -44,5 +47,8 @@ def command(
         b=b,
         output=output,
     )
-    print(cube_summary(certificate, str(output)))
-    raise typer.Exit(0 if certificate.orientation else 1)
+    if as_json:
+        options.print_json(result.to_json())
+    else:
+        print(join_lines([f"wrote {output}:"]), text_of(result, verbose=verbose).lstrip())
+    raise typer.Exit(result.exit_code)

@@ -18,7 +18,8 @@ def command(
     only: Annotated[
         str | None,
         typer.Option(
-            metavar="RULES", help="Some of erm,nearest-neighbour,paper-weights,gibbs,optimal."
+            metavar="RULES",
+            help="Some of erm,nearest-neighbour,paper-weights,clipped,gibbs,optimal.",
         ),
     ] = None,
     a_squared: Annotated[str | None, typer.Option(metavar="NUMBER", help="A stated a².")] = None,
@@ -26,6 +27,7 @@ def command(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A folder for each rule's certificate.")
     ] = None,
+    verbose: options.Verbose = False,
     as_json: options.AsJson = False,
     label: options.Label = None,
     features: options.Features = None,
@@ -39,31 +41,27 @@ def command(
     Exits 1 if a rule breaks the stated bound, ρ + √(a²·d·ρ) + b·d. To audit a rule of your own,
     call oipac_verify.audit_rule from Python.
     """
+    from oipac_verify.auditing.rule_results import names_a_file
     from oipac_verify.auditing.rules import compare_rules
-    from oipac_verify.report.kinds.rules import rules_text
-    from oipac_verify.runtime.files import check_output, make_folder
+    from oipac_verify.report.views import text_of
 
     if (table is None) == (points is None):
         raise InputError("give either a table or --points")
-    if output is not None and output.suffix.lower() in (".json", ".npz"):
+    if output is not None and names_a_file(output):
         raise InputError(
             f"-o takes a folder, for a certificate of each rule; {output} names a file"
         )
-    audits = compare_rules(
+    result = compare_rules(
         table or points,
         hypotheses,
         rules=options.items(only),
         a_squared=a_squared,
         b=b,
+        output=output,
         **options.selection(label, features, ignore, rows, positive, header),
     )
-    if output is not None:
-        make_folder(output)
-        for name, found in audits.items():
-            check_output(output / f"{name}.npz", table)
-            found.certificate.save(output / f"{name}.npz")
     if as_json:
-        options.print_json({"rules": {name: found.to_json() for name, found in audits.items()}})
+        options.print_json(result.to_json())
     else:
-        print(rules_text(audits))
-    raise typer.Exit(int(any(found.meets is False for found in audits.values())))
+        print(text_of(result, verbose=verbose))
+    raise typer.Exit(result.exit_code)

@@ -1,6 +1,5 @@
 """Making a cube certificate: from a trace, or from points under a class."""
 
-import os
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -12,14 +11,17 @@ from oipac_verify.classes.geometry import Geometry
 from oipac_verify.classes.vertices import to_vertices
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.container import check_suffix
-from oipac_verify.formats.cube import CubeCertificate, LeaveOneOut
-from oipac_verify.formats.patterns import to_matrix, to_strings
+from oipac_verify.formats.cube import CubeCertificate, LeaveOneOut, Orientation
+from oipac_verify.formats.patterns import pattern_of, to_matrix
 from oipac_verify.formats.tables import Selection
+from oipac_verify.learner.cube_result import CubeResult
 from oipac_verify.learner.least_bound import least_orientation
-from oipac_verify.learner.problem import pose
+from oipac_verify.learner.problem import Problem, pose
 from oipac_verify.learner.weights import paper_weights
-from oipac_verify.runtime.files import PathLike, check_output
+from oipac_verify.results import check_destination
+from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational, parse_rational
+from oipac_verify.specification.leave_one_out import PointOrder
 
 __all__ = ["certify"]
 
@@ -41,17 +43,39 @@ def certify(
     a_squared: Rational | None = None,
     b: Rational | None = None,
     output: PathLike | None = None,
-) -> CubeCertificate:
-    """Orient the cube of one instance, and certify the result. Takes about 3ⁿ steps.
+) -> CubeResult:
+    """Orient the cube of one instance, and certify its least bound. Takes about 3ⁿ steps.
 
-    Give one of: `data` (a table's path, a data frame, an array or a pair `(X, y)`) with a class
-    `hypotheses`; a number of `points` in general position with a class; a `trace`, as patterns or a
-    file. `label` to `header` choose from the table. Labels never affect the orientation.
+    Parameters
+    ----------
+    data
+        A table's path, a data frame, an array or a pair `(X, y)`. Labels never affect the
+        orientation. Give exactly one of `data`, `points` and `trace`.
+    hypotheses
+        The class: a name or your own object. A `trace` needs none.
+    points
+        A number of points in general position.
+    trace
+        Patterns such as ``"++--"``, or a file of them.
+    label, features, ignore, rows, positive, header
+        The part of the table to use.
+    a_squared, b
+        Coefficients of the bound to fix. The others are made least.
+    output
+        A .json or .npz file for the certificate.
 
-    The bound is the least one, with `a_squared` or `b` fixed if given. If no orientation meets
-    what was fixed, the certificate has none, and its last cut shows why. It is saved to `output`,
-    if given. Raises InputError for unusable input, and LimitError past 22 points.
+    Returns
+    -------
+    CubeResult
+        If no orientation meets what was fixed, it is false, and its last cut shows why.
 
+    Raises
+    ------
+    InputError
+        If the input cannot be used, or is past a limit.
+
+    Examples
+    --------
     >>> print(certify(hypotheses="intervals", points=6).orientation.bound)
     a² = 1/2, b = 1
     >>> certify(trace=["--", "+-", "++"], a_squared=0, b=0).cuts[0].edges
@@ -61,17 +85,25 @@ def certify(
     selection = Selection(
         label=label, features=features, ignore=ignore, rows=rows, positive=positive, header=header
     )
+    check_destination(output, data, trace)
     problem = pose(data, hypotheses=hypotheses, points=points, trace=trace, selection=selection)
-    patterns, n = to_vertices(to_matrix(problem.trace)), len(problem.trace[0])
-    if output is not None:
-        check_output(output, *(x for x in (data, trace) if isinstance(x, str | os.PathLike)))
-        if check_suffix(output) == ".json" and n > MAX_JSON_POINTS:
-            raise LimitError(f"JSON holds up to {MAX_JSON_POINTS} points; name the output .npz")
+    if output is not None and check_suffix(output) == ".json" and problem.n > MAX_JSON_POINTS:
+        raise LimitError(f"JSON holds up to {MAX_JSON_POINTS} points; name the output .npz")
+    return _certify_cube(problem, fixed).saved_to(output)
+
+
+def _certify_cube(problem: Problem, fixed: dict[str, Fraction | None]) -> CubeResult:
+    patterns, n = to_vertices(to_matrix(problem.trace)), problem.n
     geometry = Geometry.of(patterns, n)
     orientation, cuts = least_orientation(geometry, **fixed)
-    labeled = None
+    labeled = mean_errors = None
     if orientation and problem.labels is not None:
-        labeled = _leave_one_out(orientation.outgoing, geometry, problem.labels)
+        v, order = int(to_vertices([problem.labels])[0]), PointOrder(patterns, n, problem.points)
+        if set(fixed.values()) == {None}:
+            masks = order.orient(geometry, orientation.bound).astype(orientation.outgoing.dtype)
+            orientation = Orientation(masks, np.bitwise_count(masks), orientation.bound)
+            mean_errors = order.mean_errors(masks, v) if order.is_settled else None
+        labeled = _leave_one_out(orientation.outgoing, geometry, v)
     certificate = CubeCertificate(
         trace=problem.trace,
         vc_dimension=geometry.vc_dimension,
@@ -81,9 +113,7 @@ def certify(
         leave_one_out=labeled,
         source=problem.source,
     )
-    if output is not None:
-        certificate.save(output)
-    return certificate
+    return CubeResult(certificate, mean_errors)
 
 
 def _coefficient(value: Rational | None, name: str) -> Fraction | None:
@@ -93,11 +123,10 @@ def _coefficient(value: Rational | None, name: str) -> Fraction | None:
     return number
 
 
-def _leave_one_out(outgoing: NDArray[Any], geometry: Geometry, labels: NDArray[Any]) -> LeaveOneOut:
-    """Algorithm 1: hide each label in turn, and predict the head of the edge that remains."""
-    v = int(to_vertices(labels[None] > 0)[0])
+def _leave_one_out(outgoing: NDArray[Any], geometry: Geometry, v: int) -> LeaveOneOut:
+    """Algorithm 1: hide each label of v in turn, and predict the head of the edge that remains."""
+    n = geometry.n
     # The completion with −1 at p is the tail exactly when the head has +1 there.
-    predictions = np.array([int(outgoing[v & ~(1 << p)]) >> p & 1 for p in range(geometry.n)]) > 0
-    truth, predicted = to_strings(np.stack([labels > 0, predictions]))
-    errors = int((predictions != (labels > 0)).sum())
-    return LeaveOneOut(truth, predicted, errors, int(geometry.distances[v]))
+    predicted = sum(int(outgoing[v & ~(2**p)]) & 2**p for p in range(n))
+    errors, best = (predicted ^ v).bit_count(), int(geometry.distances[v])
+    return LeaveOneOut(pattern_of(v, n), pattern_of(predicted, n), errors, best)

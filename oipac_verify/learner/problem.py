@@ -30,6 +30,10 @@ class Problem:
     points: NDArray[Any] | None = None
     labels: NDArray[np.int8] | None = None
 
+    @property
+    def n(self) -> int:
+        return len(self.trace[0])
+
 
 def pose(
     data: Any = None,

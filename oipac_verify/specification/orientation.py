@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from oipac_verify.classes.geometry import Geometry
 
-__all__ = ["Canonical", "canonical_orientation"]
+__all__ = ["Canonical", "canonical_orientation", "orient_within"]
 
 Vertices = NDArray[np.int32]
 
@@ -54,6 +54,12 @@ def canonical_orientation(patterns: tuple[int, ...], n: int) -> Canonical:
     return Canonical(outgoing, roots[index], slack)
 
 
+def orient_within(distances: NDArray[np.uint8], capacities: list[int]) -> Vertices:
+    """The same orientation, for a caller who already knows the least capacities by distance."""
+    start = _toward_trace(distances, len(distances).bit_length() - 1)
+    return _first_feasible(start, distances, [capacities])[1]
+
+
 def _toward_trace(distances: NDArray[np.uint8], n: int) -> Vertices:
     """The tail is the end farther from the trace; in a tie, the end v with |v| + p even."""
     vertices = np.arange(2**n, dtype=np.int32)
@@ -71,8 +77,8 @@ def _first_feasible(
 ) -> tuple[int, Vertices]:
     """The first capacities by distance that can be met, and the orientation that `_relieve` gives.
 
-    No edge leaves `closed`, so its edges number its outdegrees: capacities that sum to less cannot
-    be met, and are skipped.
+    A failed attempt leaves a set `closed` with no edge pointing out of it, so the outdegrees in it
+    add up to its inner edges. Capacities that give it less room than that are skipped untried.
     """
     outgoing, closed = start, np.ones(len(start), dtype=bool)
     edges, shells = int(np.bitwise_count(start).sum()), np.bincount(distances)
@@ -84,7 +90,7 @@ def _first_feasible(
                 return index, outgoing
             edges = int(np.bitwise_count(outgoing[closed]).sum())
             shells = np.bincount(distances[closed])
-    raise RuntimeError("the last capacities allow every orientation")
+    raise RuntimeError("no orientation meets the last capacities")
 
 
 def _relieve(outgoing: Vertices, capacities: Vertices) -> NDArray[np.bool_]:

@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 from oipac_verify import InputError, NotDeterministicError, audit_rule, compare_rules, verify
+from tests.cube import definitions as literal
 
 POINTS = np.array([[0.0], [1], [3], [7], [15]])
 
@@ -145,7 +146,14 @@ def test_a_stated_bound_is_decided_exactly():
 def test_the_verifier_agrees_with_the_comparison(oipac, tmp_path, hypotheses, n):
     finished = oipac("rules", "--class", hypotheses, "--points", n, "-o", tmp_path, "--json")
     rules = json.loads(finished.out)["rules"]
-    assert list(rules) == ["erm", "nearest-neighbour", "paper-weights", "gibbs", "optimal"]
+    assert list(rules) == [
+        "erm",
+        "nearest-neighbour",
+        "paper-weights",
+        "clipped",
+        "gibbs",
+        "optimal",
+    ]
     for name, entry in rules.items():
         report = verify(tmp_path / f"{name}.npz")
         least = report.check("rule.least").values
@@ -157,7 +165,7 @@ def test_the_verifier_agrees_with_the_comparison(oipac, tmp_path, hypotheses, n)
 @pytest.mark.parametrize(
     ("arguments", "code", "text"),
     [
-        (["--points", 8, "--only", "erm", "--b", 1], 1, "REFUTED by"),
+        (["--points", 8, "--only", "erm", "--b", 1], 1, "REFUTED   erm: on "),
         (["--points", 8, "--only", "erm", "--b", 7202], 0, "VACUOUS"),
         (["--points", 8, "--only", "svm"], 2, "'svm' is unknown"),
         (["--points", 8, "-o", "one.json"], 2, "takes a folder"),
@@ -168,3 +176,33 @@ def test_the_commands_exit_codes(oipac, arguments, code, text):
     finished = oipac("rules", "--class", "thresholds", *arguments)
     assert finished.code == code
     assert text in finished.out + finished.err
+
+
+def test_the_clipped_weights_follow_their_formula_and_meet_their_bound():
+    found = compare_rules(7, "intervals", rules=["paper-weights", "clipped"])
+    trace = tuple(map(literal.vertex, found.certificate.trace))
+    k = max(4, *(literal.width(trace, 7, D) ** 2 / D.bit_count() for D in range(1, 128)))
+    paper, clipped = weights(found["paper-weights"]), weights(found["clipped"])
+    for v, p in itertools.product(range(128), range(7)):
+        s = min(literal.distance(trace, v), literal.distance(trace, v ^ 1 << p))
+        gamma = (k / 2) ** 0.5 / ((k / 2) ** 0.5 + (s + k / 2) ** 0.5) / 2
+        expected = min(1, max(0, (paper[v][p] - gamma) / (1 - 2 * gamma)))
+        assert float(clipped[v][p]) == pytest.approx(expected, abs=1e-6)
+    for labeling in found["clipped"].by_distance:
+        assert labeling.loss <= labeling.best_errors + (2 * k * labeling.best_errors) ** 0.5 + 2 * k
+
+
+def test_a_comparison_is_false_and_refuted_if_any_rule_breaks_the_bound(tmp_path):
+    rules = ["optimal", "erm"]
+    found = compare_rules(8, "thresholds", rules=rules, a_squared=1, b=1, output=tmp_path / "all")
+    assert [bool(found), *map(bool, found.values())] == [False, True, False]
+    assert verify(found).verdict == "refuted"
+    assert [bool(verify(tmp_path / "all" / f"{name}.npz")) for name in rules] == [True, False]
+    found.save(tmp_path / "one.json")
+    assert verify(tmp_path / "one.json").verdict == "refuted"
+    assert "<table" in found._repr_html_() and "your rule" in str(found["erm"])
+
+
+def test_an_audit_saves_its_certificate(tmp_path):
+    assert audit_rule(nearest, data=POINTS, hypotheses="thresholds", output=tmp_path / "c.json")
+    assert verify(tmp_path / "c.json").check("rule.bound").status == "holds"

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from certificates.rebuild import HERE
 from oipac_verify import InputError, certify, verify
 from tests.cube.documents import failures, plain
 
@@ -105,7 +106,8 @@ def test_stored_points_are_checked_beside_the_table():
 
 def test_what_only_the_table_could_confirm_is_listed_as_assumed(table):
     certificate = certify(table(), hypotheses="stumps", label="y")
-    assert not verify(certificate, data=table()).assumptions
+    (chosen,) = verify(certificate, data=table()).assumptions
+    assert "not chosen to lower the errors" in chosen
     assert "the class and the table named above" in verify(certificate).assumptions[0]
     assert "certificate's points" in verify(certify(hypotheses="stumps", points=2)).assumptions[0]
     assert "the trace and any labels are" in verify(certify(trace=["+"])).assumptions[0]
@@ -182,3 +184,25 @@ def test_a_certificates_text_cannot_forge_a_verdict_line(oipac, tmp_path):
     (tmp_path / "c.json").write_text(json.dumps(document))
     out = oipac("verify", tmp_path / "c.json").out
     assert "\x1b" not in out and "\nVERIFIED" not in out
+
+
+def test_making_and_verifying_fit_one_screen(oipac, tmp_path):
+    table, path = HERE.parent / "examples" / "seedlings.csv", tmp_path / "c.json"
+    made = oipac("certify", table, "--class", "stumps", "--label", "survived", "-o", path)
+    checked = oipac("verify", path, "--data", table)
+    assert len((made.out + checked.out).splitlines()) <= 24
+    for words in ("(5)", "(6)", "VACUOUS   (11)", "the constants", "errors on these labels: "):
+        assert words in checked.out
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("forged/*.json")), ids=lambda path: path.stem)
+def test_a_refutation_fits_one_screen_and_promises_nothing(oipac, path):
+    out = oipac("verify", path).out
+    assert len(out.splitlines()) <= 24 and "vertex = " in out and "on every labeling" not in out
+
+
+def test_a_result_as_json(oipac, tmp_path):
+    arguments = "--class", "thresholds", "--points", 4, "-o", tmp_path / "c.npz", "--json"
+    assert json.loads(oipac("certify", *arguments).out)["bound"] == {"a_squared": "1", "b": "1"}
+    refuted = json.loads(oipac("certify", *arguments, "--b", 0).out)
+    assert refuted["bound"] is None and refuted["refuted_bounds"][0]["b"] == "0"

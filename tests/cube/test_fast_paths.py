@@ -14,12 +14,11 @@ from hypothesis import strategies as st
 from oipac_verify import certify, verify
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.bound import Bound
+from oipac_verify.kernel.smtlib import numeral
+from oipac_verify.kernel.solver import is_unsatisfiable
 from oipac_verify.learner.least_bound import least_orientation, least_rule_bound
 from oipac_verify.learner.weights import paper_weights
-from oipac_verify.verifier import smt
-from oipac_verify.verifier.cube import statements
-from oipac_verify.verifier.cube.instance import any_of
-from oipac_verify.verifier.options import Options
+from oipac_verify.verifier.cube.statements import Statements, _any_of
 from tests.cube import definitions as literal
 
 rationals = st.fractions(0, 9, max_denominator=12)
@@ -110,7 +109,7 @@ def test_the_default_bound_is_least(case):
 
 @given(literal.traces(8))
 def test_the_verifier_concludes_that_it_is_least(case):
-    report = verify(certify(trace=literal.patterns(*case)))
+    report = verify(certify(trace=literal.patterns(*case)), engine="sweep")
     assert report and all(report.check("least").values.values())
 
 
@@ -146,7 +145,6 @@ def test_a_rule_attains_its_least_bound(case):
 
 @pytest.mark.parametrize("trace", [(5,), (0, 1, 3, 7, 15), (2, 9, 12, 14)])
 def test_the_widths_that_whole_statements_define(trace):
-    certificate = certify(trace=literal.patterns(trace, 4))
-    script = statements._distances(certificate) + statements._widths(4)
-    wrong = (f"(distinct width{D} {literal.width(trace, 4, D) * 16})" for D in range(16))
-    assert smt.decide("widths", script + any_of(wrong), Options())[0] == "holds"
+    statements = Statements(certify(trace=literal.patterns(trace, 4)).certificate, "z3")
+    wrong = (f"(distinct R{D} {numeral(literal.width(trace, 4, D))})" for D in range(16))
+    assert is_unsatisfiable(_any_of(wrong, *statements._distances, *statements._widths), 60)

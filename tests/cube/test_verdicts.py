@@ -13,8 +13,7 @@ import pytest
 import z3
 
 from oipac_verify import InputError, certify, verify
-from oipac_verify.verifier import smt
-from oipac_verify.verifier.options import Options
+from oipac_verify.kernel.solver import export
 from tests.cube import definitions as literal
 from tests.cube.documents import example, failures
 
@@ -138,7 +137,8 @@ def test_6_on_weights_that_leave_many_vertices_open():
             rows[v][p] = min(32, rows[v][p] + rng.randrange(12))
             rows[v ^ 1 << p][p] = 32 - rows[v][p]
         broken = literal.breaks_6(trace, 6, [[Fraction(x, 32) for x in row] for row in rows])
-        assert verify(document).check("weights.6").status == ("refuted" if broken else "holds")
+        six = verify(document, engine="sweep").check("weights.6")
+        assert six.status == ("refuted" if broken else "holds")
         seen.add(broken)
     assert seen == {True, False}
 
@@ -170,7 +170,7 @@ def test_a_cut_proves_least_only_what_it_refutes():
 def test_vacuous_bounds_are_labelled():
     report = verify(example())
     assert [check.name for check in report.checks if check.vacuous] == ["4", "11", "12"]
-    assert report.check("11").values.items() <= report.check("orientation.own").values.items()
+    assert report.check("11").values["b"] == report.check("orientation.own").values["b"]
     assert (
         verify(certify(hypotheses="thresholds", points=4, b=4)).check("orientation.bound").vacuous
     )
@@ -195,17 +195,34 @@ def test_absent_sections_are_named(section, named):
     assert verify(document).check("not_claimed").detail == named
 
 
-def test_z3_is_given_the_time_limit(monkeypatch):
-    settings = []
-    monkeypatch.setattr(z3.Solver, "set", lambda self, **given: settings.append(given))
-    smt.decide("query", "(assert false)", Options(timeout=2.5))
-    assert [given["timeout"] for given in settings] == [2500]
+@pytest.mark.parametrize(
+    ("points", "engine", "by_z3"), [(8, "auto", True), (9, "auto", False), (4, "sweep", False)]
+)
+def test_each_statement_names_the_engine_that_decided_it(points, engine, by_z3):
+    report = verify(certify(hypotheses="thresholds", points=points), engine=engine)
+    assert report
+    for name in ("weights.5", "weights.6", "11"):
+        assert ("z3" in report.check(name).engine) == by_z3
+
+
+def test_a_cube_too_large_for_z3_says_what_was_exported(tmp_path):
+    report = verify(certify(trace=["+" * 10]), smt2=tmp_path)
+    assert report and "only the constants" in report.check("smt2").detail
+    assert {path.name.partition(".")[0] for path in tmp_path.iterdir()} == {"constants"}
+
+
+def test_a_bare_trace_is_decided_without_a_class_or_the_learner():
+    program = "import sys, oipac_verify as o; print(bool(o.verify(sys.argv[1])), *sys.modules)"
+    command = [sys.executable, "-c", program, CASES / "verified" / "valid.json"]
+    verdict, *modules = subprocess.check_output(command, text=True).split()
+    unused = ("classes.catalogue", "cube.source", "learner", "report")
+    assert verdict == "True" and not [name for name in modules if name.endswith(unused)]
 
 
 def test_the_folder_for_obligations_is_made(tmp_path):
-    smt.export(tmp_path / "new" / "folder", "../a b", "(check-sat)")
+    export(tmp_path / "new" / "folder", "../a b", "(check-sat)")
     with pytest.raises(InputError, match="cannot make the folder"):
-        smt.export(tmp_path / "new" / "folder" / ".._a_b.smt2", "name", "")
+        export(tmp_path / "new" / "folder" / ".._a_b.smt2", "name", "")
 
 
 def test_a_supplied_cut_gets_every_line_of_the_proof():
@@ -233,7 +250,7 @@ def test_an_unknown_from_z3_is_undecided(monkeypatch):
 
 
 def test_the_z3_engine_has_a_limit():
-    assert "limit of 9 for" in verify(certify(trace=["+" * 10]), engine="z3").checks[0].detail
+    assert "limit of 9 points" in verify(certify(trace=["+" * 10]), engine="z3").checks[0].detail
 
 
 @ENGINES

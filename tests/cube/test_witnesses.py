@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 import z3
 
+from certificates.rebuild import HERE
 from oipac_verify import verify
 from oipac_verify.classes.vertices import from_vertices
 from oipac_verify.verifier.constants import paper_constants
 from oipac_verify.verifier.cube import losses, subsets, trace, weights
-from oipac_verify.verifier.cube.instance import Sweep
 from tests.cube import definitions as literal
 from tests.cube.documents import example, failures
 
@@ -134,9 +134,11 @@ def test_11_and_12_with_constants_that_can_fail(monkeypatch):
     assert failures(verify(document)) == ["11", "12", "leave_one_out.12"]
 
 
-def test_a_sweep_that_z3_contradicts_decides_nothing(monkeypatch):
-    monkeypatch.setattr(weights, "_sweep_edges", lambda _: Sweep(None, "(assert true)"))
-    assert verify(square("weights")).check("weights.5").status == "undecided"
+def test_z3_catches_what_a_faulty_sweep_misses(monkeypatch):
+    monkeypatch.setattr(weights, "_unbalanced", lambda *_: None)
+    monkeypatch.setattr(subsets._Search, "run", lambda _: None)
+    for name, missed in (("unbalanced-edge", "weights.5"), ("heavy-subset", "weights.6")):
+        assert verify(HERE / "forged" / f"{name}.json").check(missed).status == "undecided"
 
 
 @pytest.mark.parametrize("factor", [1, 3, 2**50 + 1, 2**54 - 1, 2**57 - 1, 10**30])

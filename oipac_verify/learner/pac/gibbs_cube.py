@@ -5,12 +5,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from oipac_verify.classes import HypothesisClass, resolve, trace_of
+from oipac_verify.classes import HypothesisClass, resolve
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.classes.vertices import from_vertices, to_vertices
 from oipac_verify.formats.cube import CubeCertificate, Rule, Source, check_points
-from oipac_verify.formats.patterns import to_strings
+from oipac_verify.formats.patterns import to_matrix
+from oipac_verify.formats.tables import Selection
+from oipac_verify.learner.cube_result import CubeResult
 from oipac_verify.learner.least_bound import least_rule_bound
+from oipac_verify.learner.problem import pose
+from oipac_verify.results import check_destination
+from oipac_verify.runtime.files import PathLike
 from oipac_verify.specification.gibbs import GRID, complexity, list_size, nearest_vote, weight_table
 from oipac_verify.specification.listed import listing
 
@@ -51,25 +56,50 @@ def gibbs_rule(hypotheses: str | HypothesisClass, points: ArrayLike) -> tuple[in
     return gibbs_weights(to_vertices(listing(found, matrix)), n, list_size(found, features, n))
 
 
-def gibbs_certificate(hypotheses: str | HypothesisClass, points: ArrayLike) -> CubeCertificate:
-    """A cube certificate that claims (5) and the rule's own least bound on every labeling.
+def gibbs_certificate(
+    hypotheses: str | HypothesisClass, data: Any, *, output: PathLike | None = None, **table: Any
+) -> CubeResult:
+    """Certify (5) and the Gibbs rule's own least bound on every labeling, in n·2ⁿ steps a pattern.
 
-    Takes about n·2ⁿ steps a pattern. Raises InputError if the points do not suit the class.
+    Parameters
+    ----------
+    hypotheses
+        The class: a name or your own object.
+    data
+        The points, as an array or a table. The certificate stores them.
+    output
+        A .json or .npz file for the certificate.
+    **table
+        `label`, `features`, `ignore`, `rows`, `positive` and `header` choose from a table.
 
+    Returns
+    -------
+    CubeResult
+        Its `rule.bound` is the least bound.
+
+    Raises
+    ------
+    InputError
+        If the points do not suit the class, or are more than 22.
+
+    Examples
+    --------
     >>> from oipac_verify import verify
     >>> str(verify(gibbs_certificate("intervals", range(6))).verdict)
     'verified'
     """
-    found, matrix = resolve(hypotheses), _matrix(points)
-    denominator, numerators = gibbs_rule(found, matrix)
-    trace = trace_of(found, matrix)
-    geometry = Geometry.of(to_vertices(trace), len(matrix))
-    return CubeCertificate(
-        trace=to_strings(trace),
+    check_destination(output, data)
+    problem = pose(data, hypotheses=hypotheses, selection=Selection(**table))
+    points = np.asarray(problem.points, dtype=np.float64)
+    denominator, numerators = gibbs_rule(hypotheses, points)
+    geometry = Geometry.of(to_vertices(to_matrix(problem.trace)), problem.n)
+    certificate = CubeCertificate(
+        trace=problem.trace,
         vc_dimension=geometry.vc_dimension,
         rule=Rule(denominator, numerators, least_rule_bound(geometry, denominator, numerators)),
-        source=Source(found.name, points=matrix),
+        source=Source(resolve(hypotheses).name, points=points),
     )
+    return CubeResult(certificate).saved_to(output)
 
 
 def _matrix(points: ArrayLike) -> NDArray[np.float64]:

@@ -13,7 +13,6 @@ from oipac_verify.report.blocks import (
     Block,
     Box,
     Cell,
-    Checklist,
     Code,
     Explorer,
     Formula,
@@ -27,6 +26,7 @@ from oipac_verify.report.figures.cube_failures import arithmetic
 from oipac_verify.report.figures.cube_picture import MAX_DRAWN_POINTS, CubePicture
 from oipac_verify.report.figures.cube_vertices import Vertices
 from oipac_verify.report.findings import failure_sections, figures, mark_of, statement
+from oipac_verify.report.kinds.cube_answer import answer
 from oipac_verify.report.wording import counted, whole
 from oipac_verify.verifier.cube.losses import paper_bound
 from oipac_verify.verifier.outcome import Report, Status
@@ -72,12 +72,6 @@ WEIGHTS = (
 )
 
 
-def answer(report: Report) -> list[Block]:
-    """What the terminal says of a verified certificate, between its failures and assumptions."""
-    holding = (check for check in report.checks if check.status in ("holds", "note"))
-    return [Checklist([(mark_of(report, c.name), f"{c.name}: {c.detail}") for c in holding])]
-
-
 def sections(document: Document, report: Report) -> list[Section]:
     certificate = CubeCertificate.from_document(document)
     geometry, d = Geometry.of(certificate.patterns, certificate.n), report.facts["d"]
@@ -105,7 +99,11 @@ def sections(document: Document, report: Report) -> list[Section]:
         rows = [("Labels", *sample.labels), ("Guess when hidden", *sample.predictions)]
         table = Table(["Point", *map(str, range(certificate.n))], rows)
         claim = report.check("leave_one_out").detail
-        box = Box("Algorithm 1", [table, f"The claim: {claim}."], mark_of(report, "leave_one_out"))
+        box = Box(
+            "Algorithm 1",
+            [table, f"{claim[0].upper()}{claim[1:]}."],
+            mark_of(report, "leave_one_out"),
+        )
         found.append(Section("One labeling", [box]))
     return found
 

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from oipac_verify.formats.cube import CubeCertificate
     from oipac_verify.verifier.outcome import Report
 
-__all__ = ["batch_text", "cube_summary", "join_lines", "printable", "report_text", "value_text"]
+__all__ = ["batch_text", "join_lines", "printable", "report_text", "value_text"]
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -30,23 +29,6 @@ def batch_text(reports: Sequence["Report"], *, verbose: bool) -> str:
     tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
     texts = map(report_text if verbose else str, reports)
     return "\n\n".join([*texts, *([tally] if len(reports) > 1 else [])])
-
-
-def cube_summary(certificate: "CubeCertificate", path: str) -> str:
-    """What a new cube certificate claims."""
-    counts = f"{certificate.n} points, {len(certificate.trace):,} patterns"
-    lines = [f"wrote {path}: {counts}, VC dimension {certificate.vc_dimension}"]
-    if certificate.source and certificate.source.table:
-        lines.append(f"  table: {certificate.source.table.describe()}")
-    if certificate.orientation:
-        lines.append(f"  out(v) ≤ ρ + √(a²·d·ρ) + b·d with {certificate.orientation.bound}")
-    for cut in certificate.cuts:
-        reason = f"{len(cut.vertices):,} vertices span {cut.edges:,} edges"
-        lines.append(f"  no orientation meets {cut.refutes}: {reason}")
-    if labeled := certificate.leave_one_out:
-        errors = f"{labeled.errors}; the best hypothesis makes {labeled.best_errors}"
-        lines.append(f"  leave-one-out errors on these labels: {errors}")
-    return join_lines(lines)
 
 
 def join_lines(lines: Iterable[str]) -> str:

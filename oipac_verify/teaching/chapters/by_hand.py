@@ -24,7 +24,7 @@ _VERTEX, _HIDDEN = 0b010, 2
 
 
 def chapters(shelf: Shelf) -> list[Section]:
-    certificate = certify(hypotheses="thresholds", points=_POINTS)
+    certificate = certify(hypotheses="thresholds", points=_POINTS).certificate
     geometry = Geometry.of(certificate.patterns, _POINTS)
     checked = shelf.add(
         "three-points", certificate, "(5), (6) and (11), at every vertex and subset"

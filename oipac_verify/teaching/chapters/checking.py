@@ -14,8 +14,10 @@ _POINTS = 4
 
 
 def chapters(shelf: Shelf) -> list[Section]:
-    yes = replace(certify(hypotheses="thresholds", points=_POINTS), weights=None, cuts=())
-    no = replace(certify(hypotheses="thresholds", points=_POINTS, a_squared=0, b=1), weights=None)
+    least = certify(hypotheses="thresholds", points=_POINTS)
+    too_small = certify(hypotheses="thresholds", points=_POINTS, a_squared=0, b=1)
+    yes = replace(least.certificate, weights=None, cuts=())
+    no = replace(too_small.certificate, weights=None)
     edges = _POINTS * 2 ** (_POINTS - 1)
     refuted = shelf.add(
         "cut",

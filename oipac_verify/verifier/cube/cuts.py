@@ -21,7 +21,10 @@ __all__ = ["Subgraph", "check_cut", "conclude_least"]
 
 @dataclass(frozen=True)
 class Subgraph:
-    """The graph that a set U induces: for each member, its distance and D_U(v) as a bit mask."""
+    """The graph that a set U induces: for each member, its distance and D_U(v) as a bit mask.
+
+    `shells[ρ]` counts the members at distance ρ.
+    """
 
     vertices: NDArray[np.int64]
     distances: NDArray[np.uint8]
@@ -75,13 +78,14 @@ def conclude_least(
         room = [min(capacity, n) for capacity in capacities]
         return any(edges > sum(map(operator.mul, shells, room)) for edges, shells in cuts)
 
-    # Any smaller a loses a unit of capacity wherever the bound is exactly an integer.
-    just_below = [
-        floor
-        - (rho > 0 and floor >= rho + b * d and (floor - rho - b * d) ** 2 == a_squared * d * rho)
-        for rho, floor in enumerate(bound.capacities(d, radius))
-    ]
+    # Any smaller a loses a unit of capacity at each ρ > 0 where the bound is exactly an integer.
+    just_below = bound.capacities(d, radius)
+    for rho in range(1, radius + 1):
+        root = just_below[rho] - rho - b * d
+        if root >= 0 and root**2 == a_squared * d * rho:
+            just_below[rho] -= 1
     a_least = not a_squared or impossible(just_below)
+    # This is d times the next multiple of 1/d below b.
     slack = max(math.ceil(b * d) - 1, 0)
     b_least = not b or impossible(Bound.of(a_squared, Fraction(slack, d)).capacities(d, radius))
     b_forced = not b or impossible([slack] + [n] * radius)

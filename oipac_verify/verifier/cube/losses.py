@@ -3,18 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
-import sympy
 
-from oipac_verify.classes.vertices import from_vertices, to_vertices
+from oipac_verify.classes.vertices import from_vertices
 from oipac_verify.formats.bound import Bound
-from oipac_verify.formats.cube import LeaveOneOut, Orientation, Rule, Weights
-from oipac_verify.formats.patterns import pattern_of, to_matrix
+from oipac_verify.formats.cube import Orientation, Rule, Weights
 from oipac_verify.verifier.constants import paper_constants
-from oipac_verify.verifier.cube import statements
-from oipac_verify.verifier.cube.instance import EXACT, Cube, Place, Sweep, any_of, decided
+from oipac_verify.verifier.cube.instance import EXACT, Cube, decided
 from oipac_verify.verifier.cube.weights import check_edges, check_fractional, sum_type
 from oipac_verify.verifier.outcome import Check, Status
 
@@ -59,73 +57,33 @@ def check_orientation(cube: Cube, orientation: Orientation) -> Iterator[Check]:
     claim = "(12) for every labeling: it is (11) divided by n, as the errors are the outdegree"
     yield replace(eleven, name="12", detail=claim, values={})
     yield losses.summary("orientation.own", "orientation")
-    if cube.certificate.leave_one_out:
-        yield from _check_labeling(cube, outgoing, cube.certificate.leave_one_out)
-
-
-def _check_labeling(cube: Cube, outgoing: Any, sample: LeaveOneOut) -> Iterator[Check]:
-    n, d = cube.geometry.n, cube.geometry.d
-    v = int(to_vertices(to_matrix([sample.labels]))[0])
-    tails, rho = int(outgoing[v]), int(cube.geometry.distances[v])
-    errors = tails.bit_count()
-    # The head of the edge in direction p differs from v at p exactly where v is the tail.
-    found = pattern_of(v ^ tails, n), errors, rho
-    stated = sample.predictions, sample.errors, sample.best_errors
-    claim = (
-        f"on {sample.labels}, Algorithm 1 predicts {stated[0]} and errs {stated[1]} times (this"
-        f" orientation's outdegree; another may differ); the best hypothesis errs {stated[2]} times"
-    )
-    values = dict(zip(("predictions", "errors", "best_errors"), found, strict=True))
-    yield decided("leave_one_out", found == stated, claim, cube.at(v) | values)
-    allowed = paper_bound().floor(d, rho)
-    left, right = sympy.Rational(errors, n), cube.value(paper_bound(), rho) / n
-    claim, sides = (
-        f"(12) on these labels: {left} ≤ {right}",
-        {"left": str(left), "right": str(right)},
-    )
-    yield replace(
-        decided("leave_one_out.12", errors <= allowed, claim, sides), vacuous=allowed >= n
-    )
 
 
 class _Losses:
-    """Each vertex's total weight. Bounds depend on ρ alone, so the worst of each shell decides."""
+    """Each vertex's total weight. Bounds depend on ρ alone, so the worst at each ρ decides."""
 
     def __init__(self, cube: Cube, weights: Weights) -> None:
         self.cube, self.weights = cube, weights
-        self.totals = weights.numerators.sum(axis=1, dtype=sum_type(weights))
-        self.worst = cube.geometry.worst_by_distance(self.totals)
+        totals = weights.numerators.sum(axis=1, dtype=sum_type(weights))
+        self.worst = cube.geometry.worst_by_distance(totals)
         self.maxima = [Fraction(total, weights.denominator) for _, total in self.worst]
         self.own = Bound.through(self.maxima, cube.geometry.d)
 
     def against(self, name: str, loss: str, bound: Bound) -> Check:
-        cube, d, denominator = self.cube, self.cube.geometry.d, self.weights.denominator
-
-        def sweep() -> Sweep:
-            shells = list(enumerate(self.worst))
-            over = ({"v": v} for rho, (v, top) in shells if top > bound.floor(d, rho, denominator))
-            cases = (
-                statements.over(bound, d, str(rho), str(top), denominator)
-                for rho, (_, top) in shells
-            )
-            return Sweep(next(over, None), any_of(cases))
-
-        def witness(place: Place) -> dict[str, Any]:
-            at = cube.at(place["v"])
-            left = Fraction(int(self.totals[place["v"]]), denominator)
-            return {**at, "left": str(left), "right": str(cube.value(bound, at["rho"]))}
-
-        check = cube.settle(
-            name,
-            f"{loss} ≤ ρ + √(a²·d·ρ) + b·d at every vertex, with {bound}",
-            sweep,
-            lambda: statements.over_bound(cube.certificate, self.weights, bound, d),
-            witness,
-        )
+        cube, d, witness = self.cube, self.cube.geometry.d, None
+        for rho, (v, total) in enumerate(self.worst):
+            if total > bound.floor(d, rho, self.weights.denominator):
+                sides = {"left": str(self.maxima[rho]), "right": str(cube.value(bound, rho))}
+                witness = cube.at(v) | sides
+                break
+        claim = f"{loss} ≤ ρ + √(a²·d·ρ) + b·d at every vertex, with {bound}"
+        script = partial(cube.statements.over_bound, self.weights, bound, d)
+        check = cube.settle(name, claim, witness, script)
+        values = {"claimed": str(bound)}
         if bound.floor(d, 0) < cube.geometry.n:
-            return check
+            return replace(check, values=values)
         detail = f"{check.detail}; no loss can exceed it, and this instance meets {self.own}"
-        return replace(check, detail=detail, vacuous=True, values=self.own_values())
+        return replace(check, detail=detail, vacuous=True, values=values | self.own_values())
 
     def summary(self, name: str, subject: str) -> Check:
         rho = max(range(len(self.maxima)), key=lambda rho: self.maxima[rho] - rho)

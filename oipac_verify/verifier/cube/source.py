@@ -1,6 +1,5 @@
 """That the certificate is about the auditor's problem: this class, these rows, these labels."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from numpy.typing import NDArray
@@ -15,70 +14,71 @@ from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
 from oipac_verify.verifier.table import TABLE_PINS, check_table
 
-__all__ = ["check_source", "unconfirmed"]
+__all__ = ["check_source"]
 
 
-def check_source(certificate: CubeCertificate, options: Options) -> Iterator[Check]:
-    """Rebuild the trace from the auditor's table, or else from the certificate's own points."""
+def check_source(
+    certificate: CubeCertificate, options: Options
+) -> tuple[list[Check], NDArray[Any] | None]:
+    """Rebuild the trace from the auditor's table, or else from the certificate's own points.
+
+    Returns the checks, and the points if they were found.
+    """
+    checks: list[Check] = []
     source = certificate.source
     record, points = (source.table, source.points) if source else (None, None)
     if options.data is None:
         uncheckable = (*TABLE_PINS, "hypotheses") if points is None else TABLE_PINS
         if any(getattr(options, pin) is not None for pin in uncheckable):
-            yield Check("source", Status.UNDECIDED, "the problem can be pinned only with --data")
+            checks.append(
+                Check("source", Status.UNDECIDED, "the problem can be pinned only with --data")
+            )
         if points is None:
-            return
+            return checks, None
     if options.hypotheses is not None:
         hypotheses = resolve(options.hypotheses)
         if source:
             names = {"certificate": source.hypotheses, "auditor": hypotheses.name}
             named = resolve(source.hypotheses).name if is_builtin(source.hypotheses) else None
             same = hypotheses.name in (source.hypotheses, named)
-            yield decided("source.class", same, f"the class is {hypotheses.name}", names)
+            checks.append(decided("source.class", same, f"the class is {hypotheses.name}", names))
     else:
         try:
             hypotheses = resolve(source.hypotheses if source else "")
         except InputError:
             detail = "the certificate names no built-in class: give yours with --class"
-            yield Check("source", Status.UNDECIDED, detail)
-            return
+            checks.append(Check("source", Status.UNDECIDED, detail))
+            return checks, None
     if points is not None:
         name = "source.trace" if options.data is None else "source.points"
-        yield _check_trace(name, certificate, hypotheses, points, "the certificate's points")
+        checks.append(
+            _check_trace(name, certificate, hypotheses, points, "the certificate's points")
+        )
     if options.data is None:
-        return
+        return checks, points
     predictions = reads_predictions(hypotheses)
     if record:
-        sample, checks = check_table(record, options, predictions=predictions)
-        yield from checks
+        sample, compared = check_table(record, options, predictions=predictions)
+        checks += compared
     else:
         pins = {pin: getattr(options, pin) for pin in (*TABLE_PINS, "header") if pin != "data"}
         sample = read_sample(options.data, Selection(**pins), predictions=predictions)
     if sample is None:
-        return
+        return checks, None
     check_points(len(sample.points), "; choose the certificate's rows with --rows")
-    yield _check_trace("source.trace", certificate, hypotheses, sample.points, "the table's rows")
+    checks.append(
+        _check_trace("source.trace", certificate, hypotheses, sample.points, "the table's rows")
+    )
     if labeled := certificate.leave_one_out:
         if sample.labels is None:
-            yield Check("source.labels", Status.UNDECIDED, "no label column: name one with --label")
+            checks.append(
+                Check("source.labels", Status.UNDECIDED, "no label column: name one with --label")
+            )
         else:
             sides = {"certificate": labeled.labels, "table": to_strings(sample.labels[None] > 0)[0]}
             same = labeled.labels == sides["table"]
-            yield decided("source.labels", same, "the labels are the table's", sides)
-
-
-def unconfirmed(certificate: CubeCertificate, options: Options) -> tuple[str, ...]:
-    """What only the auditor's table could confirm, if there is none."""
-    if options.data is not None:
-        return ()
-    source = certificate.source
-    if source is None:
-        taken = "the trace and any labels are the intended ones"
-    elif source.table:
-        taken = "the trace and any labels come from the class and the table named above"
-    else:
-        taken = "the certificate's points and any labels are the intended ones"
-    return (f"{taken}; --data rebuilds them from a table",)
+            checks.append(decided("source.labels", same, "the labels are the table's", sides))
+    return checks, sample.points
 
 
 def _check_trace(
