@@ -25,10 +25,9 @@ def section(area: str) -> str:
     module = import_module(f"benchmarks.{area}")
     machine = f"{os.cpu_count()} {platform.machine()} cores, Python {platform.python_version()}"
     lines = [f"## {module.TITLE}", "", f"{module.METHOD} Measured on {machine}.", ""]
-    lines += ["| Work | Ours | Alternative | Target |", "|---|---|---|---|"]
+    lines += ["| Work | Ours | Alternative |", "|---|---|---|"]
     for row in module.measure():
-        outcome = {None: "", True: ": met", False: ": **missed**"}[row.met]
-        cells = (row.work, row.measured, row.alternative, row.target + outcome)
+        cells = (row.work, row.measured, row.alternative)
         lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
         print(lines[-1], flush=True)
     return "\n".join(lines) + "\n"

@@ -7,14 +7,15 @@ from typing import TypeVar
 
 __all__ = ["CORES_VARIABLE", "cores", "in_threads"]
 
-CORES_VARIABLE = "OIPAC_CORES"
+CORES_VARIABLE = "LOKY_MAX_CPU_COUNT"
+"""The variable that limits the cores in use. scikit-learn obeys the same one."""
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")
 
 
 def cores() -> int:
-    """How many cores this process may use: all that it is allowed, or OIPAC_CORES if fewer."""
+    """How many cores this process may use: all that it is allowed, up to the user's limit."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     limit = os.environ.get(CORES_VARIABLE, "")
     return max(1, min(allowed or 1, int(limit))) if limit.isdecimal() else allowed or 1
