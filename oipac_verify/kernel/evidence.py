@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 
@@ -19,16 +19,19 @@ __all__ = [
     "Enclose",
     "Evidence",
     "Have",
+    "Idea",
     "Instance",
     "Monotone",
     "Point",
     "Pole",
+    "Positive",
     "Proof",
     "Proved",
     "Refuted",
     "Replace",
     "Rewrite",
     "Rule",
+    "Summand",
     "Undefined",
     "Unknown",
     "decode",
@@ -36,6 +39,19 @@ __all__ = [
 ]
 
 Point: TypeAlias = dict[str, Term]
+Idea: TypeAlias = Literal[
+    "am-gm",
+    "cauchy-schwarz",
+    "holder",
+    "homogenization",
+    "logarithms",
+    "ordering",
+    "powers",
+    "root bounds",
+    "substitution",
+    "symmetry",
+    "tangent line",
+]
 
 
 class _Strict(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -43,9 +59,13 @@ class _Strict(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
 
 
 class Rule(_Strict, frozen=True, kw_only=True, tag_field="rule", tag=str.lower):
-    """A node of a proof: a rule, its parameters, and a proof of each premise that it leaves."""
+    """A node of a proof: a rule, its parameters, and a proof of each premise that it leaves.
+
+    `idea` names, for a reader, the method that begins at this node. No check looks at it.
+    """
 
     premises: tuple[Proof, ...] = ()
+    idea: Idea | None = None
 
 
 class Algebra(Rule, frozen=True):
@@ -114,8 +134,30 @@ class Monotone(Rule, frozen=True):
     vanishing: tuple[Term, ...] = ()
 
 
+class Summand(_Strict, frozen=True):
+    """The gaps of `facts`, times the quadratic form in `basis` whose lower triangle is `gram`."""
+
+    facts: tuple[Comparison, ...] = ()
+    basis: Annotated[tuple[Term, ...], msgspec.Meta(min_length=1)] = (ONE,)
+    gram: tuple[tuple[Term, ...], ...] = ((ONE,),)
+
+
+class Positive(Rule, frozen=True):
+    """The gap times `multipliers` is the `summands` plus products of `facts`, none negative.
+
+    Each summand is taken as written, and again under each substitution in `symmetries`.
+    """
+
+    facts: tuple[Comparison, ...] = ()
+    summands: tuple[Summand, ...] = ()
+    multipliers: tuple[Term, ...] = ()
+    symmetries: tuple[Point, ...] = ()
+
+
 #: None stands for a routine step, which the kernel does unaided.
-Proof: TypeAlias = Algebra | Enclose | Have | Cases | Instance | Replace | Rewrite | Monotone | None
+Proof: TypeAlias = (
+    Algebra | Enclose | Have | Cases | Instance | Replace | Rewrite | Monotone | Positive | None
+)
 
 
 class _Claimed(_Strict, frozen=True, tag_field="verdict", tag=str.lower):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 from oipac_verify.errors import UndecidedError
@@ -159,6 +160,32 @@ def rewrite(sequent: Sequent, step: evidence.Rewrite, deadline: Deadline) -> Inf
     return Inference(premises, f"laws of arithmetic, exp and log{scaled}")
 
 
+def positive(sequent: Sequent, step: evidence.Positive, deadline: Deadline) -> Inference:
+    """Where the multipliers are positive and the facts hold, the gap has the certified sign."""
+    from oipac_verify.kernel.positivity import certified_sign
+
+    summands = [
+        evidence.Summand(
+            tuple(fact.substitute(change) for fact in summand.facts),
+            tuple(term.substitute(change) for term in summand.basis),
+            summand.gram,
+        )
+        for change in ({}, *step.symmetries)
+        for summand in step.summands
+    ]
+    scaled = reduce(Term.__mul__, step.multipliers, sequent.goal.gap)
+    sign = certified_sign(scaled, step.facts, summands)
+    if sign not in _IMPLIED_BY[sequent.goal.sign]:
+        raise FaultyEvidenceError(f"it shows only that the gap is {sign} 0")
+    facts = [Comparison(multiplier, ">", ZERO) for multiplier in step.multipliers]
+    facts += [*step.facts, *(fact for summand in summands for fact in summand.facts)]
+    terms = [term for summand in summands for term in summand.basis]
+    premises = sequent.admitting([*(fact.gap for fact in facts), *terms])
+    premises += [sequent.showing(fact) for fact in dict.fromkeys(facts)]
+    has_squares = any(summand.basis != (ONE,) for summand in summands)
+    return Inference(premises, "a sum of squares" if has_squares else "a sum of products of facts")
+
+
 def _along(sequent: Sequent, name: str, fresh: str, low: Term, high: Term) -> Sequent:
     """The points between `low` and `high`: `name` now moves, and `fresh` keeps its old value."""
     taken = {name, *sequent.names, *low.variables, *high.variables}
@@ -209,6 +236,7 @@ _RULES: Mapping[type, Callable[[Sequent, Any, Deadline], Inference]] = {
     evidence.Replace: replace_equal,
     evidence.Rewrite: rewrite,
     evidence.Monotone: monotone,
+    evidence.Positive: positive,
 }
 
 
