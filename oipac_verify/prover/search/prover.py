@@ -17,17 +17,9 @@ from oipac_verify.kernel.rules import infer, is_immediate, script_for
 from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import DEFAULT_BITS
 from oipac_verify.kernel.solver import solve
-from oipac_verify.prover.search import (
-    estimates,
-    factoring,
-    hypotheses,
-    slopes,
-    splitting,
-    substitutions,
-    tidying,
-)
 from oipac_verify.prover.search.goals import Goal, Plan, Tactic
 from oipac_verify.prover.search.shapes import is_algebraic, is_transcendental
+from oipac_verify.prover.search.tactics import tactics_for
 from oipac_verify.runtime.deadline import Deadline
 
 __all__ = ["PausedError", "Prover"]
@@ -39,31 +31,6 @@ _BOX_SECONDS = 0.4
 _RUNS_PER_TURN = 9
 #: What each plan that has failed adds to the cost of the next.
 _DETOUR = 0.5
-
-_PREPARING: tuple[Tactic, ...] = (
-    factoring.identities,
-    tidying.equations,
-    splitting.kinks,
-    splitting.steps,
-)
-#: Each with the least budget at which it is worth running.
-_ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
-    (factoring.shortening, 0),
-    (tidying.plain_hypotheses, 0),
-    (hypotheses.multiples, 0),
-    (hypotheses.logarithms, 0),
-    (factoring.factors, 0),
-    (hypotheses.shared_atoms, 0.5),
-    (estimates.boxes, 0),
-    (substitutions.mergers, 0),
-    (factoring.logarithms, 0),
-    (factoring.squares, 0),
-    (factoring.exponentials, 0),
-    (slopes.slopes, 0),
-    (substitutions.far_ends, 0.5),
-    (hypotheses.contraposition, 0),
-    (estimates.tangents, 1),
-)
 
 
 class PausedError(Exception):
@@ -119,16 +86,6 @@ class _Node:
                 else:
                     yield plan
         yield from sorted(costly, key=lambda plan: plan.cost)
-
-
-def _tactics(goal: Goal, budget: float) -> list[Tactic]:
-    if not goal.cloud.points:
-        return [hypotheses.contraposition]
-    if not goal.holds_for_reals:
-        return [tidying.equations, splitting.integrality]
-    if goal.claim.sign in ("==", "!="):
-        return [splitting.relations, *_PREPARING, hypotheses.contraposition]
-    return [*_PREPARING, *(tactic for tactic, least in _ON_INEQUALITIES if least <= budget)]
 
 
 class Prover:
@@ -235,7 +192,7 @@ class Prover:
 
     def _explore(self, node: _Node, budget: float, depth: int) -> bool:
         detours = 0.0
-        for plan in node.cheapest_first(_tactics(node.goal, budget)):
+        for plan in node.cheapest_first(tactics_for(node.goal, budget)):
             self.deadline.remaining()
             if time.thread_time() > self._pause:
                 raise PausedError
