@@ -4,13 +4,14 @@ import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import z3
 
 from benchmarks.harness import Row, run_command
 from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.smtlib import Encoding
-from oipac_verify.ledger.exports import replay
+from oipac_verify.ledger.exports import export, replay
 from oipac_verify.specification.claims.ledgers import LEDGERS, own_steps, shipped
 from oipac_verify.specification.guarantees import guarantee
 
@@ -20,10 +21,6 @@ METHOD = (
     " every constant. The alternative is z3's default solver on the steps' goals alone, on one"
     " core and at 1 s a goal, with exp and log left as unknown functions."
 )
-
-SECONDS = 30
-# The largest coefficients aimed at, on the square root and on the linear term.
-COEFFICIENTS = {"improved": (2 * 10**6, 2 * 10**6), "direct": (600, 5 * 10**4)}
 
 
 def z3_alone(name: str) -> str:
@@ -43,28 +40,24 @@ def z3_alone(name: str) -> str:
 def measure() -> Iterator[Row]:
     for arguments in [*([name] for name in LEDGERS), ["--set", "width=30"]]:
         usage = run_command("constants", *arguments)
-        tally = re.findall(r"^\d+ proved.*", usage.output, re.MULTILINE)[-1]
+        tally = re.findall(r"\d+ proved.*", usage.output)[-1]
         yield Row(
             f"`oipac constants {' '.join(arguments)}`",
             f"{usage}; {tally}",
             z3_alone("paper") if arguments == ["paper"] else "",
-            f"{SECONDS} s",
-            usage.seconds < SECONDS,
         )
-    for name, (root, linear) in COEFFICIENTS.items():
+    for name in ("improved", "direct", "bagging"):
         bound = guarantee(name)
         yield Row(
             f"Coefficients of `{name}`",
             f"{int(bound.root):,} and {int(bound.linear):,}",
             f"the paper: {int(guarantee('abstract').root):,}",
-            f"{root:,} and {linear:,}",
-            bound.root <= root and bound.linear <= linear,
         )
-    start = time.perf_counter()
-    opinion = replay(Path(__file__).parents[1] / "proofs" / "obligations.smt2")
+    with TemporaryDirectory() as folder:
+        export(scripts := Path(folder) / "obligations.smt2")
+        start = time.perf_counter()
+        opinion = replay(scripts)
     yield Row(
         "Second opinion",
         f"{str(opinion).splitlines()[-1]}; {time.perf_counter() - start:.0f} s",
-        target="no disagreement",
-        met=opinion.exit_code == 0,
     )

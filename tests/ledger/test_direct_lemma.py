@@ -44,7 +44,7 @@ def worst_minimizer(noise, k):
 def allowed(least, k, delta):
     """The excess that the ledger's lemma allows."""
     (goal,) = shipped("direct").statement("direct-best-rate").goals
-    values = {"best": 0, "most": least, "k": k, "x": np.log(5 / delta)}
+    values = {"best": 0, "most": least, "k": k, "x": np.log(3 / delta)}
     bound = goal.right.substitute({name: number(Fraction(v)) for name, v in values.items()})
     return float(enclose(bound)[1])
 
@@ -68,4 +68,4 @@ def test_the_maximal_inequality_holds_and_is_nearly_tight(kind, eta):
     k, x = 300, 2
     chances, counts = (errors[kind] for errors in simulate("sloping", k))
     bad = (k * chances * (1 - np.exp(-eta)) > eta * counts + x).any(axis=1)
-    assert np.exp(-x) / 3 < bad.mean() <= 2 * np.exp(-x)
+    assert np.exp(-x) / 3 < bad.mean() <= np.exp(-x)

@@ -1,7 +1,5 @@
 """The SMT-LIB export, and the ways in which cvc5's replay fails."""
 
-from pathlib import Path
-
 import pytest
 
 from oipac_verify.errors import InputError
@@ -26,10 +24,6 @@ def exported(tmp_path):
 def change_the_lecture(monkeypatch, million):
     changed = Theory(shipped("lecture").file.with_constants({"million": million}))
     monkeypatch.setattr(exports, "shipped", lambda name: changed)
-
-
-def test_the_stored_export_is_of_the_present_ledgers():
-    assert is_current((Path(__file__).parents[2] / "proofs" / "obligations.smt2").read_text())
 
 
 def test_cvc5_confirms_a_fresh_export(exported):

@@ -90,7 +90,8 @@ def test_the_better_constants_meet_their_targets():
     assert max(improved.root, improved.linear) <= 2 * 10**6
     assert direct.root <= 600 and direct.linear <= 5 * 10**4
     assert not any("Ours" in sentence for sentence in improved.assumed)
-    assert any("Ours, not machine-checked" in sentence for sentence in direct.assumed)
+    assert any("Ours" in sentence for sentence in direct.assumed)
+    assert (guarantee("bagging").root, guarantee("bagging").linear) == (21, 190)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from oipac_verify.specification.claims.links import Theory
 
 __all__ = ["LEDGERS", "enclose", "own_steps", "proofs_folder", "shipped"]
 
-LEDGERS = ("paper", "improved", "direct", "gibbs", "lecture")
+LEDGERS = ("paper", "improved", "direct", "gibbs", "bagging", "bagging-paper", "lecture")
 
 _BITS = 128
 
