@@ -7,15 +7,17 @@ from oipac_verify.classes.finite import Finite
 from oipac_verify.classes.halfplanes import Halfplanes
 from oipac_verify.classes.protocol import HypothesisClass
 from oipac_verify.classes.rectangles import Rectangles
+from oipac_verify.classes.trees import Trees
 from oipac_verify.errors import InputError
 
 __all__ = ["is_builtin", "reads_predictions", "resolve"]
 
-_NAMES = "thresholds, intervals, intervals:K, stumps, rectangles, halfplanes or finite"
+_NAMES = "thresholds, intervals, intervals:K, stumps, trees, rectangles, halfplanes or finite"
 _SPELLINGS: dict[str, HypothesisClass] = {
     "thresholds?": Thresholds(),
     "intervals?": Intervals(),
     "(decision)?stumps?": Stumps(),
+    "(decision)?trees?": Trees(),
     "(axis(parallel|aligned))?(rectangles?|box(es)?)": Rectangles(),
     "halfplanes?": Halfplanes(),
     "finite": Finite(),

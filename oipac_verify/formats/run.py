@@ -13,7 +13,16 @@ from oipac_verify.formats.arrays import FloatArray, IntArray
 from oipac_verify.formats.container import Certificate
 from oipac_verify.formats.tables import TableRecord
 
-__all__ = ["RULES", "Labels", "Points", "RunCertificate", "Scores", "block_size", "check_seed"]
+__all__ = [
+    "RULES",
+    "Labels",
+    "Levels",
+    "Points",
+    "RunCertificate",
+    "Scores",
+    "block_size",
+    "check_seed",
+]
 
 Points: TypeAlias = NDArray[Any]
 """A row for each point: float64 features, or the ±1 predictions of a finite class."""
@@ -21,6 +30,9 @@ Points: TypeAlias = NDArray[Any]
 Labels: TypeAlias = NDArray[np.int8]
 Scores: TypeAlias = NDArray[np.int64]
 """Values of (14), times a run's denominator."""
+
+Levels: TypeAlias = tuple[tuple[str, ...] | None, ...]
+"""For each feature, the names of its categories, or None if it holds numbers."""
 
 RULES = {
     "cube": "cube (the paper's rule, on the canonical least-bound orientation)",

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from oipac_verify.formats.run import block_size, check_seed
 
-__all__ = ["blocks", "shuffle"]
+__all__ = ["blocks", "permutation", "shuffle", "words"]
 
 
 def blocks(n: int) -> tuple[slice, slice]:
@@ -21,14 +21,20 @@ def blocks(n: int) -> tuple[slice, slice]:
     return slice(0, middle), slice(middle, middle + k)
 
 
-def shuffle(n: int, seed: int) -> NDArray[np.intp]:
-    """The positions of n rows, in the order used. It depends on no data and no library.
+def words(key: bytes, count: int) -> NDArray[np.uint64]:
+    """The first little-endian 64-bit words of SHAKE-256 of the key."""
+    return np.frombuffer(hashlib.shake_256(key).digest(8 * count), dtype="<u8")
 
-    Position i has as its key the i-th little-endian 64-bit word of SHAKE-256 of the text
-    ``oipac shuffle SEED``. Positions are sorted by key, and equal keys by position.
+
+def permutation(key: bytes, n: int) -> NDArray[np.intp]:
+    """The positions 0 to n − 1, sorted by their words of the key, and equal words by position."""
+    return words(key, n).argsort(kind="stable")
+
+
+def shuffle(n: int, seed: int) -> NDArray[np.intp]:
+    """The order of rows in a run of version 1, which whoever orders the table can choose.
 
     >>> shuffle(7, seed=0).tolist()
     [3, 0, 6, 1, 5, 2, 4]
     """
-    stream = hashlib.shake_256(f"oipac shuffle {check_seed(seed)}".encode()).digest(8 * n)
-    return np.argsort(np.frombuffer(stream, dtype="<u8"), kind="stable")
+    return permutation(f"oipac shuffle {check_seed(seed)}".encode(), n)
