@@ -32,6 +32,7 @@ from .teaching.course import learn as learn
 from .teaching.exercises import exercises as exercises
 from .teaching.marks import mark as mark
 from .verifier.batch import verify_all as verify_all
+from .verifier.cube.coq import export_coq as export_coq
 from .verifier.dispatch import verify as verify
 from .verifier.outcome import Check as Check
 from .verifier.outcome import Report as Report

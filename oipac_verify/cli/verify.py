@@ -7,6 +7,7 @@ import typer
 
 from oipac_verify.cli import options
 from oipac_verify.cli.claim_options import AllowAssumed
+from oipac_verify.errors import InputError
 
 __all__ = ["command"]
 
@@ -26,6 +27,10 @@ def command(
     cut: options.Cuts = None,
     engine: options.Engine = "auto",
     smt2: Annotated[Path | None, typer.Option(help="A folder for the z3 obligations.")] = None,
+    coq: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.v", help="Also write a cube's claims for coqc to check."),
+    ] = None,
     timeout: options.CheckTimeout = 600,
     allow_assumed: AllowAssumed = False,
     cluster: options.Cluster = None,
@@ -42,7 +47,7 @@ def command(
 
     The class, label, features and rows that you give are pins: the certificate must match them.
     """
-    from oipac_verify.report.render.terminal import batch_text
+    from oipac_verify.report.render.terminal import batch_text, join_lines
     from oipac_verify.verifier.batch import verify_all
     from oipac_verify.verifier.outcome import exit_code
 
@@ -60,6 +65,8 @@ def command(
         smt2=smt2,
         timeout=timeout,
     )
+    if coq is not None:
+        _export(certificates, coq, data)
     if assignment is None:
         reports = verify_all(certificates, **settings)
         text, extra = batch_text(reports, verbose=verbose), {}
@@ -72,4 +79,16 @@ def command(
         options.print_json({"certificates": [report.to_json() for report in reports], **extra})
     else:
         print(text)
+        if coq is not None:
+            print(join_lines([f"wrote {coq}; coqc accepts it only if its claims are true"]))
     raise typer.Exit(exit_code(reports))
+
+
+def _export(certificates: list[Path], coq: Path, data: Path | None) -> None:
+    from oipac_verify.runtime.files import check_output
+    from oipac_verify.verifier.cube.coq import export_coq
+
+    if len(certificates) > 1 or certificates[0].is_dir():
+        raise InputError("--coq writes one file, so give it one certificate")
+    check_output(coq, data)
+    export_coq(certificates[0], coq)
