@@ -11,16 +11,14 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from random import Random
-from unittest.mock import patch
 
 from oipac_verify import InputError, certify
 from oipac_verify.formats.claims import read_claims
 from oipac_verify.formats.cube import CubeCertificate
-from oipac_verify.formats.tables import Selection, delimited, features, read_sample
+from oipac_verify.formats.tables import Selection, read_outcomes, read_sample
 from oipac_verify.formats.trace_file import read_patterns
 from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.kernel.printing import to_latex
@@ -43,6 +41,8 @@ _TABLES = [
     b"1\t0\t1\r0\t1\t0\r1\t1\t0\r",
     b'sep=|\n# x|"z\nz"|y\n1|-1|+1\n-1|-1|-1\n',
     b"x\n1\n2\n3\n",
+    b"id,x,c,y\n" + b"".join(b'r%d, ?, "a, b",1\nq%d,%d,c,0\n' % (i, i, i) for i in range(6)),
+    b"".join(b"0,1," * 30 + end for end in (b"1\n", b"0\n") * 2),
 ]
 _TRACES = [b"--+\n+-+ # a note\n\n+++\n", b"1, -1\r\n[-1; +1]\r\n", b'"0110"\r0 1 1 1\r']
 _FORMULAS = [
@@ -82,21 +82,17 @@ def _certificate(original: Path, path: Path, rng: Random) -> None:
 
 
 def _table(folder: Path, rng: Random) -> None:
-    """Read it both as a small file and as a large one, since different parsers serve them."""
     (path := folder / "table.csv").write_bytes(_damaged(rng.choice(_TABLES), rng))
     selection = Selection(
         label=rng.choice((None, "last", "last", "last", "last", "y")),
         rows=rng.choice((None, None, "2-last")),
         header=rng.choice((None, None, None, None, True, False)),
     )
-    read = partial(read_sample, path, selection, predictions=rng.random() < 0.15)
-    with patch.object(delimited, "_SMALL_LENGTH", 0), patch.object(features, "_SHORT", 0):
-        try:
-            large = read().digest
-        except InputError:
-            large = None
-    if large not in (read().digest, None):
-        raise RuntimeError(f"the parsers disagree on {path.read_bytes()!r}")
+    if rng.random() < 0.15:
+        read_outcomes(path, selection, by=rng.choice((None, 1)))
+    else:
+        flags = {name: rng.random() < 0.25 for name in ("predictions", "mixed", "canonical")}
+        read_sample(path, selection, **flags)
 
 
 def _trace(folder: Path, rng: Random) -> None:

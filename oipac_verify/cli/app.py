@@ -16,6 +16,7 @@ from typing import Annotated, Any
 import typer
 
 from oipac_verify import __version__
+from oipac_verify.cli.options import with_file_options
 from oipac_verify.cli.streams import deliver
 from oipac_verify.errors import InputError, on_command_line
 from oipac_verify.report.render.terminal import printable
@@ -107,7 +108,7 @@ def _application() -> typer.Typer:
     for name in _COMMANDS:
         command = import_module(f"oipac_verify.cli.{name}").command
         summary = (getdoc(command) or "").partition("\n")[0]
-        application.command(name, short_help=summary)(_guarded(command))
+        application.command(name, short_help=summary)(_guarded(with_file_options(command)))
     return application
 
 

@@ -1,6 +1,9 @@
 """Options that several commands share."""
 
+import inspect
 import json
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -30,6 +33,7 @@ __all__ = [
     "print_json",
     "selection",
     "vertex_sets",
+    "with_file_options",
 ]
 
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show every check and detail.")]
@@ -81,6 +85,17 @@ Engine = Annotated[
 ]
 CheckTimeout = Annotated[float, typer.Option(help="Seconds for each search or solver call.")]
 
+_FILE_OPTIONS = {
+    name: Annotated[kind | None, typer.Option(metavar=metavar, help=text)]
+    for name, kind, metavar, text in (
+        ("separator", str, "CHARACTER", "What separates the table's cells, or 'tab' or 'space'."),
+        ("decimal", str, "MARK", "The table's decimal mark: '.' or ','."),
+        ("skip", int, "LINES", "How many lines stand above the table and its header."),
+        ("sheet", str, "NAME", "The workbook's sheet, if not the first."),
+        ("categories", str, "COLUMNS", "Columns of categories that look like numbers."),
+    )
+}
+
 
 def vertex_sets(texts: list[str] | None) -> list[list[int]] | None:
     """The vertices of each --cut."""
@@ -110,6 +125,35 @@ def selection(
     """The options that choose from a table, as keyword arguments of the Python functions."""
     lists = {"features": items(features), "ignore": items(ignore), "positive": items(positive)}
     return {"label": label, "rows": rows, "header": header, **lists}
+
+
+def with_file_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that reads a table, as its `header` shows, the options of `TableFile`."""
+    signature = inspect.signature(command)
+    if "header" not in signature.parameters:
+        return command
+    argument = "data" if "data" in signature.parameters else "table"
+
+    @wraps(command)
+    def run(**options: Any) -> None:
+        given = {name: value for name in _FILE_OPTIONS if (value := options.pop(name)) is not None}
+        if given:
+            from oipac_verify.formats.tables import TableFile
+
+            if options[argument] is None:
+                raise InputError(f"--{next(iter(given))} describes a table, but none is given")
+            given["categories"] = items(given.get("categories"))
+            options[argument] = TableFile(options[argument], **given)
+        command(**options)
+
+    extra = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in _FILE_OPTIONS.items()
+    ]
+    run.__signature__ = signature.replace(  # type: ignore[attr-defined]
+        parameters=[*signature.parameters.values(), *extra]
+    )
+    return run
 
 
 def print_json(result: object) -> None:

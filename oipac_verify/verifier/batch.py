@@ -57,7 +57,11 @@ def verify_all(
     locate: Callable[[Any], str] = os.fspath if cluster is None else os.path.abspath
     tables = [locate(settings.data)] if isinstance(settings.data, str | os.PathLike) else []
     if tables:
-        options["data"] = tables[0]
+        from oipac_verify.formats.tables import TableFile
+
+        # The options of a TableFile must travel with its path.
+        is_file = isinstance(settings.data, TableFile)
+        options["data"] = replace(settings.data, path=tables[0]) if is_file else tables[0]
     watched = cluster is not None or resume is not None
     table_digests = {table: _digest(table) for table in tables if watched}
     jobs = [

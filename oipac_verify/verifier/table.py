@@ -4,39 +4,86 @@ The record is untrusted. It only proposes columns, rows and positive labels: how
 is told from the file and the auditor's options, and all that the record says is then compared.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
-from oipac_verify.formats.tables import Sample, Selection, TableRecord
+from oipac_verify.formats.tables import Outcomes, Sample, Selection, TableRecord
+from oipac_verify.formats.tables.features import find_identifiers
 from oipac_verify.formats.tables.labels import label_key
-from oipac_verify.formats.tables.reading import read_columns, recorded_column
+from oipac_verify.formats.tables.outcomes import outcomes_of
+from oipac_verify.formats.tables.reading import read_columns
 from oipac_verify.formats.tables.selection import (
     find_columns,
     members,
+    recorded_column,
     row_ranges,
-    select_columns,
+    select_features,
 )
 from oipac_verify.formats.tables.sources import open_table
 from oipac_verify.formats.tables.table import NotInTableError, Table, listed
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
 
-__all__ = ["TABLE_PINS", "check_table"]
+__all__ = ["TABLE_PINS", "check_outcomes", "check_table"]
 
 TABLE_PINS = frozenset({"data", "label", "features", "ignore", "rows", "positive"})
 
 _ENGINE = "table reader"
+_Read = TypeVar("_Read", bound=Sample | Outcomes)
+
+
+class _Columns(NamedTuple):
+    """The auditor's columns that a record names, and those that only count or name the rows."""
+
+    label: int | None
+    features: list[int]
+    scores: int | None
+    by: int | None
+    identifiers: frozenset[int]
 
 
 def check_table(
-    record: TableRecord, options: Options, *, predictions: bool = False
+    record: TableRecord, options: Options, *, predictions: bool = False, mixed: bool = False
 ) -> tuple[Sample | None, list[Check]]:
     """The recorded part of `options.data`, with the checks "table" and "table.PIN".
 
     The sample is None if there is no data, and then only the pins are checked; or if the table is
-    another one, and then "table" is refuted. Its points have the record's order of features.
-    Raises InputError if the table cannot be read or a pin names no column of it.
+    another one, and then "table" is refuted. Its points have the record's order of features, and
+    its own record describes the auditor's table. `predictions` and `mixed` are as for
+    `read_sample`. Raises InputError if the table cannot be read or a pin names no column of it.
     """
+
+    def read(table: Table, columns: _Columns) -> Sample:
+        signed = record.positive and (columns.label is not None or predictions)
+        return read_columns(
+            table,
+            columns.label,
+            columns.features,
+            Selection(rows=record.rows, positive=record.positive if signed else None),
+            columns.identifiers if record.canonical else None,
+            predictions=predictions,
+            mixed=mixed,
+        )
+
+    return _check(record, options, read)
+
+
+def check_outcomes(record: TableRecord, options: Options) -> tuple[Outcomes | None, list[Check]]:
+    """The same as `check_table`, for a record that `read_outcomes` made."""
+
+    def read(table: Table, columns: _Columns) -> Outcomes:
+        label, features, scores, by, identifiers = columns
+        if label is None:
+            raise NotInTableError("it records no label")
+        selection = Selection(rows=record.rows, positive=record.positive or None)
+        return outcomes_of(table, label, features, selection, identifiers, scores=scores, by=by)
+
+    return _check(record, options, read)
+
+
+def _check(
+    record: TableRecord, options: Options, read: Callable[[Table, _Columns], _Read]
+) -> tuple[_Read | None, list[Check]]:
     pins = Selection(
         options.label,
         options.features,
@@ -46,56 +93,61 @@ def check_table(
         options.header,
     )
     if options.data is None:
-        table = Table("the certificate's table", record.columns, iter(()))
+        table = Table("the certificate's table", record.columns)
     else:
         table = open_table(options.data, pins)
     try:
-        label, features = _recorded_columns(table, record)
+        columns = _recorded_columns(table, record)
     except NotInTableError as error:
         return None, [_another_table(str(error))]
-    checks = [*_column_pins(table, pins, label, features), *_value_pins(record, pins)]
+    checks = [*_column_pins(table, pins, columns), *_value_pins(record, pins)]
     if options.data is None:
         return None, checks
-    positive = record.positive if record.positive and (label is not None or predictions) else None
     try:
-        selection = Selection(rows=record.rows, positive=positive)
-        sample = read_columns(table, label, features, selection, predictions=predictions)
+        found = read(table, columns)
     except NotInTableError as error:
         return None, [_another_table(str(error)), *checks]
-    if difference := _difference(record, sample.record):
+    if difference := _difference(record, found.record):
         return None, [difference, *checks]
-    detail = f"the values are those of {table.origin}: {sample.record.describe()}"
+    detail = f"the values are those of {table.origin}: {found.record.describe()}"
     if table.names != record.columns:
         moved = f"the certificate lists the columns {listed(record.columns, 12)}"
         checks.append(Check("table.columns", Status.NOTE, f"{moved}, unlike {table.origin}"))
-    return sample, [Check("table", Status.HOLDS, detail, _ENGINE), *checks]
+    return found, [Check("table", Status.HOLDS, detail, _ENGINE), *checks]
 
 
-def _recorded_columns(table: Table, record: TableRecord) -> tuple[int | None, list[int]]:
-    label = None if record.label is None else recorded_column(table, record.label)
+def _recorded_columns(table: Table, record: TableRecord) -> _Columns:
+    label, scores, by = (
+        None if name is None else recorded_column(table, name)
+        for name in (record.label, record.scores, record.by)
+    )
     features = [recorded_column(table, name) for name in record.features]
     # Different names, such as "y" and "Y" or "column 3", can lead to one column.
-    if label in features or len(set(features)) < len(features):
+    if {label, scores, by} & set(features) or len(set(features)) < len(features):
         raise NotInTableError("two of the recorded label and features are one column of the table")
-    return label, features
+    claimed = frozenset(j for name in record.identifiers for j in table.positions.get(name, ()))
+    if not table.height:  # The auditor gave no table, so the pins are compared with the record.
+        return _Columns(label, features, scores, by, claimed)
+    found = find_identifiers(table, label) if record.canonical or record.classes else frozenset()
+    if wrong := [table.names[j] for j in sorted(claimed - found)]:
+        raise NotInTableError(f"{listed(wrong)} does more than count or name the rows")
+    return _Columns(label, features, scores, by, found)
 
 
-def _column_pins(
-    table: Table, pins: Selection, label: int | None, features: list[int]
-) -> Iterator[Check]:
+def _column_pins(table: Table, pins: Selection, columns: _Columns) -> Iterator[Check]:
     def names(columns: Iterable[int | None]) -> list[str]:
         return [table.names[j] for j in sorted(j for j in columns if j is not None)]
 
+    label = [columns.label] if pins.label is None else list(find_columns(table, pins.label))
     if pins.label is not None:
-        yield _pin("label", names(find_columns(table, pins.label)), names([label]))
-    if pins.features is not None or pins.ignore is not None:
-        # The label matters here only as the column that is no feature by default.
-        asked_label = names([label])[0] if pins.label is None and label is not None else pins.label
-        selection = Selection(
-            asked_label if pins.features is None else None, pins.features, pins.ignore
-        )
-        _, asked = select_columns(table, selection)
-        yield _pin("features", names(asked), names(features))
+        yield _pin("label", names(label), names([columns.label]))
+    if pins.features is None and columns.scores is not None and pins.ignore is not None:
+        yield _pin("features", [], names(columns.features))
+    elif pins.features is not None or pins.ignore is not None:
+        # The other columns in use matter here only as those that are no features by default.
+        taken = dict.fromkeys([*label, columns.by], "in use") if pins.features is None else {}
+        asked = select_features(table, pins, taken, columns.identifiers)
+        yield _pin("features", names(asked), names(columns.features))
 
 
 def _value_pins(record: TableRecord, pins: Selection) -> Iterator[Check]:
@@ -119,6 +171,8 @@ def _difference(recorded: TableRecord, found: TableRecord) -> Check | None:
         "the number of rows differs": (recorded.total_rows, found.total_rows),
         "the positive labels differ": (_keys(recorded.positive), _keys(found.positive)),
         "the negative labels differ": (_keys(recorded.negative), _keys(found.negative)),
+        "the classes differ": (_in_order(recorded.classes), _in_order(found.classes)),
+        "the groups differ": (_in_order(recorded.groups), _in_order(found.groups)),
         "the values differ, by their digest": (recorded.digest, found.digest),
     }
     for reason, (claimed, actual) in comparisons.items():
@@ -129,6 +183,10 @@ def _difference(recorded: TableRecord, found: TableRecord) -> Check | None:
 
 def _keys(values: Iterable[Any]) -> list[str]:
     return sorted(set(map(label_key, values)))
+
+
+def _in_order(values: Iterable[str]) -> list[str]:
+    return list(map(label_key, values))
 
 
 def _another_table(reason: str, witness: dict[str, Any] | None = None) -> Check:

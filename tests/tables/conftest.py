@@ -1,14 +1,9 @@
 import pytest
 
-from oipac_verify.formats.tables import delimited, features
 
-
-@pytest.fixture(params=["small", "large"])
-def saved(request, tmp_path, monkeypatch):
-    """Save text as a file, to be read once as small files are and once as large ones are."""
-    if request.param == "large":
-        monkeypatch.setattr(delimited, "_SMALL_LENGTH", 0)
-        monkeypatch.setattr(features, "_SHORT", 0)
+@pytest.fixture
+def saved(tmp_path):
+    """Save text or bytes as a file."""
 
     def save(text, name="table.csv"):
         path = tmp_path / name

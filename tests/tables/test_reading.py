@@ -162,7 +162,7 @@ def test_the_digest_is_fixed_and_depends_on_every_value():
         ({"x": 1}, "list of cells"),
         ([], "is empty"),
         (None, "cannot read a table from this NoneType"),
-        ((np.arange(300), np.arange(300)), "too many different values to be labels"),
+        ((np.arange(10_001), np.arange(10_001)), "too many different values to be labels"),
     ],
 )
 def test_refused_sources(source, reason):
@@ -241,11 +241,9 @@ def test_written_text_stays_text(tmp_path):
     ]
 
 
-def test_a_small_table_is_read_without_a_data_frame_library(tmp_path):
-    (tmp_path / "t.csv").write_text("x,y\n1,no\n2,yes\n")
+def test_arrays_are_read_without_a_data_frame_library():
     script = (
         "import sys; from oipac_verify.formats.tables import *;"
-        "read_sample(sys.argv[1], Selection('y')); print({'polars', 'pandas'} & set(sys.modules))"
+        "read_sample(([1.5, 2], ['no', 'yes'])); print({'polars', 'pandas'} & set(sys.modules))"
     )
-    command = [sys.executable, "-c", script, tmp_path / "t.csv"]
-    assert subprocess.check_output(command, text=True).strip() == "set()"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -1,5 +1,6 @@
 """Files as people save them give the clean result, or a message that names the cause."""
 
+import csv
 import re
 
 import numpy as np
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.tables import Selection, delimited, features, layout, read_sample
+from oipac_verify.formats.tables import Selection, TableFile, features, files, read_sample, table
 
 CLEAN = "x,z,y\n1250.5,-2,yes\n0,30000,no\n0.25,4,no\n"
 POINTS = [[1250.5, -2], [0, 30000], [0.25, 4]]
@@ -141,8 +142,7 @@ def test_totals_without_a_caption(saved):
     assert read_sample(path, Selection(rows="1-4")).total_rows == 4
 
 
-def test_rows_and_lines_are_counted_across_blocks(saved, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK_LENGTH", 300)
+def test_rows_and_lines_are_counted_across_quoted_line_breaks(saved):
     text = "x,,note,y\n" + "".join(f'{i},,"a\nb",{i % 2}\n' for i in range(200))
     selection = Selection("y", ignore="note")
     sample = read_sample(saved(text), selection)
@@ -150,18 +150,23 @@ def test_rows_and_lines_are_counted_across_blocks(saved, monkeypatch):
     assert sample.labels.tolist() == [-1, 1] * 100
     with pytest.raises(InputError, match="row 201: 'z' is not a number"):
         read_sample(saved(text + "z,,c,1\n"), selection)
-    with pytest.raises(InputError, match=r"line 402 .* in a column that is otherwise empty"):
-        read_sample(saved(text + "1,2,c,1\n"), selection)
+    with pytest.raises(InputError, match=r"line 402 .* has 5 cells"):
+        read_sample(saved(text + "1,,c,1,7\n"), selection)
 
 
-@settings(max_examples=300)
-@given(st.lists(st.sampled_from(["1", "2", ",", ",", '"', '""', " ", "\n", "1,2\n"]), max_size=12))
-def test_polars_is_used_only_where_it_agrees_with_the_careful_reader(pieces):
-    chunk, shape = "".join(pieces), layout.Layout(",", 0, 2, (0, 1), ("a", "b"))
-    quick = delimited._regular_columns(chunk, shape)
-    if quick is not None:
-        careful = delimited._checked_columns("t", chunk, shape, 0, small=True)
-        assert [[c.strip() for c in x] for x in quick] == [[c.strip() for c in x] for x in careful]
+@settings(max_examples=150)
+@given(
+    st.lists(st.lists(st.text('ab ,;"\n', max_size=4), min_size=2, max_size=2), max_size=4),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, rows, quoting):
+    path, rows = tmp_path_factory.getbasetemp() / "written.csv", [["a", "b"], *rows]
+    with path.open("w", newline="") as file:
+        csv.writer(file, quoting=quoting).writerows([["x", "y"], *rows])
+    columns, _ = files.read_file(TableFile(path, separator=",", skip=0), True, set())
+    found = [[(cell or "").strip() for cell in cells] for _, cells in columns]
+    filled = [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
+    assert list(map(list, zip(*found, strict=True))) == filled
 
 
 def test_every_float_survives_being_saved(saved):
@@ -173,14 +178,12 @@ def test_every_float_survives_being_saved(saved):
 @pytest.mark.parametrize(
     ("module", "limit", "reason"),
     [
-        (delimited, "MAX_TABLE_BYTES", "limit of 2 bytes"),
-        (layout, "MAX_COLUMNS", "limit of 2 columns"),
+        (files, "MAX_TABLE_BYTES", "limit of 2 bytes"),
+        (table, "MAX_COLUMNS", "limit of 2 columns"),
         (features, "MAX_NUMBERS", "limit of 2 numbers"),
-        (delimited, "MAX_LINE_LENGTH", "limit of 2 characters"),
     ],
 )
 def test_limits(saved, monkeypatch, module, limit, reason):
-    monkeypatch.setattr(delimited, "_BLOCK_LENGTH", 25)
     monkeypatch.setattr(module, limit, 2)
     with pytest.raises(LimitError, match=reason):
         read_sample(saved(CLEAN), Selection("y"))
@@ -190,7 +193,7 @@ def test_files_that_are_no_tables(tmp_path):
     with pytest.raises(InputError, match=r"cannot read .*No such file"):
         read_sample(tmp_path / "absent.csv")
     with pytest.raises(InputError, match="save the table as CSV"):
-        read_sample(tmp_path / "book.xlsx")
+        read_sample(tmp_path / "book.ods")
 
 
 @pytest.mark.parametrize("cells", [("1.5", "1.234,5"), ("1,5", "1,234.5"), ("1,234.5", "1,5")])
@@ -200,8 +203,7 @@ def test_cells_that_disagree_about_the_decimal_mark_are_refused(saved, cells):
 
 
 @pytest.mark.parametrize("odd", ["7,0,1", "2.5,0,1", "1,0,true", "-1,0,1", ",,"])
-def test_rows_of_single_digits_mix_with_others(saved, monkeypatch, odd):
-    monkeypatch.setattr(delimited, "_BLOCK_LENGTH", 60)
+def test_rows_of_single_digits_mix_with_others(saved, odd):
     rows = [f"{i % 10},{i % 3},{i % 2}" for i in range(60)]
     rows.insert(35, odd)
     sample = read_sample(saved("\n".join(["a,b,y", *rows, ""])), Selection("y"))
@@ -214,8 +216,7 @@ def test_rows_of_single_digits_mix_with_others(saved, monkeypatch, odd):
     ("odd", "reason"),
     [("?,0,1", "row 41: '.' is a missing"), ("x,0,1", "not a number"), ("1;0,1", "has 2 cells")],
 )
-def test_a_fault_among_single_digits_is_found(saved, monkeypatch, odd, reason):
-    monkeypatch.setattr(delimited, "_BLOCK_LENGTH", 60)
+def test_a_fault_among_single_digits_is_found(saved, odd, reason):
     half = "1,0,1\n2,1,0\n" * 20
     with pytest.raises(InputError, match=reason):
         read_sample(saved(f"a,b,y\n{half}{odd}\n{half}"), Selection("y"))

@@ -1,22 +1,25 @@
-"""Telling from a file's first lines where its table starts and how it is written."""
+"""Guessing from a file's first lines where its table starts and how it is written.
 
-import csv
+This step only chooses the parser's options. The user can override each guess.
+"""
+
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Set
 from itertools import pairwise
 from typing import NamedTuple
 
-from oipac_verify.errors import InputError, LimitError
+from oipac_verify.errors import InputError
 from oipac_verify.formats.tables.labels import label_key
-from oipac_verify.formats.tables.table import MAX_COLUMNS, default_name, is_missing, looks_numeric
+from oipac_verify.formats.tables.table import TableFile, check_width, is_missing, looks_numeric
 
-__all__ = ["Layout", "find_layout", "lines_of"]
+QUOTED = r'"(?:[^"]++|"")*+"'
+"""A cell in quotes, within which a quote is doubled."""
 
 _SEPARATORS = "\t;|, "
 """In order of preference: a file that splits evenly at both ; and , has decimal commas."""
 
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 _HEAD_ROWS = 60
 _HEAD_CELLS = 100_000
 """Of a wide table fewer rows are looked at, but always a quarter of `_HEAD_ROWS`."""
@@ -24,20 +27,18 @@ _HEAD_CELLS = 100_000
 _USUAL_LABELS = frozenset(["yes", "no", "0", "1", "-1"])
 
 
-@dataclass(frozen=True)
-class Layout:
-    """The data follow `skipped` lines. Of a row's `width` cells, all but the `kept` are empty."""
+class Layout(NamedTuple):
+    """The data start at the byte `start`, with the rows `head`. A column's name may be empty."""
 
     separator: str
-    skipped: int
-    width: int
-    kept: tuple[int, ...]
-    names: tuple[str, ...]
+    start: int
+    names: list[str]
+    head: list[list[str]]
 
 
 class _Row(NamedTuple):
     start: int
-    """The number of lines before it."""
+    line: int
     cells: list[str]
 
     @property
@@ -48,54 +49,59 @@ class _Row(NamedTuple):
         return self.cells[j] if j < len(self.cells) else ""
 
 
-def lines_of(text: str) -> Iterator[str]:
-    """Each line with its line feed, found as it is needed."""
-    return (line[0] for line in re.finditer(r".*\n|.+", text))
-
-
-def find_layout(origin: str, text: str, header: bool | None, words: Set[str]) -> Layout:
-    """The layout of the table that starts `text`. `words` are column names that the user gave."""
-    declared = re.match(r'\s*"?sep=(.)"?[,;\t ]*\n', text, re.IGNORECASE)
-    separator = declared[1] if declared else _separator(text)
-    if not separator.isascii() or separator == '"':
-        raise InputError(f"{origin} is separated by {separator!r}; save it with commas")
-    rows = _head(text, separator)[1 if declared else 0 :]
+def find_layout(file: TableFile, content: bytes, header: bool | None, words: Set[str]) -> Layout:
+    """The layout of UTF-8 text that ends with a line feed. `words` are names that the user gave."""
+    start = 0
+    for _ in range(min(file.skip or 0, len(content))):
+        start = content.find(b"\n", start) + 1 or len(content)
+    declared = re.compile(rb'\s*"?sep=([^\n]{1,4}?)"?[,;\t ]*\n', re.I).match(content, start)
+    start = declared.end() if declared else start
+    separator = file.separator or (declared[1].decode() if declared else _separator(content, start))
+    separator = _SEPARATOR_NAMES.get(separator, separator)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+        raise InputError(
+            f"{file} cannot be separated by {separator[:20]!r}; save it with commas, "
+            "or give --separator one ASCII character"
+        )
+    rows = _head(content, start, separator)
     if not rows:
-        raise InputError(f"{origin} is empty")
-    if max(len(row.cells) for row in rows) > MAX_COLUMNS:
-        raise LimitError(f"{origin} is past the limit of {MAX_COLUMNS:,} columns")
-    titles = _count_titles(rows)
+        raise InputError(f"{file} is empty")
+    check_width(str(file), max(len(row.cells) for row in rows))
+    titles = _count_titles(rows) if file.skip is None else 0
     first, *body = rows[titles:]
     if header is None:
-        header = _is_comment(first, body) or _is_header(origin, first, body, words)
+        header = _is_comment(first, body) or _is_header(str(file), first, body, words)
     if titles and not header:
-        _check_titles(origin, rows[titles - 1], [first, *body], separator)
+        _check_titles(str(file), rows[titles - 1], [first, *body], separator)
     data = body if header else [first, *body]
     if not data:
-        raise InputError(f"{origin} has a header but no rows of data")
-    width = len(first.cells) if header else _usual(len(row.cells) for row in data)
-    kept = tuple(j for j in range(width) if first.cell(j) or any(row.cell(j) for row in body))
-    names = [first.cell(j).removeprefix("# ") if header else "" for j in kept]
-    named = tuple(name or default_name(k) for k, name in enumerate(names))
-    return Layout(separator, data[0].start, width, kept, named)
+        raise InputError(f"{file} has a header but no rows of data")
+    width = _usual(len(row.cells) for row in data)
+    names = [name.removeprefix("# ") for name in first.cells] if header else [""] * width
+    # R puts a quoted name before each row, and leaves that column out of the header.
+    if width == len(names) + 1 and all(content.startswith(b'"', row.start) for row in rows):
+        names = ["", *names] if any(row.cell(width - 1) for row in data) else names
+    return Layout(separator, data[0].start, names, [row.cells for row in data])
 
 
-def _head(text: str, separator: str) -> list[_Row]:
-    """The first rows that are not empty. Faults are left for the full reading to name."""
-    reader = csv.reader(lines_of(text), delimiter=separator, skipinitialspace=True)
+def _head(content: bytes, start: int, separator: str) -> list[_Row]:
+    """The first rows that are not empty. A stray quote, as in a title, is taken as plain text."""
+    mark = re.escape(separator)
+    pattern = re.compile(rf" *+(?:({QUOTED}) *|([^{mark}\n]*+))(?:{mark}|(\n))".encode())
     rows: list[_Row] = []
-    start = size = 0
-    try:
-        for cells in reader:
-            row = _Row(start, [cell.strip() for cell in cells])
-            start = reader.line_num
-            if any(row.cells):
-                rows.append(row)
+    cells: list[str] = []
+    line, size = content.count(b"\n", 0, start) + 1, 0
+    for found in pattern.finditer(content, start):
+        cells.append(
+            (found[1][1:-1].replace(b'""', b'"') if found[1] else found[2]).decode().strip()
+        )
+        if found[3]:
+            if any(cells):
+                rows.append(_Row(start, line, cells))
                 size += len(cells)
             if len(rows) >= (_HEAD_ROWS if size < _HEAD_CELLS else _HEAD_ROWS // 4):
                 break
-    except csv.Error:
-        rows.append(_Row(start, ["unreadable"]))
+            start, line, cells = found.end(), line + content.count(b"\n", start, found.end()), []
     return rows
 
 
@@ -104,8 +110,8 @@ def _usual(counts: Iterable[int]) -> int:
     return max((times, count) for count, times in Counter(counts).items())[1]
 
 
-def _separator(text: str) -> str:
-    heads = {separator: _head(text, separator) for separator in _SEPARATORS if separator in text}
+def _separator(content: bytes, start: int) -> str:
+    heads = {separator: _head(content, start, separator) for separator in _SEPARATORS}
     fitting = [separator for separator, rows in heads.items() if _splits(separator, rows)]
     # A text column may hold ; or |, but then the header does not split as the data do.
     even = [s for s in fitting if s != " " and len({len(row.cells) for row in heads[s]}) == 1]
@@ -169,15 +175,16 @@ def _check_titles(origin: str, title: _Row, data: list[_Row], separator: str) ->
     """With no header below it, a title could be a row with gaps, or a lone column's header."""
     if _is_comment(title, data):
         return
-    one_word, adjacent = " " not in title.filled[0], title.start + 1 == data[0].start
+    one_word, adjacent = " " not in title.filled[0], title.line + 1 == data[0].line
     halves = (re.fullmatch(r"[-+]?[0-9]+[, ][0-9]+", separator.join(row.cells)) for row in data)
     split_numbers = len(title.cells) == 1 and (one_word or adjacent) and all(halves)
     left = title.cells.index(title.filled[0])
     among_text = not all(looks_numeric(row.cell(left)) for row in data)
     if split_numbers or (one_word and adjacent and among_text):
         raise InputError(
-            f"{origin}, line {title.start + 1} has fewer cells than the lines below it; if it is "
-            "a title, remove it, and if the numbers have decimal commas, save them with points"
+            f"{origin}, line {title.line} has fewer cells than the lines below it; if it is "
+            "a title, pass it with --skip, and if the numbers have decimal commas, say "
+            "--separator ';'"
         )
 
 
@@ -191,12 +198,16 @@ def _is_header(origin: str, first: _Row, body: list[_Row], words: Set[str]) -> b
     if not numeric:
         return _is_text(first) and _is_new(first, body)
     numbers = [first.cells[j] for j in numeric if looks_numeric(first.cells[j])]
-    # Text above numbers is a name, and so is a third value above two; a repeated label is data.
-    named, repeated = len(numbers) < len(numeric), False
+    # Text above numbers is a name, and so is a third value above two. Text that is found again
+    # below it is data, unless more of the row's text is new.
+    named, third, repeats, new = len(numbers) < len(numeric), False, 0, len(numeric) - len(numbers)
     for j in set(filled) - set(numeric):
         top, below = label_key(first.cells[j]), {label_key(row.cell(j)) for row in body}
-        named |= top not in below and len(below) == 2 and len(body) > 4
-        repeated |= top in below and top != "y"
+        third |= top not in below and len(below) == 2 and len(body) > 4
+        repeats += top in below and top != "y"
+        new += top not in below
+    repeated = repeats > 0 and (not named or repeats >= new)
+    named |= third and not repeated
     counting = _counts_up(numbers)
     if named and not repeated and (counting or not numbers):
         return True
@@ -204,7 +215,7 @@ def _is_header(origin: str, first: _Row, body: list[_Row], words: Set[str]) -> b
     if not named and (repeated or not odd):
         return False
     raise InputError(
-        f"{origin}, line {first.start + 1} ({', '.join(first.cells)[:60]!r}) could be column "
+        f"{origin}, line {first.line} ({', '.join(first.cells)[:60]!r}) could be column "
         "names or a row of data; say which with --header or --no-header"
     )
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -11,17 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.tables.table import NotInTableError, Table, default_name, listed
-
-__all__ = [
-    "Selection",
-    "find_columns",
-    "members",
-    "named_column",
-    "row_numbers",
-    "row_ranges",
-    "select_columns",
-]
+from oipac_verify.formats.tables.table import NotInTableError, Table, listed
 
 _POSITIONS = re.compile(r"([0-9]{1,18})(?: ?[-–] ?([0-9]{1,18}))?")
 
@@ -58,41 +48,55 @@ def members(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def select_columns(table: Table, selection: Selection) -> tuple[int | None, list[int]]:
-    """The label's column and the features' columns, counted from 0."""
-    label = None
-    if selection.label is not None:
-        label, *others = find_columns(table, selection.label)
-        if others:
-            raise InputError(f"the label is {selection.label!r}; give one column")
+def select_features(
+    table: Table,
+    selection: Selection,
+    taken: Mapping[int | None, str],
+    identifiers: Set[int] = frozenset(),
+) -> list[int]:
+    """The features' columns, counted from 0. `taken` names the other uses of columns."""
     ignored = {j for item in members(selection.ignore) for j in find_columns(table, item)}
     if selection.features is None:
-        features = [j for j in range(len(table.names)) if j != label and j not in ignored]
-        _refuse_row_index(table, features)
+        rest = [j for j in range(len(table.names)) if j not in taken and j not in ignored]
+        features = [j for j in rest if j not in identifiers] or rest
+        if table.indexed and 0 in features:
+            raise InputError(
+                f"{table.origin}: the first column has no name, so it may be a row index or row "
+                "names; leave it out with --ignore 1, or list it in --features"
+            )
     else:
         asked = Counter(
             j for item in members(selection.features) for j in find_columns(table, item)
         )
         features = sorted(asked.keys() - ignored)
-        if label in features:
-            raise InputError(f"{table.place(label)} is the label, so it may not be a feature")
-        if twice := [j for j in features if asked[j] > 1]:
-            raise InputError(f"{table.place(twice[0])} is listed twice among the features")
+        for j in features:
+            if j in taken:
+                raise InputError(f"{table.place(j)} is {taken[j]}, so it may not be a feature")
+            if asked[j] > 1:
+                raise InputError(f"{table.place(j)} is listed twice among the features")
     if not features:
         raise InputError(
             f"no feature is left among {table.origin}'s columns, {listed(table.names)}"
         )
-    return label, features
+    return features
 
 
-def _refuse_row_index(table: Table, features: list[int]) -> None:
-    """pandas and R save row numbers in a nameless first column, which no one means as a feature."""
-    nameless = table.names[0] in (default_name(0), "Unnamed: 0")
-    if 0 in features and nameless and table.names[1:2] not in ((), (default_name(1),)):
-        raise InputError(
-            f"{table.origin}: the first column has no name, so it may be a row index; "
-            "leave it out with --ignore 1, or list it in --features"
-        )
+def one_column(table: Table, item: object, option: str) -> int | None:
+    """The column that an option gives, if it is given."""
+    if item is None:
+        return None
+    column, *others = find_columns(table, item)
+    if others:
+        raise InputError(f"{option} is {item!r}; give one column")
+    return column
+
+
+def recorded_column(table: Table, name: str) -> int:
+    """The column that a record names; a record's names are never read as ranges."""
+    column = named_column(table, name)
+    if column is None:
+        raise table.no_column(name)
+    return column
 
 
 def named_column(table: Table, name: str) -> int | None:
@@ -145,9 +149,11 @@ def row_ranges(rows: str | Iterable[int], total: int) -> str:
     return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in merged)
 
 
-def row_numbers(ranges: str, total: int) -> NDArray[np.int64]:
-    """Every row, counted from 1, of the result of `row_ranges`."""
-    return np.concatenate([np.arange(first, last + 1) for first, last in _spans(ranges, total)])
+def chosen_rows(table: Table, rows: str | Sequence[int] | None) -> tuple[str, NDArray[np.int64]]:
+    """The chosen rows, or else all: as `row_ranges` writes them, and each counted from 0."""
+    ranges = row_ranges("1-last" if rows is None else rows, table.height)
+    spans = _spans(ranges, table.height)
+    return ranges, np.concatenate([np.arange(first - 1, last) for first, last in spans])
 
 
 def _spans(rows: str | Iterable[int], total: int) -> Iterable[tuple[int, int]]:

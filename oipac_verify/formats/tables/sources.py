@@ -1,41 +1,43 @@
 """Opening whatever holds a table: a file, a data frame, a mapping of columns or an array."""
 
 import os
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.tables.delimited import open_delimited
-from oipac_verify.formats.tables.selection import Selection
-from oipac_verify.formats.tables.table import MAX_COLUMNS, Column, Table, default_name
+from oipac_verify.errors import InputError
+from oipac_verify.formats.tables.features import refuse_summary
+from oipac_verify.formats.tables.selection import Selection, find_columns, members
+from oipac_verify.formats.tables.table import Column, Table, TableFile, check_width, default_name
 
-__all__ = ["is_labelled_pair", "open_table"]
+_POLARS_TEXT = ("String", "Enum", "Categorical", "Boolean", "Int8")
+"""The types that Polars itself turns into text."""
 
-_BLOCK_CELLS = 2**22
 
-
-def open_table(source: Any, selection: Selection) -> Table:
-    """The table in `source`, which is anything that `read_sample` takes."""
+def open_table(source: Any, selection: Selection, *names: Any) -> Table:
+    """The table in anything that `read_sample` takes. `names` are further columns asked for."""
     if isinstance(source, str | os.PathLike):
-        return open_delimited(source, selection.header, selection.words)
-    if is_labelled_pair(source):
-        points, labels = map(_named_columns, source)
-        if len(labels) != 1:
-            raise InputError(f"the labels have {len(labels)} columns; give one")
-        name, cells = labels[0]
-        columns = [*points, ("" if name in dict(points) else name, cells)]
-    else:
-        columns = _named_columns(source)
-    lengths = sorted({len(cells) for _, cells in columns})
-    if len(lengths) > 1:
-        raise InputError(f"the table's columns differ in length: {lengths[0]} and {lengths[-1]}")
-    if not lengths or not lengths[0]:
-        raise InputError("the table is empty")
-    names = tuple(name.strip() or default_name(j) for j, (name, _) in enumerate(columns))
-    return Table("the table", names, _blocks([cells for _, cells in columns]))
+        from oipac_verify.formats.tables.files import read_file
+
+        file = source if isinstance(source, TableFile) else TableFile(source)
+        words = selection.words | Selection(features=[*names, *members(file.categories)]).words
+        columns, separator = read_file(file, selection.header, words)
+        table = _table(str(file), columns)
+        declared = {j for item in members(file.categories) for j in find_columns(table, item)}
+        if separator and selection.rows is None:
+            refuse_summary(table)
+        categories = frozenset(declared) if separator else table.categories | declared
+        return replace(table, separator=separator, decimal=file.decimal, categories=categories)
+    if not is_labelled_pair(source):
+        return _table("the table", _named_columns(source))
+    points, labels = map(_named_columns, source)
+    if len(labels) != 1:
+        raise InputError(f"the labels have {len(labels)} columns; give one")
+    name, cells = labels[0]
+    table = _table("the table", [*points, ("" if name in dict(points) else name, cells)])
+    return replace(table, indexed=False)
 
 
 def is_labelled_pair(source: Any) -> bool:
@@ -46,27 +48,64 @@ def is_labelled_pair(source: Any) -> bool:
     return isinstance(points, list | Mapping) or bool(getattr(points, "shape", ()))
 
 
-def _named_columns(source: Any) -> list[tuple[str, Column]]:
-    if hasattr(source, "collect_schema") and hasattr(source, "collect"):
-        source = source.collect()
-    if hasattr(source, "get_columns"):
-        return [(series.name, _column(series)) for series in source.get_columns()]
-    if isinstance(source, Mapping) or (hasattr(source, "columns") and hasattr(source, "items")):
-        return [(str(name), _column(cells)) for name, cells in source.items()]
-    if hasattr(source, "name") and hasattr(source, "to_numpy"):
-        return [("" if source.name is None else str(source.name), _column(source))]
+def _table(origin: str, columns: list[tuple[str, Any]]) -> Table:
+    check_width(origin, len(columns))
+    lengths = sorted({len(cells) for _, cells in columns})
+    if len(lengths) > 1:
+        raise InputError(f"the table's columns differ in length: {lengths[0]} and {lengths[-1]}")
+    if not lengths or not lengths[0]:
+        raise InputError(f"{origin} is empty")
+    names = [name.strip() for name, _ in columns]
+    kinds = (type(cells.dtype).__name__ for _, cells in columns)
+    return Table(
+        origin,
+        tuple(name or default_name(j) for j, name in enumerate(names)),
+        lengths[0],
+        lambda j: _column(columns[j][1]),
+        categories=frozenset(j for j, kind in enumerate(kinds) if kind in ("Categorical", "Enum")),
+        indexed=names[0] in ("", "Unnamed: 0") and any(names[1:2]),
+    )
+
+
+def _named_columns(source: Any) -> list[tuple[str, Any]]:
+    """Each column's name, and its cells as an array or a series."""
+    if isinstance(source, Mapping):
+        return [(str(name), _series(cells)) for name, cells in source.items()]
+    if not isinstance(source, np.ndarray | list | tuple):
+        import narwhals as nw
+
+        try:
+            frame = nw.from_native(source, allow_series=True, pass_through=True)
+        except nw.exceptions.DuplicateError as error:
+            raise InputError("several columns of the table have one name; rename them") from error
+        if isinstance(frame, nw.Series):
+            return [("" if frame.name is None else str(frame.name), frame)]
+        if isinstance(frame, nw.DataFrame | nw.LazyFrame):
+            frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+            return [(str(name), frame.get_column(name)) for name in frame.columns]
     array = _array(source)
     if array.dtype.names:
-        return [(name, _column(array[name])) for name in array.dtype.names]
+        return [(name, _series(array[name])) for name in array.dtype.names]
     if array.ndim not in (1, 2):
         raise InputError(
             f"cannot read a table from this {type(source).__name__}; give a path, "
             "a data frame, or a dense array with one row for each point"
         )
     matrix = array if array.ndim == 2 else array[:, None]
-    if matrix.shape[1] > MAX_COLUMNS:
-        raise LimitError(f"the table is past the limit of {MAX_COLUMNS:,} columns")
-    return [("", _column(cells)) for cells in matrix.T]
+    check_width("the table", matrix.shape[1])
+    return [("", cells) for cells in matrix.T]
+
+
+def _series(values: Any) -> Any:
+    """One value of a mapping. A list may hold anything, since its column may never be read."""
+    if isinstance(values, list | tuple) and any(isinstance(v, list | tuple) for v in values[:1]):
+        return np.fromiter(values, object)
+    if hasattr(values, "name") and hasattr(values, "dtype"):
+        return _named_columns(values)[0][1]
+    array = _array(values)
+    if array.ndim != 1:
+        raise InputError("each column of the table must be a list of cells")
+    return array
 
 
 def _array(values: Any) -> Any:
@@ -81,26 +120,19 @@ def _array(values: Any) -> Any:
     return np.array(values, object) if rounded and (np.abs(array) >= 2**53).any() else array
 
 
-def _column(values: Any) -> Column:
-    polars = sys.modules.get("polars")
-    if polars and isinstance(values, polars.Series):
-        kind = values.dtype
-        native = kind.is_integer() and not values.has_nulls() and "128" not in str(kind)
-        if kind.is_nested() or kind in (polars.Object, polars.Binary):
-            values = [str(value) for value in values]
-        elif not (native or kind.is_float()):
-            text: Column = values.cast(polars.String).fill_null("")
-            return text
-    array = _array(values)
-    if array.ndim != 1:
-        raise InputError("each column of the table must be a list of cells")
-    if array.dtype.kind in "biuf" and array.itemsize <= 8:
-        return np.asarray(array)
-    cells = array.tolist() if array.dtype.kind in "OU" else array.astype(str).tolist()
-    return np.array(["" if cell is None else str(cell) for cell in cells], dtype=object)
-
-
-def _blocks(columns: list[Column]) -> Iterator[list[Column]]:
-    step = max(1, _BLOCK_CELLS // len(columns))
-    for start in range(0, len(columns[0]), step):
-        yield [cells[start : start + step] for cells in columns]
+def _column(cells: Any) -> Column:
+    """Numbers stay numbers, and anything else becomes text."""
+    if not isinstance(cells, np.ndarray):
+        kind, gaps = cells.dtype, cells.null_count() > 0
+        native = cells.to_native() if hasattr(cells, "to_native") else cells
+        if kind.is_float() or (kind.is_integer() and not gaps and "128" not in str(kind)):
+            cells = cells.to_numpy()
+        elif hasattr(native, "to_physical") and type(kind).__name__ in _POLARS_TEXT:
+            text: Column = native if type(kind).__name__ == "Enum" else native.cast(str)
+            return native.cast(str).fill_null("") if gaps else text
+        else:
+            cells = np.fromiter(cells.to_list(), object)
+    if cells.dtype.kind in "biuf" and cells.itemsize <= 8:
+        return np.asarray(cells)
+    values = cells.tolist() if cells.dtype.kind in "OU" else cells.astype(str).tolist()
+    return np.array(["" if cell is None else str(cell) for cell in values], dtype=object)

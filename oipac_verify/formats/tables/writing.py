@@ -11,8 +11,6 @@ import numpy as np
 from oipac_verify.formats.tables.table import looks_numeric
 from oipac_verify.runtime.files import PathLike, write_text
 
-__all__ = ["write_table"]
-
 _CONTROLS = {code: ascii(chr(code))[1:-1] for code in [*range(32), *range(127, 160)]}
 
 
