@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at, term_at
 from oipac_verify.kernel.sequent import FaultyEvidenceError
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, number, subterms
+from oipac_verify.kernel.terms import CONDITIONS, ONE, ZERO, Comparison, Term, number, subterms
 
-__all__ = ["derivative", "smoothness_conditions"]
+__all__ = ["derivative", "is_continuous", "smoothness_conditions"]
 
 
 def _plus(a: Term, b: Term) -> Term:
@@ -45,14 +46,17 @@ def _chain_rule(term: Term, slopes: list[Term]) -> Term:
             return ZERO
         case "^" if b.rational is not None:
             return _times(da, b * (a if b.rational == 2 else a ** number(b.rational - 1)))
+        case op if op in FUNCTIONS and FUNCTIONS[op].slope and set(slopes[:-1]) <= {ZERO}:
+            return _times(db, term_at(FUNCTIONS[op].slope, *term.args))
     raise FaultyEvidenceError(f"{term} has no derivative that the kernel knows")
 
 
 def derivative(term: Term, name: str) -> Term:
     """The partial derivative of `term`, valid wherever its `smoothness_conditions` hold.
 
-    Raises `FaultyEvidenceError` if the variable stands under min, max, floor, ceil or a power
-    whose exponent is not rational. Every other operation is continuous on its whole domain.
+    Raises `FaultyEvidenceError` if the variable stands under an operation with no known slope,
+    such as min, floor, a sum, or a power whose exponent is not rational. Every operation with a
+    known slope is continuous on its whole domain.
 
     >>> from oipac_verify.kernel.syntax import parse_term
     >>> derivative(parse_term("x*log(x)"), "x")
@@ -85,4 +89,18 @@ def smoothness_conditions(term: Term, name: str) -> list[Comparison]:
             conditions.append(Comparison(a, "!=", ZERO))
         elif part.op == "/" and name in b.variables:
             conditions.append(Comparison(b, "!=", ZERO))
+        elif part.op in FUNCTIONS:
+            conditions += comparisons_at(FUNCTIONS[part.op].smooth, *part.args)
     return list(dict.fromkeys(conditions))
+
+
+def is_continuous(term: Term) -> bool:
+    """Whether the term is surely continuous on its domain. It may jump at floor(x) or at 0^x."""
+    return not any(
+        part.op in ("floor", "ceil", *CONDITIONS)
+        or (part.op == "^" and part.args[1].variables)
+        or (part.op in FUNCTIONS and not FUNCTIONS[part.op].is_continuous)
+        or (part.args and part.leaf)
+        for part in subterms([term])
+        if part.variables
+    )

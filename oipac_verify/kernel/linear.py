@@ -14,7 +14,7 @@ from typing import TypeAlias
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.smtlib import DEFINITIONS, FACTS, comparison, numeral, script
-from oipac_verify.kernel.terms import Comparison, Term
+from oipac_verify.kernel.terms import CONDITIONS, Comparison, Term
 
 __all__ = ["linear_script"]
 
@@ -25,7 +25,7 @@ _MAX_PRODUCTS = 2_000
 _SAME_SIGN = "(= (> {t} 0.0) (> {a} 0.0))"
 _KNOWN = {
     **FACTS,
-    **{op: [f"(= {{t}} {DEFINITIONS[op]})"] for op in ("abs", "min", "max")},
+    **{op: [f"(= {{t}} {DEFINITIONS[op]})"] for op in ("abs", "min", "max", *CONDITIONS)},
     "sqrt": ["(>= {t} 0.0)", _SAME_SIGN],
     "reciprocal": [_SAME_SIGN],
 }

@@ -20,7 +20,7 @@ from flint import fmpq_mpoly
 
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.quotients import GENERATORS, MAX_DEGREE, RING, Quotient, as_fraction
-from oipac_verify.kernel.terms import Comparison, Term
+from oipac_verify.kernel.terms import Binding, Comparison, Declared, Term
 
 __all__ = ["Atom", "Normaliser"]
 
@@ -42,6 +42,7 @@ class Atom:
     args: tuple[Quotient, ...] = ()
     unit: Fraction = Fraction(1)
     name: str = ""
+    leaf: Binding | Declared | None = None
 
 
 class Normaliser:
@@ -128,11 +129,12 @@ class Normaliser:
                 return total * Quotient.of(_HALF)
             case "^":
                 return self._power(*args)
-        return self._atom(Atom(term.op, tuple(args)))
+        leaf = term.leaf if isinstance(term.leaf, Binding | Declared) else None
+        return self._atom(Atom(term.op, tuple(args), leaf=leaf))
 
     def _atom(self, atom: Atom, power: tuple[int, Quotient] | None = None) -> Quotient:
         """The generator for `atom`; `power` is (k, p) where atom^k is the polynomial p."""
-        key = (atom.op, atom.name, atom.unit, *(arg.key for arg in atom.args))
+        key = (atom.op, atom.name, atom.leaf, atom.unit, *(arg.key for arg in atom.args))
         if key not in self._generators:
             if len(self.atoms) == len(GENERATORS):
                 raise UndecidedError(f"a term has more than {len(GENERATORS)} atoms")

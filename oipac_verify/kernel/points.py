@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Literal, TypeAlias
 
 from oipac_verify.errors import OipacError, UndecidedError
+from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at, term_at
 from oipac_verify.kernel.sequent import Sequent, domain_conditions
-from oipac_verify.kernel.terms import RELATIONS, ZERO, Comparison, Term, apply, number, subterms
+from oipac_verify.kernel.terms import CONDITIONS, ONE, RELATIONS, ZERO, Comparison, Term, apply, number, subterms
 from oipac_verify.runtime.deadline import Deadline
 from oipac_verify.runtime.settings import working_precision
 
@@ -17,6 +19,9 @@ __all__ = ["MAX_BITS", "Truth", "is_undefined", "truth"]
 MAX_BITS = 16_384
 _PRECISIONS = (64, 256, 1024, 4096, MAX_BITS)
 _IDENTITY_SECONDS = 0.5
+#: The most operations in a sum or product that is written out.
+_MAX_WRITTEN = 30_000
+_SPECIAL = frozenset({*CONDITIONS, *FUNCTIONS, "sum", "prod"})
 
 Truth: TypeAlias = Literal["true", "false", "undefined", "unknown"]
 
@@ -35,7 +40,8 @@ def _is_zero(term: Term) -> bool:
         signs = [Comparison(r.args[0], ">", ZERO) for r in roots if _sign(r.args[0]) > 0]
         if Normaliser(signs).forms([term])[0].constant == 0:
             return True
-    if not any(part.op in ("sqrt", "^") and part.rational is None for part in subterms([term])):
+    known_to_z3 = ("sqrt", "^", *FUNCTIONS)
+    if not any(part.op in known_to_z3 and part.rational is None for part in subterms([term])):
         return False
     from oipac_verify.kernel.smtlib import Encoding
     from oipac_verify.kernel.solver import solve
@@ -81,12 +87,41 @@ def _holds(item: Comparison, done: dict[Term, Term]) -> bool:
     return bool(RELATIONS[item.sign](_sign(_settled(item.gap, done)), 0))
 
 
+def _written_out(binder: Term, done: dict[Term, Term]) -> Term:
+    """A finite sum or product as an ordinary term, paired off so that it stays shallow."""
+    first, last = (int(_floor(end).rational or 0) for end in binder.args[:2])
+    if (last - first) * binder.binding.template.size + len(done) > _MAX_WRITTEN:
+        raise UndecidedError("a sum or product has too many terms to write out")
+    op, empty = ("+", ZERO) if binder.op == "sum" else ("*", ONE)
+    parts = [_settled(binder.body(number(index)), done) for index in range(first, last + 1)]
+    while len(parts) > 1:
+        parts = [apply(op, *pair) for pair in zip_longest(parts[::2], parts[1::2], fillvalue=empty)]
+    return parts[0] if parts else empty
+
+
+def _special(node: Term, done: dict[Term, Term]) -> Term:
+    """The value of a condition, a sum or a product, or a function's form in simpler ones."""
+    if node.op in CONDITIONS:
+        item = Comparison.of(node)
+        combine = any if node.op == "or" else all
+        parts = [Comparison(arg, ">", ZERO) for arg in node.args] if item.connective else [item]
+        return number(int(combine(_holds(part, done) for part in parts)))
+    if node.op in ("sum", "prod"):
+        return _written_out(node, done)
+    for case, form in FUNCTIONS[node.op].forms:
+        if all(_holds(item, done) for item in comparisons_at(case, *node.args)):
+            return _settled(term_at(form, *node.args), done)
+    return node
+
+
 def _settled(term: Term, done: dict[Term, Term]) -> Term:
     """An equal term without the jumps and edges at which enclosures never become narrow."""
     if term.rational is not None or term in done:
         return done.get(term, term)
     args = [_settled(arg, done) for arg in term.args]
-    node = apply(term.op, *args)
+    node = term.with_args(args)
+    if term.op in ("converges", "unknown"):
+        raise UndecidedError(f"arithmetic cannot decide {term}")
     for case, condition in domain_conditions(node):
         if all(_holds(item, done) for item in case) and not _holds(condition, done):
             raise _UndefinedError(term)
@@ -98,6 +133,11 @@ def _settled(term: Term, done: dict[Term, Term]) -> Term:
         node = -args[0] if _sign(args[0]) < 0 else args[0]
     elif term.op in ("min", "max"):
         node = args[(_sign(args[0] - args[1]) < 0) == (term.op == "max")]
+    elif node.rational is None and term.op in _SPECIAL:
+        try:
+            node = _special(node, done)
+        except _UndefinedError:
+            raise _UndefinedError(term) from None
     done[term] = done[node] = node
     return node
 

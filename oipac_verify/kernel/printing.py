@@ -7,7 +7,7 @@ import unicodedata
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from oipac_verify.kernel.terms import Comparison, Term
+from oipac_verify.kernel.terms import BINDERS, CONDITIONS, Binding, Comparison, Declared, Term, variable
 
 __all__ = ["to_latex", "to_text"]
 
@@ -30,6 +30,14 @@ _LATEX_FORMS = {
     "ceil": r"\left\lceil %s\right\rceil",
     "pi": r"\pi",
     "e": r"\mathrm{e}",
+    "oo": r"\infty",
+    "-oo": r"-\infty",
+    "binomial": r"\binom{%s}{%s}",
+}
+_LATEX_FUNCTIONS = {
+    **{name: f"\\{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "zeta")},
+    **{f"a{name}": f"\\arc{name}" for name in ("sin", "cos", "tan")},
+    **{"gamma": r"\Gamma", "digamma": r"\psi", "lambertw": r"\mathrm{W}"},
 }
 
 
@@ -50,12 +58,19 @@ def to_text(term: Term) -> str:
     >>> to_text(parse_term("((a) - (b - c)) ** 2"))
     '(a - (b - c))^2'
     """
-    if term.leaf is not None:
-        return term.leaf if isinstance(term.leaf, str) else _digits(term.leaf)
+    leaf = term.leaf
+    if isinstance(leaf, str | Fraction):
+        return leaf if isinstance(leaf, str) else _digits(leaf)
+    if isinstance(leaf, Binding):
+        index = variable(leaf.index)
+        text = f"{leaf.kind}({', '.join(map(to_text, (term.body(index), index, *term.args[:2])))})"
+        return text if term.op == leaf.kind else f"{term.op}({text})"
     if not term.args:
         return term.op
+    if term.op in CONDITIONS:
+        return f"indicator({Comparison.of(term)})"
     if term.op not in _LEVEL:
-        return f"{term.op}({', '.join(map(to_text, term.args))})"
+        return f"{leaf.name if leaf else term.op}({', '.join(map(to_text, term.args))})"
     if term.op == "neg":
         return "-" + _operand(term.args[0], _POWER)
     left, right = term.args
@@ -92,8 +107,42 @@ def _latex_name(name: str) -> str:
 
 
 def _latex_operand(term: Term, least: int) -> str:
-    level = _POWER if term.op == "/" else _LEVEL.get(term.op, _ATOM)
+    level = _POWER if term.op in ("/", "factorial") else _LEVEL.get(term.op, _ATOM)
+    # Without brackets, a reader could take what follows a sum to be part of its body.
+    level = _SUM if term.op in ("sum", "prod") or (term.op in BINDERS and least == _ATOM) else level
     return to_latex(term) if level >= least else rf"\left({to_latex(term)}\right)"
+
+
+def _latex_comparison(item: Comparison, around: str | None = None) -> str:
+    if not item.connective:
+        relation = _LATEX_RELATIONS.get(item.relation, item.relation)
+        return f"{to_latex(item.left)} {relation} {to_latex(item.right)}"
+    parts = (_latex_comparison(part, item.connective) for part in item.parts)
+    text = rf"\ \mathrm{{{item.connective}}}\ ".join(parts)
+    return text if around in (None, item.connective) else rf"\left({text}\right)"
+
+
+def _latex_binder(term: Term, binding: Binding) -> str:
+    index = variable(binding.index)
+    body, name = _latex_operand(term.body(index), _PRODUCT), to_latex(index)
+    low, high = map(to_latex, term.args[:2])
+    if binding.kind == "integral":
+        text = rf"\int_{{{low}}}^{{{high}}} {body}\,\mathrm{{d}}{name}"
+    else:
+        text = rf"\{binding.kind}_{{{name} = {low}}}^{{{high}}} {body}"
+    return text if term.op == binding.kind else rf"\mathrm{{{term.op}}}\left({text}\right)"
+
+
+def _latex_call(term: Term) -> str:
+    if term.op in _LATEX_FORMS:
+        return _LATEX_FORMS[term.op] % tuple(map(to_latex, term.args))
+    if term.op in CONDITIONS:
+        return rf"\mathbf{{1}}\left[{to_latex(Comparison.of(term))}\right]"
+    if term.op == "factorial":
+        return _latex_operand(term.args[0], _ATOM) + "!"
+    name = _LATEX_FUNCTIONS.get(term.op, rf"\mathrm{{{term.op}}}")
+    name = _latex_name(term.leaf.name) if isinstance(term.leaf, Declared) else name
+    return rf"{name}\left({', '.join(map(to_latex, term.args))}\right)"
 
 
 def to_latex(item: Term | Comparison) -> str:
@@ -104,12 +153,13 @@ def to_latex(item: Term | Comparison) -> str:
     \sqrt{\frac{d}{\delta}}
     """
     if isinstance(item, Comparison):
-        relation = _LATEX_RELATIONS.get(item.relation, item.relation)
-        return f"{to_latex(item.left)} {relation} {to_latex(item.right)}"
-    if item.leaf is not None:
+        return _latex_comparison(item)
+    if isinstance(item.leaf, Binding):
+        return _latex_binder(item, item.leaf)
+    if isinstance(item.leaf, str | Fraction):
         return _latex_name(item.leaf) if isinstance(item.leaf, str) else _digits(item.leaf)
-    if item.op in _LATEX_FORMS:
-        return _LATEX_FORMS[item.op] % tuple(map(to_latex, item.args))
+    if item.op in _LATEX_FORMS or item.op not in _LEVEL:
+        return _latex_call(item)
     if item.op == "neg":
         return "-" + _latex_operand(item.args[0], _PRODUCT)
     left, right = item.args

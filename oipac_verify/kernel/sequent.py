@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from oipac_verify.errors import OipacError
-from oipac_verify.kernel.terms import ZERO, Comparison, Term, apply, subterms
+from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at
+from oipac_verify.kernel.terms import BINDERS, INFINITY, MINUS_INFINITY, ZERO, Comparison, Term, all_of, apply, subterms, variable
 
 __all__ = [
     "FALSE",
     "FaultyEvidenceError",
     "Sequent",
     "domain_conditions",
+    "is_infinite",
+    "wholeness",
 ]
 
 FALSE = Comparison(ZERO, "<", ZERO)
@@ -23,11 +26,21 @@ class FaultyEvidenceError(OipacError):
     """The evidence does not show what it is offered for."""
 
 
+def is_infinite(end: Term) -> bool:
+    """Whether the end of a sum, product or integral is oo or -oo."""
+    return end in (INFINITY, MINUS_INFINITY)
+
+
+def wholeness(term: Term) -> Comparison:
+    """The comparison that says that a term is an integer."""
+    return Comparison(apply("floor", term), "==", term)
+
+
 def domain_conditions(term: Term) -> Iterator[tuple[tuple[Comparison, ...], Comparison]]:
     """When the outermost operation of `term` is defined, as (if these, then this) pairs.
 
     A power a^b is defined for a > 0, for a = 0 with b >= 0 (0^0 is 1), and for a < 0 with
-    b an integer.
+    b an integer. The body of a sum, product or integral must be defined too: see `admitting`.
     """
     if term.op == "/":
         yield (), Comparison(term.args[1], "!=", ZERO)
@@ -39,12 +52,21 @@ def domain_conditions(term: Term) -> Iterator[tuple[tuple[Comparison, ...], Comp
         base, exponent = term.args
         if exponent.rational is None:
             yield (Comparison(base, "==", ZERO),), Comparison(exponent, ">=", ZERO)
-            whole = Comparison(apply("floor", exponent), "==", exponent)
-            yield (Comparison(base, "<", ZERO),), whole
+            yield (Comparison(base, "<", ZERO),), wholeness(exponent)
         elif exponent.rational.denominator != 1:
             yield (), Comparison(base, ">" if exponent.rational < 0 else ">=", ZERO)
         elif exponent.rational < 0:
             yield (), Comparison(base, "!=", ZERO)
+    elif term.op in FUNCTIONS:
+        for case, conditions in FUNCTIONS[term.op].domain:
+            for condition in comparisons_at(conditions, *term.args):
+                yield comparisons_at(case, *term.args), condition
+    elif term.op in BINDERS:
+        ends = term.args[:2]
+        if term.op != "integral":
+            yield from (((), wholeness(end)) for end in ends if not is_infinite(end))
+        if term.op == "integral" or any(map(is_infinite, ends)):
+            yield (), Comparison(apply("converges", *term.args, leaf=term.leaf), ">", ZERO)
 
 
 @dataclass(frozen=True)
@@ -91,16 +113,43 @@ class Sequent:
         Each mentions only arguments of the subterm it is about, and those come earlier, so
         by induction none of them is true merely because its own terms are undefined.
         """
-        known = set(self.terms)
-        needed = (
-            self.showing(condition, *case)
-            for term in subterms(terms)
-            if term not in known and term.rational is None
-            for case, condition in domain_conditions(term)
-        )
-        return list(dict.fromkeys(needed))
+        return list(dict.fromkeys(self._conditions(terms, set(self.terms))))
+
+    def _conditions(self, terms: Iterable[Term], known: set[Term]) -> Iterator[Sequent]:
+        for term in subterms(terms):
+            if term not in known and term.rational is None:
+                if term.op in BINDERS:
+                    index = self.fresh(term.binding.index, term)
+                    for inside in self.within(term, index):
+                        body, parts = term.body(index), subterms(term.args)
+                        yield from inside._conditions([body], known.union(parts))
+                yield from (self.showing(item, *case) for case, item in domain_conditions(term))
+
+    def fresh(self, name: str, *terms: Term) -> Term:
+        """A variable that occurs neither here nor in `terms`: `name`, with primes if need be."""
+        while name in self.names or any(name in term.variables for term in terms):
+            name += "'"
+        return variable(name)
+
+    def within(self, binder: Term, index: Term) -> list[Sequent]:
+        """This sequent, with the `fresh` variable `index` in the range of a sum or the like.
+
+        The range of an integral is open. If both of its ends are finite, a second sequent covers
+        the case in which they are the other way round.
+        """
+        low, high = binder.args[:2]
+        whole, ranges = binder.op != "integral", [(low, high)]
+        if not (whole or is_infinite(low) or is_infinite(high)):
+            ranges.append((high, low))
+        integers = self.integers | {index.name} if whole else self.integers - {index.name}
+        found = []
+        for start, stop in ranges:
+            pairs = (pair for pair in ((start, index), (index, stop)) if not any(map(is_infinite, pair)))
+            between = (Comparison(a, "<=" if whole else "<", b) for a, b in pairs)
+            found.append(Sequent((*self.hypotheses, *between), self.goal, integers))
+        return found
 
     def __str__(self) -> str:
         goal = "a contradiction" if self.goal == FALSE else str(self.goal)
-        given = " and ".join(map(str, self.hypotheses))
+        given = all_of(self.hypotheses)
         return f"if {given}, then {goal}" if given else goal

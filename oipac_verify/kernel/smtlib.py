@@ -10,10 +10,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, repeat
 
+from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at
 from oipac_verify.kernel.sequent import Sequent
-from oipac_verify.kernel.terms import Comparison, Relation, Term
+from oipac_verify.kernel.terms import RELATIONS, Comparison, Relation, Term, joined
 from oipac_verify.runtime.settings import working_precision
 
 __all__ = ["DEFAULT_BITS", "DEFINITIONS", "FACTS", "Encoding", "comparison", "numeral", "script"]
@@ -22,6 +23,14 @@ __all__ = ["DEFAULT_BITS", "DEFINITIONS", "FACTS", "Encoding", "comparison", "nu
 DEFAULT_BITS = 48
 _MAX_POWER = 200
 _MAX_ROOT = 12
+
+
+def comparison(left: str, relation: Relation, right: str) -> str:
+    """A comparison of two SMT-LIB terms."""
+    symbol = {"==": "=", "!=": "distinct"}.get(relation, relation)
+    return f"({symbol} {left} {right})"
+
+
 #: The value of a term with arguments a and b.
 DEFINITIONS = {
     "+": "(+ {a} {b})",
@@ -31,6 +40,8 @@ DEFINITIONS = {
     "abs": "(ite (< {a} 0.0) (- {a}) {a})",
     "min": "(ite (< {a} {b}) {a} {b})",
     "max": "(ite (< {a} {b}) {b} {a})",
+    **{op: f"(ite ({op} (> {{a}} 0.0) (> {{b}} 0.0)) 1.0 0.0)" for op in ("and", "or")},
+    **{op: f"(ite {comparison('{a}', op, '{b}')} 1.0 0.0)" for op in RELATIONS},
 }
 #: What is said of a term t with arguments a and b, when the solver knows no more about it.
 FACTS = {
@@ -54,12 +65,6 @@ def script(logic: str, commands: Sequence[str]) -> str:
     return "\n".join([f"(set-logic {logic})", *commands, "(check-sat)", ""])
 
 
-def comparison(left: str, relation: Relation, right: str) -> str:
-    """A comparison of two SMT-LIB terms."""
-    symbol = {"==": "=", "!=": "distinct"}.get(relation, relation)
-    return f"({symbol} {left} {right})"
-
-
 def numeral(value: Fraction) -> str:
     """A rational as a constant of sort Real."""
     top, bottom = (f"{Decimal(part):f}.0" for part in (abs(value.numerator), value.denominator))
@@ -79,7 +84,7 @@ class Encoding:
     """The `script` for a sequent, and the `symbols` that stand for its variables.
 
     Without `integers`, integer variables, floors and ceilings range over the reals, though a
-    positive integer is still at least 1. `facts` adds tangents and monotonicity of exp and log.
+    positive integer is still at least 1. `facts` adds tangents of exp and log, and monotonicity.
     `is_exact` says that nothing was relaxed, so that a model is a point of the sequent.
     """
 
@@ -95,15 +100,30 @@ class Encoding:
         self._lines: list[str] = []
         self._names: dict[Term, str] = {}
         self._graph: list[tuple[str, str]] = []
+        self._calls: list[Term] = []
         self._logic = "QF_NRA"
         self.symbols: dict[str, str] = {}
         self.is_exact = True
         claims = [*map(self._formula, sequent.hypotheses), self._formula(sequent.goal.negated())]
+        self._describe_calls()
         # Each pair (x, y) in the graph has y = exp(x), and exp is strictly increasing.
         for (x1, y1), (x2, y2) in combinations(self._graph, 2):
             self._state(_same_order(x1, x2, y1, y2))
         self._state(*claims)
         self.script = script(self._logic, self._lines)
+
+    def _describe_calls(self) -> None:
+        """State what the table says of each special function. That may add calls to the list."""
+        for position, call in enumerate(self._calls):
+            function = FUNCTIONS[call.op]
+            known = [item for fact in function.facts for item in comparisons_at(fact, *call.args)]
+            for other in self._calls[: position * self._facts]:
+                if other.op == call.op:
+                    apart = map(Comparison, call.args, repeat("!="), other.args)
+                    known.append(joined("or", [*apart, Comparison(call, "==", other)]))
+                    known += comparisons_at(function.order, call.args[0], other.args[0])
+                    known += comparisons_at(function.order, other.args[0], call.args[0])
+            self._state(*map(self._formula, known))
 
     def _state(self, *formulas: str) -> None:
         self._lines += [f"(assert {formula})" for formula in formulas]
@@ -124,6 +144,8 @@ class Encoding:
         return symbol
 
     def _formula(self, item: Comparison) -> str:
+        if item.connective:
+            return f"({item.connective} {' '.join(map(self._formula, item.parts))})"
         if item.sign == ">" and self._sequent.is_whole(item.gap):
             return comparison(self._name(item.gap), ">=", "1.0")
         return comparison(self._name(item.left), item.relation, self._name(item.right))
@@ -174,6 +196,8 @@ class Encoding:
         symbol = self._declare(whole=whole)
         self.is_exact &= whole
         known = FACTS.get(term.op, [])
+        if term.op in FUNCTIONS:
+            self._calls.append(term)
         if not term.variables:
             self._enclose(term, symbol)
         elif self._facts:
