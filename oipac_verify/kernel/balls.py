@@ -18,7 +18,17 @@ from flint import arb, fmpq
 from oipac_verify.kernel.functions import FUNCTIONS
 from oipac_verify.kernel.quadrature import integral
 from oipac_verify.kernel.sequent import is_infinite
-from oipac_verify.kernel.terms import BINDERS, RELATIONS, Binding, Comparison, ZERO, Term, apply, subterms, variable
+from oipac_verify.kernel.terms import (
+    BINDERS,
+    RELATIONS,
+    ZERO,
+    Binding,
+    Comparison,
+    Term,
+    apply,
+    subterms,
+    variable,
+)
 
 __all__ = ["Operation", "Program", "body_of", "operation_of", "to_ball", "to_fraction"]
 
@@ -85,7 +95,9 @@ def _xlogx(ball: arb) -> arb:
 
 
 def _kl(p: arb, q: arb) -> arb:
-    first, second = (_xlogx(a) - (0 if a == 0 else a * b.log()) for a, b in ((p, q), (1 - p, 1 - q)))
+    first, second = (
+        _xlogx(a) - (0 if a == 0 else a * b.log()) for a, b in ((p, q), (1 - p, 1 - q))
+    )
     return first + second
 
 

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel import evidence
+from oipac_verify.kernel.calculus import is_continuous
 from oipac_verify.kernel.judgement import Judgement, Step
 from oipac_verify.kernel.points import is_undefined, truth
 from oipac_verify.kernel.rules import infer, is_immediate
-from oipac_verify.kernel.sequent import FALSE, FaultyEvidenceError, Sequent
+from oipac_verify.kernel.sequent import FALSE, FaultyEvidenceError, Sequent, domain_conditions
 from oipac_verify.kernel.smtlib import Encoding
-from oipac_verify.kernel.terms import ZERO, Comparison, Statement, Term, apply, subterms
+from oipac_verify.kernel.terms import ZERO, Comparison, Statement, Term, apply
 from oipac_verify.runtime.deadline import Deadline
 
 __all__ = ["MAX_TERM_SIZE", "check", "confirm", "obligations"]
@@ -72,6 +73,7 @@ def obligations(statement: Statement, order: Sequence[int]) -> list[Sequent]:
     for assumption in (statement.assumptions[index] for index in order):
         sequents += known.admitting(assumption.sides)
         known = known.showing(FALSE, assumption)
+    known = known.showing(FALSE, *statement.facts)
     sequents += known.admitting(side for goal in statement.goals for side in goal.sides)
     return sequents + [known.showing(goal) for goal in statement.goals]
 
@@ -146,18 +148,9 @@ def _parts(statement: Statement) -> tuple[Term, ...]:
 def _undefined(statement: Statement, found: evidence.Undefined) -> Judgement:
     witness = _locate(statement, found.witness, ("true", "undefined"))
     for term in _parts(statement):
-        if term.op in ("/", "^", "log", "sqrt") and is_undefined(term.substitute(found.witness)):
+        if any(domain_conditions(term)) and is_undefined(term.substitute(found.witness)):
             return Judgement("ill-posed", f"{term} is undefined{_at(witness)}", witness)
     raise FaultyEvidenceError("no term is undefined at the witness")
-
-
-def _is_continuous(term: Term) -> bool:
-    """Whether the term is continuous on its domain; floor, ceil and 0^x are not."""
-    return not any(
-        part.op in ("floor", "ceil") or (part.op == "^" and part.args[1].variables)
-        for part in subterms([term])
-        if part.variables
-    )
 
 
 def _pole(statement: Statement, found: evidence.Pole) -> Judgement:
@@ -171,7 +164,7 @@ def _pole(statement: Statement, found: evidence.Pole) -> Judgement:
     if moving & statement.integers or not all(holds_between(item, *ends) for item in at_risk):
         raise FaultyEvidenceError("the segment may leave the domain of the claim")
     for term in _parts(statement):
-        if term.op == "/" and _is_continuous(term.args[1]):
+        if term.op == "/" and is_continuous(term.args[1]):
             first, last = (term.args[1].substitute(point) for point in ends)
             if truth(Comparison(first * last, "<", ZERO)) == "true":
                 reason = f"{term} is undefined between the points{_at(start)} and{_at(end)}"

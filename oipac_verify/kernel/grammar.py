@@ -20,7 +20,7 @@ SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _NUMBER = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
 
 # A product without a sign, such as 2x, may not follow / or ^, where readers disagree on what it
-# means. For the same reason √ takes one atom, with no exponent.
+# means. For the same reason √ takes one atom, with no exponent, and 2e is refused beside 2e+1.
 _GRAMMAR = rf"""
     ?either: both | either OR both -> logic
     ?both: denial | both AND denial -> logic
@@ -50,7 +50,7 @@ _GRAMMAR = rf"""
     OVER: "/"
     INFINITY: "∞"
     SUPERSCRIPT: /⁻?[{SUPERSCRIPTS}]+/
-    COEFFICIENT.2: /{_NUMBER}(?![eE][-+]?$|_)(?=[{_LETTERS}(\[√])/
+    COEFFICIENT.2: /{_NUMBER}(?![eE]\b|_)(?=[{_LETTERS}(\[√])/
     NUMBER: /{_NUMBER}/
     NAME: /{NAME}/
     %%ignore /\s+/
@@ -61,7 +61,7 @@ Node = Tree[Token] | Token
 
 @cache
 def _parser(*, with_not: bool) -> Lark:
-    return Lark(_GRAMMAR % ("| _NOT denial" * with_not), start="either", parser="lalr")
+    return Lark(_GRAMMAR % ("| _NOT denial -> negation" * with_not), start="either", parser="lalr")
 
 
 def pointing(text: str, problem: str, position: int | None) -> str:

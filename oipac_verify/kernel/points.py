@@ -9,7 +9,17 @@ from typing import Literal, TypeAlias
 from oipac_verify.errors import OipacError, UndecidedError
 from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at, term_at
 from oipac_verify.kernel.sequent import Sequent, domain_conditions
-from oipac_verify.kernel.terms import CONDITIONS, ONE, RELATIONS, ZERO, Comparison, Term, apply, number, subterms
+from oipac_verify.kernel.terms import (
+    CONDITIONS,
+    ONE,
+    RELATIONS,
+    ZERO,
+    Comparison,
+    Term,
+    apply,
+    number,
+    subterms,
+)
 from oipac_verify.runtime.deadline import Deadline
 from oipac_verify.runtime.settings import working_precision
 

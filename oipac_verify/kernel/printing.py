@@ -7,7 +7,15 @@ import unicodedata
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from oipac_verify.kernel.terms import BINDERS, CONDITIONS, Binding, Comparison, Declared, Term, variable
+from oipac_verify.kernel.terms import (
+    BINDERS,
+    CONDITIONS,
+    Binding,
+    Comparison,
+    Declared,
+    Term,
+    variable,
+)
 
 __all__ = ["to_latex", "to_text"]
 

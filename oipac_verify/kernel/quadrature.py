@@ -47,10 +47,14 @@ def integral(
 ) -> arb:
     """Enclose the integral of `body` over the variable ``#``; `real` encloses it on a real ball."""
     parts = [part for part in subterms([body]) if part.op != "variable"]
-    fixed = {p: acb(p.rational.numerator) / p.rational.denominator for p in parts if p.rational is not None}
+    fixed = {
+        p: acb(p.rational.numerator) / p.rational.denominator
+        for p in parts
+        if p.rational is not None
+    }
     fixed |= {part: acb(box[part.name]) for part in subterms([body]) if part.leaf in box}
 
-    def integrand(at: acb, holomorphic: bool) -> acb:  # noqa: FBT001 (Arb passes it by position)
+    def integrand(at: acb, holomorphic: bool) -> acb:
         if not holomorphic:
             return acb(real(at.real))
         values = dict(fixed)
@@ -62,14 +66,14 @@ def integral(
                     values[part] = args[0] ** exponent.numerator
                 else:
                     values[part] = _OPERATIONS.get(part.op, lambda *_: _NAN)(*args)
-                if not values[part].is_finite():
+                if not (values[part].real.is_finite() and values[part].imag.is_finite()):
                     return _NAN
         return values.get(body, at)
 
     if not (low.is_finite() and high.is_finite()):
         return arb.nan()
     tolerance = arb(2) ** -min(_BITS, ctx.prec)
-    found = acb.integral(
+    found: acb = acb.integral(
         integrand, low, high, rel_tol=tolerance, abs_tol=tolerance, eval_limit=_MAX_EVALUATIONS
     )
     return found.real

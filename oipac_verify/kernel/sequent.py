@@ -8,7 +8,18 @@ from functools import cached_property
 
 from oipac_verify.errors import OipacError
 from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at
-from oipac_verify.kernel.terms import BINDERS, INFINITY, MINUS_INFINITY, ZERO, Comparison, Term, all_of, apply, subterms, variable
+from oipac_verify.kernel.terms import (
+    BINDERS,
+    INFINITY,
+    MINUS_INFINITY,
+    ZERO,
+    Comparison,
+    Term,
+    all_of,
+    apply,
+    subterms,
+    variable,
+)
 
 __all__ = [
     "FALSE",
@@ -144,7 +155,9 @@ class Sequent:
         integers = self.integers | {index.name} if whole else self.integers - {index.name}
         found = []
         for start, stop in ranges:
-            pairs = (pair for pair in ((start, index), (index, stop)) if not any(map(is_infinite, pair)))
+            pairs = (
+                pair for pair in ((start, index), (index, stop)) if not any(map(is_infinite, pair))
+            )
             between = (Comparison(a, "<=" if whole else "<", b) for a, b in pairs)
             found.append(Sequent((*self.hypotheses, *between), self.goal, integers))
         return found

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from itertools import combinations, repeat
+from itertools import combinations
 
 from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at
 from oipac_verify.kernel.sequent import Sequent
@@ -32,7 +32,7 @@ def comparison(left: str, relation: Relation, right: str) -> str:
 
 
 #: The value of a term with arguments a and b.
-DEFINITIONS = {
+DEFINITIONS: dict[str, str] = {
     "+": "(+ {a} {b})",
     "-": "(- {a} {b})",
     "*": "(* {a} {b})",
@@ -41,7 +41,7 @@ DEFINITIONS = {
     "min": "(ite (< {a} {b}) {a} {b})",
     "max": "(ite (< {a} {b}) {b} {a})",
     **{op: f"(ite ({op} (> {{a}} 0.0) (> {{b}} 0.0)) 1.0 0.0)" for op in ("and", "or")},
-    **{op: f"(ite {comparison('{a}', op, '{b}')} 1.0 0.0)" for op in RELATIONS},
+    **{str(op): f"(ite {comparison('{a}', op, '{b}')} 1.0 0.0)" for op in RELATIONS},
 }
 #: What is said of a term t with arguments a and b, when the solver knows no more about it.
 FACTS = {
@@ -119,7 +119,8 @@ class Encoding:
             known = [item for fact in function.facts for item in comparisons_at(fact, *call.args)]
             for other in self._calls[: position * self._facts]:
                 if other.op == call.op:
-                    apart = map(Comparison, call.args, repeat("!="), other.args)
+                    pairs = zip(call.args, other.args, strict=True)
+                    apart = (Comparison(a, "!=", b) for a, b in pairs)
                     known.append(joined("or", [*apart, Comparison(call, "==", other)]))
                     known += comparisons_at(function.order, call.args[0], other.args[0])
                     known += comparisons_at(function.order, other.args[0], call.args[0])

@@ -73,7 +73,8 @@ _ARITIES = {
     **dict.fromkeys(_UNARY, 1),
     **{name: function.arity for name, function in FUNCTIONS.items()},
 }
-_FORMULAS = ("logic", "denial", "chain", "member")
+_MISPLACED_INFINITY = "oo can only be an upper end, and -oo a lower end, as in x in (0, oo)"
+_FORMULAS = ("logic", "negation", "chain", "member")
 _SORTS: Mapping[str, Sort] = {"real": "real", "integer": "integer"}
 
 
@@ -81,9 +82,13 @@ def _kind(node: Node) -> str:
     return node.type if isinstance(node, Token) else str(node.data)
 
 
+def _children(node: Node) -> list[Node]:
+    return list(node.children) if isinstance(node, Tree) else []
+
+
 def _items(node: Node) -> list[Node]:
     """What commas separate."""
-    return list(node.children) if isinstance(node, Tree) and node.data == "items" else [node]
+    return _children(node) if _kind(node) == "items" else [node]
 
 
 def _conjuncts(item: Comparison) -> list[Comparison]:
@@ -107,7 +112,9 @@ class _Reader:
         """Raise an error that points at the node's first token, or at the end of the text."""
         while isinstance(node, Tree):
             node = node.children[node.data in ("chain", "logic")]
-        raise error(pointing(self.text, problem, node and node.start_pos)) from None
+        raise error(
+            pointing(self.text, problem, None if node is None else node.start_pos)
+        ) from None
 
     def formula(self, node: Node, depth: int = 1) -> list[Comparison]:
         """Comparisons that must all hold."""
@@ -118,8 +125,8 @@ class _Reader:
         if node.data == "chain":
             return self.chain(parts, depth)
         if node.data == "member":
-            return self.member(*parts, depth=depth)
-        if node.data == "denial":
+            return self.member(parts[0], _children(parts[1]), depth)
+        if node.data == "negation":
             return _conjuncts(self.condition(parts[0], depth + 1).negated())
         if _kind(parts[1]) == "AND":
             return [item for part in parts[::2] for item in self.formula(part, depth + 1)]
@@ -155,14 +162,14 @@ class _Reader:
         links = zip(relations, pairwise(sides), strict=True)
         return [Comparison(a, sign, b) for sign, (ls, rs) in links for a in ls for b in rs]
 
-    def member(self, *parts: Node, depth: int) -> list[Comparison]:
+    def member(self, members: Node, interval: Sequence[Node], depth: int) -> list[Comparison]:
         """``x in (0, 1]``, in which an infinite end says nothing."""
-        opening, first, _, second, closing = getattr(parts[1], "children", ())
+        opening, first, _, second, closing = interval
         low, high = self.ends(first, second, depth)
         if low is MINUS_INFINITY and high is INFINITY:
             self.refuse("every variable is real, so leave this interval out", first)
         found = []
-        for term in (self.term(item, depth) for item in _items(parts[0])):
+        for term in (self.term(item, depth) for item in _items(members)):
             if low is not MINUS_INFINITY:
                 found.append(Comparison(low, "<" if opening == "(" else "<=", term))
             if high is not INFINITY:
@@ -201,7 +208,7 @@ class _Reader:
                 return self.call(parts[0], _items(parts[1]), depth)
             case "items":
                 self.refuse("expected one term, not a list", parts[1])
-        self.refuse("expected a term, not a comparison", node)
+        return self.refuse("expected a term, not a comparison", node)
 
     def power(self, base: Term, exponent: Term, place: Node) -> Term:
         if _is_huge(exponent):
@@ -226,8 +233,8 @@ class _Reader:
         if token in _CONSTANTS:
             return apply(_CONSTANTS[token])
         if self.is_infinity(token):
-            self.refuse("-oo can only be a lower end, and oo an upper end", token)
-        self.refuse(f"{str(token)[:40]!r} is not a declared variable", token)
+            self.refuse(_MISPLACED_INFINITY, token)
+        return self.refuse(f"{str(token)[:40]!r} is not a declared variable", token)
 
     def call(self, token: Node, nodes: list[Node], depth: int) -> Term:
         name, depth = str(token), depth + max(1, len(nodes) - 1)
@@ -327,7 +334,10 @@ def parse_comparisons(
     (<x >= 0>, <y >= 0>, <1 >= x or x > 2>)
     """
     reader = _Reader(text, names, functions)
-    return tuple(reader.formula(reader.tree))
+    items = tuple(reader.formula(reader.tree))
+    if names is None and any("oo" in item.variables for item in items):
+        raise InputError(_MISPLACED_INFINITY)
+    return items
 
 
 def parse_statement(variables: Mapping[str, str], assume: Iterable[str], show: str) -> Statement:

@@ -441,11 +441,14 @@ class Statement:
     """For all values of `variables` that meet every assumption, every goal holds.
 
     There are several goals where ``and``, or a chain such as ``0 < x <= 1``, is to be shown.
+    A proof may also use `facts`, which the caller must have shown to be defined and true wherever
+    the assumptions hold.
     """
 
     variables: tuple[tuple[str, Sort], ...]
     assumptions: tuple[Comparison, ...]
     goals: tuple[Comparison, ...]
+    facts: tuple[Comparison, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -463,6 +466,7 @@ class Statement:
             tuple(item for item in self.variables if item[0] not in values),
             tuple(item.substitute(values) for item in self.assumptions),
             tuple(item.substitute(values) for item in self.goals),
+            tuple(item.substitute(values) for item in self.facts),
         )
 
     def __str__(self) -> str:

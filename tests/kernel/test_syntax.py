@@ -73,6 +73,46 @@ def test_chains_and_symbols():
     assert list(map(str, links)) == ["0 < x", "x <= 1", "x != y", "x == y"]
 
 
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("2x² + 3(x - 1) > -2√x", "2*x^2 + 3*(x - 1) > -(2*sqrt(x))"),
+        ("x⁻¹ < log[1 + x]*[x + 1]", "x^-1 < log(1 + x)*(x + 1)"),
+        ("2e-3x < n!", "0.002*x < factorial(n)"),
+        ("x, y in (0, 1]", "0 < x <= 1 and 0 < y <= 1"),
+        ("x ∈ [0, ∞)", "0 <= x"),
+        ("x, y >= 0", "x >= 0 and y >= 0"),
+        ("x > 0, y > 1", "x > 0 and y > 1"),
+        ("not x > 0", "x <= 0"),
+        ("not (x < 1 or y > 2 and x == 3)", "x >= 1 and (y <= 2 or x != 3)"),
+        ("not 0 < x < 1", "0 >= x or x >= 1"),
+        ("x > 0 or y > 0 and x < 1", "x > 0 or (y > 0 and x < 1)"),
+        ("sum(Γ(i)*x, i, 1, ∞) > arctan(x)", "sum(gamma(i)*x, i, 1, oo) > atan(x)"),
+    ],
+)
+def test_formulas_are_read_as_people_mean_them(text, meaning):
+    items = parse_comparisons(text)
+    assert items == parse_comparisons(meaning)
+    assert all(parse_comparisons(str(item)) == (item,) for item in items)
+
+
+@pytest.mark.parametrize("name", ["gamma", "sum", "sin", "kl", "and", "or", "not", "in", "oo"])
+def test_a_file_keeps_its_own_meaning_for_a_new_name(name):
+    (goal,) = parse_statement({name: "real"}, [], f"{name} - 1 < 2*{name}").goals
+    assert goal.left is variable(name) - 1
+    assert parse_term(f"{name}(1)", functions={name: lambda args: -args[0]}) is -number(1)
+
+
+def test_an_index_captures_nothing():
+    term = parse_term("sum(sum(x*j + i, j, 1, i), i, 1, n)")
+    assert term.variables == {"x", "n"}
+    moved = term.substitute({"x": parse_term("i + j"), "n": variable("i")})
+    assert str(moved) == "sum(sum((i + j)*j' + i', j', 1, i'), i', 1, i)"
+    assert term.substitute({"x": parse_term("y + 1")}) is parse_term(
+        str(term).replace("x", "(y+1)")
+    )
+
+
 def test_declared_names_shadow_constants():
     assert parse_term("e", ["e"]) is variable("e")
     assert parse_term("e", ["x"]).op == "e"
@@ -92,8 +132,8 @@ def test_own_functions_are_expanded_and_their_errors_placed():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("2x > 1", r"write \* for a product\) at column 2"),
-        ("(x + 1 > 0", "unexpected '>' at column 8"),
+        ("2 x > 1", r"write \* for a product\) at column 3"),
+        ("(x + 1 > 0", "ends too early"),
         ("x > ", "ends too early"),
         ("x + 1", "expected one of"),
         ("1/2x > 1", "write . for a product"),
@@ -102,9 +142,21 @@ def test_own_functions_are_expanded_and_their_errors_placed():
         ("min(x, 1,000) > 0", "without commas. at column 10"),
         ("x > \u0391", "unexpected '\u0391'"),
         ("x > \u0445", "unexpected '\u0445'"),
-        ("x² > 0", "unexpected '²'"),
+        ("√x² > 0", "unexpected '²' .use brackets"),
+        ("x^2x > 0", "write . for a product"),
+        ("x!! > 0", "use brackets"),
+        ("x < 1,000", "without commas"),
+        ("0 < x, x < 1", "may be read in two ways"),
+        ("x < oo", "oo can only be an upper end"),
+        ("sum(x, i, oo, 1) > 0", "oo can only be an upper end"),
+        ("sum(i, i, 1) > 0", "takes a term, the name of its index, and two ends"),
+        ("sum(i, i, 1, i) > 0", "'i' is not a declared variable"),
+        ("(x > 0) + 1 > 0", "expected a term, not a comparison"),
+        ("x > 0 and x", "expected one of"),
+        ("x(1 - x) > 0", "'x' is not a function here"),
+        ("kl(x) > 0", "kl takes two arguments"),
         ("x > y", "'y' is not a declared variable at column 5"),
-        ("sin(x) > 0", "'sin' is not a function"),
+        ("sine(x) > 0", "'sine' is not a function .did you mean sin"),
         ("log(x, 2) > 0", "log takes one argument"),
         ("min(x) > 0", "min takes two or more"),
         ("sqrt > 0", "needs its argument in brackets"),
@@ -183,6 +235,8 @@ def test_substitution_is_simultaneous():
         ("a - (b - c) != -(a + b)", r"a - \left(b - c\right) \ne -\left(a + b\right)"),
         ("δ_0*lambda == eps_a_b", r"\delta_{0}\,\lambda = \mathit{eps}_{\mathit{a\_b}}"),
         ("ab*c > c*ab", r"\mathit{ab} \cdot c > c \cdot \mathit{ab}"),
+        ("sum(i!, i, 0, oo) > 1", r"\sum_{i = 0}^{\infty} i! > 1"),
+        ("gamma(x) < binomial(n, 2)", r"\Gamma\left(x\right) < \binom{n}{2}"),
         ("input > ceil(e)", r"\mathit{input} > \left\lceil \mathrm{e}\right\rceil"),
     ],
 )

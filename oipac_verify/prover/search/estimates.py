@@ -10,7 +10,7 @@ from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.evidence import Algebra, Enclose, Have, Instance
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms, variable
 from oipac_verify.prover.search.goals import Goal, Plan
-from oipac_verify.prover.search.shapes import is_algebraic, is_transcendental, shape_of
+from oipac_verify.prover.search.shapes import is_algebraic, shape_of
 
 __all__ = ["boxes", "tangents"]
 
@@ -79,7 +79,7 @@ def tangents(goal: Goal) -> Iterator[Plan]:
         return
     cloud = goal.cloud
     rated: list[tuple[float, int, Plan]] = []
-    parts = [p for p in subterms([goal.gap]) if is_transcendental(p) and p.op != "^"]
+    parts = [p for p in subterms([goal.gap]) if p.variables and p.op in ("log", "exp")]
     context = [p for p in goal.sequent.terms if p.op in ("log", "exp")]
     for part in parts[:5]:
         for centre in _centres(goal, part, context):

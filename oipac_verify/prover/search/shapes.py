@@ -11,9 +11,20 @@ from math import log2
 from flint import fmpq, fmpq_mpoly
 
 from oipac_verify.errors import UndecidedError
+from oipac_verify.kernel.functions import FUNCTIONS
 from oipac_verify.kernel.normal import Atom, Normaliser
 from oipac_verify.kernel.quotients import GENERATORS, RING, Quotient, as_fraction
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms, variable
+from oipac_verify.kernel.terms import (
+    BINDERS,
+    ONE,
+    ZERO,
+    Comparison,
+    Term,
+    apply,
+    number,
+    subterms,
+    variable,
+)
 from oipac_verify.prover.search.clouds import Cloud
 
 __all__ = ["Factor", "Shape", "is_algebraic", "is_transcendental", "product", "shape_of"]
@@ -26,7 +37,7 @@ def is_transcendental(term: Term) -> bool:
     if term.op == "^":
         exponent = term.args[1].rational
         return bool(term.variables) and (exponent is None or exponent.denominator > 12)
-    return term.op in ("log", "exp") and bool(term.variables)
+    return (term.op in ("log", "exp", *FUNCTIONS, *BINDERS)) and bool(term.variables)
 
 
 @lru_cache(maxsize=20_000)
@@ -111,7 +122,7 @@ class Shape(Normaliser):
                 return apply("sqrt", self.magnitude(atom.args[0]))
             case "root":
                 return self.magnitude(atom.args[0]) ** atom.unit
-        return apply(atom.op, *map(self.term, atom.args))
+        return apply(atom.op, *map(self.term, atom.args), leaf=atom.leaf)
 
     def atom_term(self, index: int) -> Term:
         """The term that a generator stands for."""
