@@ -65,8 +65,8 @@ def integral(
                 if exponent is not None and exponent.denominator == 1:
                     values[part] = args[0] ** exponent.numerator
                 else:
-                    values[part] = _OPERATIONS.get(part.op, lambda *_: _NAN)(*args)
-                if not (values[part].real.is_finite() and values[part].imag.is_finite()):
+                    values[part] = _OPERATIONS[part.op](*args) if part.op in _OPERATIONS else _NAN
+                if not values[part].is_finite():
                     return _NAN
         return values.get(body, at)
 
