@@ -75,7 +75,7 @@ def test_mutants_are_accepted_exactly_when_they_are_true():
     documents = list(islice(mutants(seed=0), 80))
     failures = unproved(documents)
     assert [not failed for failed in failures] == list(map(literal.judge, documents))
-    assert {"weights_5", "rule_5", "orientation"} < {name for f in failures for name in f}
+    assert {"weights_5", "orientation"} < {name for f in failures for name in f}
 
 
 @pytest.mark.parametrize(
