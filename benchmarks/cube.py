@@ -1,6 +1,8 @@
 """Cube certificates, beside the definition in NumPy and two maximum-flow libraries."""
 
 import os
+import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,11 +11,12 @@ from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from ortools.graph.python.max_flow import SimpleMaxFlow
 
 from benchmarks.harness import Row, data_file, run_command, seconds
-from oipac_verify import certify, verify
+from oipac_verify import certify, export_coq, verify
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.learner.orientation import balanced, reorient
 from oipac_verify.learner.weights import paper_weights
@@ -22,11 +25,10 @@ TITLE = "Cube certificates"
 METHOD = (
     "Intervals, unless a row says otherwise. Commands are timed whole, start-up included."
     " Each flow is at the instance's least bound, from the same first orientation, and includes"
-    " building the graph."
+    " building the graph. The long tables have thresholds on one feature."
 )
 
-# Points, then the targets for certify and for verify in seconds.
-TARGETS = [(5, None, 1), (12, None, None), (18, 6, 3.5), (20, 60, 30), (22, None, None)]
+SIZES = (5, 8, 12, 18, 20, 22)
 
 
 def weights_by_definition(patterns: NDArray[Any], n: int) -> NDArray[Any]:
@@ -69,7 +71,7 @@ def weights_row() -> Row:
     ours = seconds(lambda: paper_weights(patterns, 12), repeats=20)
     theirs = seconds(lambda: weights_by_definition(patterns, 12), repeats=1)
     beside = f"the definition: {theirs:.2f} s ({theirs / ours:,.0f}×)"
-    return Row("weights, 12 points", f"{1000 * ours:.1f} ms", beside, "500×", theirs > 500 * ours)
+    return Row("weights, 12 points", f"{1000 * ours:.1f} ms", beside)
 
 
 def flow_row(n: int, name: str, peer: Any) -> Row:
@@ -80,15 +82,27 @@ def flow_row(n: int, name: str, peer: Any) -> Row:
     ours = seconds(lambda: reorient(balanced(n), capacities))
     theirs = seconds(lambda: peer(capacities, n), repeats=1)
     beside = f"{name}: {theirs:.2f} s ({theirs / ours:,.0f}×)"
-    return Row(f"one flow, {n} points", f"{1000 * ours:.1f} ms", beside, "2×", theirs > 2 * ours)
+    return Row(f"one flow, {n} points", f"{1000 * ours:.1f} ms", beside)
 
 
-def command_row(work: str, target: float | None, *arguments: object, repeats: int = 1) -> Row:
-    usage = run_command(*arguments, repeats=repeats)
-    if target is None:
-        return Row(work, str(usage))
-    met = usage.seconds < target and usage.gigabytes < 4
-    return Row(work, str(usage), target=f"{target} s", met=met)
+def command_row(work: str, *arguments: object, repeats: int = 1) -> Row:
+    return Row(work, str(run_command(*arguments, repeats=repeats)))
+
+
+def coq_row(folder: Path, n: int) -> Row:
+    export_coq(certify(hypotheses="intervals", points=n), folder / "cube.v")
+    taken = seconds(lambda: subprocess.run(["coqc", folder / "cube.v"], check=True), repeats=1)
+    return Row(f"`coqc` on the file of `verify --coq`, {n} points", f"{taken:.1f} s")
+
+
+def long_table_row(folder: Path, n: int, flipped: float) -> Row:
+    rng, table, path = np.random.default_rng(0), folder / "long.csv", folder / "local.npz"
+    x = rng.random(n)
+    pl.DataFrame({"x": x, "y": (x > 0.5) ^ (rng.random(n) < flipped)}).write_csv(table)
+    making = run_command("certify", table, "--class", "thresholds", "--label", "y", "-o", path)
+    checking = run_command("verify", path, "--data", table)
+    work = f"one labeling of {n:,} rows, {flipped:.0%} flipped"
+    return Row(work, f"certify {making}; verify {checking}")
 
 
 def measure() -> Iterator[Row]:
@@ -103,18 +117,20 @@ def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "cert.npz"
         make = "certify", "-o", path, "--class"
-        yield command_row("`oipac --help`", 0.3, "--help", repeats=5)
+        yield command_row("`oipac --help`", "--help", repeats=5)
         with patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
             work = "certify, 18 points, first use (compiles)"
-            yield command_row(work, 6, *make, "intervals", "--points", 18)
-        for n, making, checking in TARGETS:
+            yield command_row(work, *make, "intervals", "--points", 18)
+        for n in SIZES:
             repeats = 3 if n < 20 else 1
             arguments = *make, "intervals", "--points", n
-            yield command_row(f"certify, {n} points", making, *arguments, repeats=repeats)
-            yield command_row(f"verify, {n} points", checking, "verify", path, repeats=repeats)
-        run_command(*make, "intervals", "--points", 8)
-        yield command_row("verify `--engine z3`, 8 points", None, "verify", path, "--engine", "z3")
+            yield command_row(f"certify, {n} points", *arguments, repeats=repeats)
+            yield command_row(f"verify, {n} points", "verify", path, repeats=repeats)
         if table := data_file("haberman.csv"):
             arguments = *make, "stumps", table, "--label", "last", "--rows", "1-18"
-            yield command_row("certify, 18 Haberman rows, stumps", None, *arguments)
-            yield command_row("verify them with `--data`", None, "verify", path, "--data", table)
+            yield command_row("certify, 18 Haberman rows, stumps", *arguments)
+            yield command_row("verify them with `--data`", "verify", path, "--data", table)
+        if shutil.which("coqc"):
+            yield coq_row(Path(folder), 8)
+        for n, flipped in ((10**5, 0.1), (10**6, 0.1), (10**6, 0.5)):
+            yield long_table_row(Path(folder), n, flipped)

@@ -18,8 +18,10 @@ LAYERS = ("runtime", "kernel", "classes", "bounds", "formats", "specification", 
 
 # Each verdict is that on a stored certificate, with the auditor's table if it needs one.
 VERDICTS = {
+    "A cube, from its trace": ("../cube/cases/verified/valid.json", None),
     "A cube": ("../../certificates/valid/thresholds-4.json", None),
     "A cube, against a table": ("cube-table.json", "cube.csv"),
+    "One labeling of a long table": ("local.json", "local.csv"),
     "A proof": ("proof.json", None),
     "A model selection": ("selection.json", "selection.csv"),
     "Sample sizes": ("samples-finite.json", None),

@@ -14,6 +14,7 @@ from .errors import LimitError as LimitError
 from .errors import OipacError as OipacError
 from .learner.certify import certify as certify
 from .learner.cube_result import CubeResult as CubeResult
+from .learner.long_table import LocalResult as LocalResult
 from .learner.pac.estimator import OneInclusionClassifier as OneInclusionClassifier
 from .learner.pac.gibbs_cube import gibbs_certificate as gibbs_certificate
 from .learner.pac.models import predictions_of as predictions_of

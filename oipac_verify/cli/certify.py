@@ -25,6 +25,11 @@ def command(
     header: options.Header = None,
     a_squared: Annotated[str | None, typer.Option(metavar="NUMBER", help="Fix a².")] = None,
     b: Annotated[str | None, typer.Option("--b", metavar="NUMBER", help="Fix b.")] = None,
+    seed: options.Seed = None,
+    bags: Annotated[
+        int | None, typer.Option(help="For a long table: an even number of bags, by default 128.")
+    ] = None,
+    cluster: options.Cluster = None,
     verbose: options.Verbose = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -32,6 +37,8 @@ def command(
 
     The bound is out(v) ≤ ρ + √(a²·d·ρ) + b·d. If no orientation meets the coefficients you fix,
     the certificate holds the cut that shows it, and the exit code is 1.
+
+    Past 22 rows, give --label: (5), (6) and (11) are then certified for the table's own labels.
     """
     from oipac_verify.learner.certify import certify
     from oipac_verify.report.render.terminal import join_lines
@@ -45,6 +52,9 @@ def command(
         **options.selection(label, features, ignore, rows, positive, header),
         a_squared=a_squared,
         b=b,
+        seed=seed,
+        bags=bags,
+        cluster=cluster,
         output=output,
     )
     if as_json:

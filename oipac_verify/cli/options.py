@@ -13,6 +13,7 @@ from oipac_verify.errors import InputError
 
 __all__ = [
     "AsJson",
+    "Bags",
     "CheckTimeout",
     "Cluster",
     "Cuts",
@@ -76,6 +77,7 @@ Cluster = Annotated[
 ]
 Data = Annotated[Path | None, typer.Option(help="Your copy of the table.")]
 Seed = Annotated[int | None, typer.Option(help="The shuffle seed that you chose.")]
+Bags = Annotated[int | None, typer.Option(help="The number of bags that you chose.")]
 Cuts = Annotated[
     list[str] | None,
     typer.Option(metavar="VERTICES", help="A cut of your own, such as 0,1,3. Repeatable."),

@@ -2,32 +2,72 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from oipac_verify.classes import resolve
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.classes.vertices import to_vertices
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.container import check_suffix
-from oipac_verify.formats.cube import CubeCertificate, LeaveOneOut, Orientation
+from oipac_verify.formats.cube import (
+    MAX_POINTS,
+    CubeCertificate,
+    LeaveOneOut,
+    Orientation,
+    check_points,
+)
 from oipac_verify.formats.patterns import pattern_of, to_matrix
 from oipac_verify.formats.tables import Selection
 from oipac_verify.learner.cube_result import CubeResult
 from oipac_verify.learner.least_bound import least_orientation
-from oipac_verify.learner.problem import Problem, pose
+from oipac_verify.learner.problem import Problem, pose, read_rows
 from oipac_verify.learner.weights import paper_weights
 from oipac_verify.results import check_destination
 from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational, parse_rational
 from oipac_verify.specification.leave_one_out import PointOrder
 
+if TYPE_CHECKING:
+    from oipac_verify.learner.long_table import LocalResult
+
 __all__ = ["certify"]
 
 MAX_JSON_POINTS = 20
 
 
+@overload
+def certify(
+    *,
+    hypotheses: Any = None,
+    points: int | None = None,
+    trace: Sequence[str] | PathLike | None = None,
+    a_squared: Rational | None = None,
+    b: Rational | None = None,
+    output: PathLike | None = None,
+) -> CubeResult: ...
+@overload
+def certify(
+    data: Any,
+    *,
+    hypotheses: Any = None,
+    points: int | None = None,
+    trace: Sequence[str] | PathLike | None = None,
+    label: str | int | None = None,
+    features: Sequence[str | int] | None = None,
+    ignore: Sequence[str | int] | None = None,
+    rows: str | Sequence[int] | None = None,
+    positive: Sequence[Any] | None = None,
+    header: bool | None = None,
+    a_squared: Rational | None = None,
+    b: Rational | None = None,
+    seed: int | None = None,
+    bags: int | None = None,
+    cluster: str | None = None,
+    output: PathLike | None = None,
+) -> "CubeResult | LocalResult": ...
 def certify(
     data: Any = None,
     *,
@@ -42,9 +82,15 @@ def certify(
     header: bool | None = None,
     a_squared: Rational | None = None,
     b: Rational | None = None,
+    seed: int | None = None,
+    bags: int | None = None,
+    cluster: str | None = None,
     output: PathLike | None = None,
-) -> CubeResult:
-    """Orient the cube of one instance, and certify its least bound. Takes about 3ⁿ steps.
+) -> "CubeResult | LocalResult":
+    """Orient the cube of one instance, and certify its least bound, in about 3ⁿ steps.
+
+    A labeled table of more than 22 rows has too large a cube. Then (5), (6) and (11) are certified
+    for its own labeling alone, in time near linear in the rows.
 
     Parameters
     ----------
@@ -61,13 +107,17 @@ def certify(
         The part of the table to use.
     a_squared, b
         Coefficients of the bound to fix. The others are made least.
+    seed, bags, cluster
+        For a long table: the auditor's seed (0), an even number of bags (128), and the address of a
+        Dask scheduler to fit them on.
     output
         A .json or .npz file for the certificate.
 
     Returns
     -------
-    CubeResult
-        If no orientation meets what was fixed, it is false, and its last cut shows why.
+    CubeResult or LocalResult
+        It is false if no orientation meets what was fixed, and then its last cut shows why; or if
+        a long table's weights break a bound.
 
     Raises
     ------
@@ -86,6 +136,19 @@ def certify(
         label=label, features=features, ignore=ignore, rows=rows, positive=positive, header=header
     )
     check_destination(output, data, trace)
+    if data is not None and hypotheses is not None and points is None and trace is None:
+        hypotheses = resolve(hypotheses)
+        data = read_rows(data, hypotheses, selection)
+        if len(data.points) > MAX_POINTS and data.labels is not None:
+            from oipac_verify.learner.long_table import certify_labeling
+
+            if set(fixed.values()) != {None}:
+                raise InputError(f"--a-squared and --b are for cubes, of up to {MAX_POINTS} rows")
+            result = certify_labeling(data, hypotheses, seed=seed, bags=bags, cluster=cluster)
+            return result.saved_to(output)
+        check_points(len(data.points), "; give --label to certify one labeling, or fewer --rows")
+    if (seed, bags, cluster) != (None, None, None):
+        raise InputError(f"--seed, --bags and --cluster are for over {MAX_POINTS} labeled rows")
     problem = pose(data, hypotheses=hypotheses, points=points, trace=trace, selection=selection)
     if output is not None and check_suffix(output) == ".json" and problem.n > MAX_JSON_POINTS:
         raise LimitError(f"JSON holds up to {MAX_JSON_POINTS} points; name the output .npz")

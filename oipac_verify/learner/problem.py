@@ -9,16 +9,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oipac_verify.classes import generic_points, reads_predictions, resolve, trace_of
+from oipac_verify.classes import (
+    HypothesisClass,
+    generic_points,
+    reads_predictions,
+    resolve,
+    trace_of,
+)
 from oipac_verify.errors import InputError
 from oipac_verify.formats.cube import MAX_POINTS, Source, check_points
 from oipac_verify.formats.patterns import to_matrix, to_strings
-from oipac_verify.formats.tables import Selection, read_sample
-from oipac_verify.formats.tables.selection import members
+from oipac_verify.formats.tables import Sample, Selection
+from oipac_verify.formats.tables.features import find_identifiers
+from oipac_verify.formats.tables.reading import label_column, read_columns
+from oipac_verify.formats.tables.selection import members, select_features
+from oipac_verify.formats.tables.sources import open_table
 from oipac_verify.formats.trace_file import read_patterns
 from oipac_verify.runtime.files import PathLike
 
-__all__ = ["Problem", "pose"]
+__all__ = ["Problem", "pose", "read_rows"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,22 @@ class Problem:
         return len(self.trace[0])
 
 
+def read_rows(data: Any, hypotheses: HypothesisClass, selection: Selection) -> Sample:
+    """The chosen part of a table. A whole one that is too long for a cube is read as runs read it.
+
+    Then a reordered copy has the same record, and columns that name the rows are left out.
+    """
+    table = open_table(data, selection)
+    label = label_column(data, table, selection)
+    is_long = selection.rows is None and table.height > MAX_POINTS
+    identifiers = find_identifiers(table, label) if is_long else None
+    features = select_features(table, selection, {label: "the label"}, identifiers or frozenset())
+    predictions = reads_predictions(hypotheses)
+    return read_columns(
+        table, label, features, selection, identifiers, predictions=predictions, mixed=False
+    )
+
+
 def pose(
     data: Any = None,
     *,
@@ -43,7 +68,7 @@ def pose(
     trace: Sequence[str] | PathLike | None = None,
     selection: Selection,
 ) -> Problem:
-    """The arguments are those of `certify`."""
+    """The arguments are those of `certify`, but `data` may also come from `read_rows`."""
     if sum(given is not None for given in (data, points, trace)) != 1:
         raise InputError("give exactly one of a table, --points and --trace")
     if data is None and selection != Selection():
@@ -65,7 +90,7 @@ def pose(
         x, labels = generic_points(hypotheses, points), None
         source = Source(hypotheses.name, points=x)
     else:
-        sample = read_sample(data, selection, predictions=reads_predictions(hypotheses))
+        sample = data if isinstance(data, Sample) else read_rows(data, hypotheses, selection)
         check_points(len(sample.points), f"; choose up to {MAX_POINTS} rows, as in --rows 1-12")
         x, labels = sample.points, sample.labels
         source = Source(hypotheses.name, table=sample.record)

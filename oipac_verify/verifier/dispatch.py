@@ -16,6 +16,7 @@ __all__ = ["verify"]
 # Each module has `check(document, options) -> Findings`, and `PINS`, the pins that it checks.
 _CHECKERS = {
     "cube": "cube.check",
+    "local": "local.check",
     "run": "run",
     "proof": "proof.check",
     "selection": "selection",

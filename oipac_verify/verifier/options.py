@@ -11,7 +11,17 @@ from oipac_verify.runtime.numbers import Rational
 
 __all__ = ["PIN_NAMES", "Options"]
 
-PIN_NAMES = ("data", "hypotheses", "label", "features", "ignore", "rows", "positive", "cuts")
+PIN_NAMES = (
+    "data",
+    "hypotheses",
+    "label",
+    "features",
+    "ignore",
+    "rows",
+    "positive",
+    "cuts",
+    "bags",
+)
 """Options that ask for a check. If a kind has no such check, the certificate is undecided."""
 
 
@@ -34,6 +44,8 @@ class Options:
     """Further vertex sets of a cube, on which to check (7) and Theorem 2's chain."""
     seed: int | None = None
     """The shuffle seed that the auditor chose; only 0 is accepted without it."""
+    bags: int | None = None
+    """The number of bags that the auditor chose."""
     delta: Rational | None = None
     """The confidence of the bounds that the verifier derives."""
     allow_assumed: bool = False

@@ -74,14 +74,14 @@ ROOT, HAIR = sympy.sqrt(2), sympy.Rational(1, 10**200)
     ],
 )
 def test_comparisons(left, right, statuses):
-    assert [chain._compare(left, relation, right) for relation in "<≤="] == statuses
+    assert [chain.compare(left, relation, right) for relation in "<≤="] == statuses
 
 
 def test_one_open_line_leaves_the_chain_undecided(monkeypatch):
     def compare(left, relation, right):
         return chain.Status.UNDECIDED if relation == "=" else chain.Status.HOLDS
 
-    monkeypatch.setattr(chain, "_compare", compare)
+    monkeypatch.setattr(chain, "compare", compare)
     assert verify(example()).check("cut[0].chain").status == "undecided"
 
 

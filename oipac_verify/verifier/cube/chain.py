@@ -1,31 +1,26 @@
 """(7) and the displayed inequalities of Theorem 2's proof, evaluated on one cut."""
 
-import operator
 from collections.abc import Iterator
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import sympy
-from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.classes.vertices import from_vertices
 from oipac_verify.formats.cube import Weights
-from oipac_verify.runtime.settings import working_precision
 from oipac_verify.verifier.constants import paper_constants
 from oipac_verify.verifier.cube.cuts import Subgraph
 from oipac_verify.verifier.cube.instance import decided
 from oipac_verify.verifier.cube.weights import sum_type
 from oipac_verify.verifier.outcome import Check, Status
+from oipac_verify.verifier.radicals import ball, compare
 
 __all__ = ["check_chain"]
 
 Line = tuple[str, sympy.Expr, str, sympy.Expr]
-
-_BITS = 256
-"""Cauchy–Schwarz can be tighter on an honest cut than a double can see."""
 
 
 def check_chain(
@@ -39,9 +34,9 @@ def check_chain(
     yield decided(f"{name}.7", bool(graph.edges <= right), claim, sides)
     steps, lines, statuses = [], [], []
     for text, left, relation, right in _lines(graph, geometry, weights):
-        statuses.append(_compare(left, relation, right))
+        statuses.append(compare(left, relation, right))
         steps.append({"line": text, "left": _written(left), "right": _written(right)})
-        lines.append(f"{text}:  {float(_ball(left)):.7g} {relation} {float(_ball(right)):.7g}")
+        lines.append(f"{text}:  {float(ball(left)):.7g} {relation} {float(ball(right)):.7g}")
     status = next((s for s in (Status.REFUTED, Status.UNDECIDED) if s in statuses), Status.HOLDS)
     claim = "each line of Theorem 2's proof, with s = ρ + shift·d"
     yield Check(
@@ -93,29 +88,6 @@ def _lines(graph: Subgraph, geometry: Geometry, weights: Weights | None) -> Iter
     yield f"|E| ≤ Σ (ρ + {width}√(d·deg))", edges, "≤", by_width
     last = rhos + constants["root"] * sympy.sqrt(d) * root_s
     yield f"Σ (ρ + {width}√(d·deg)) < Σ (ρ + {constants['root']}√(d·s))", by_width, "<", last
-
-
-def _compare(left: sympy.Expr, relation: str, right: sympy.Expr) -> Status:
-    """A ball separates unequal sides; equal ones cancel exactly."""
-    gap = _ball(right) - _ball(left)
-    if gap.contains(0):
-        exact = sympy.expand(right - left)
-        if exact == 0:
-            return Status.REFUTED if relation == "<" else Status.HOLDS
-        gap = _ball(exact)
-    if gap.contains(0):
-        return Status.UNDECIDED
-    return Status.HOLDS if gap > 0 and relation != "=" else Status.REFUTED
-
-
-@lru_cache(maxsize=2**12)
-def _ball(term: sympy.Expr) -> Any:
-    with working_precision(_BITS):
-        if term.is_Rational:
-            return arb(fmpq(term.p, term.q))
-        first, *others = map(_ball, term.args)
-        operation = {sympy.Add: operator.add, sympy.Mul: operator.mul, sympy.Pow: operator.pow}
-        return reduce(operation[type(term)], others, first)
 
 
 @lru_cache(maxsize=2**12)

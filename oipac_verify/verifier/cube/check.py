@@ -22,12 +22,13 @@ from oipac_verify.verifier.cube.statements import Statements
 from oipac_verify.verifier.cube.subsets import check_subsets
 from oipac_verify.verifier.cube.trace import check_trace
 from oipac_verify.verifier.cube.weights import check_fractional
-from oipac_verify.verifier.options import PIN_NAMES, Options
+from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
 
 __all__ = ["PINS", "check"]
 
-PINS = frozenset(PIN_NAMES)
+_PROBLEM_PINS = frozenset({"data", "hypotheses", "label", "features", "ignore", "rows", "positive"})
+PINS = _PROBLEM_PINS | {"cuts"}
 
 
 def check(document: Document, options: Options) -> Findings:
@@ -37,7 +38,7 @@ def check(document: Document, options: Options) -> Findings:
     statements, supplied = Statements(certificate, options.engine), _supplied_cuts(options.cuts, n)
     checks: list[Check] = []
     points = None
-    if source or any(getattr(options, pin) is not None for pin in PINS - {"cuts"}):
+    if source or any(getattr(options, pin) is not None for pin in _PROBLEM_PINS):
         from oipac_verify.verifier.cube.source import check_source
 
         checks, points = check_source(certificate, options)
