@@ -170,7 +170,7 @@ Proof.
     (fun v => risk P (cut (votes A bags rows) (choose (length bags) (votes A bags rows) v))) ((p + q) ^ 2 / INR k)).
   apply Rle_trans with (E (iid P (2 * k - 1)) (fun rows => E Bags (fails rows))).
   { right. unfold fails, chance_above. rewrite E_independent, E_swap, (E_swap _ Bags). apply E_ext. intros bags.
-    rewrite <- (iid_blocks P _ _ n); [reflexivity|]. pose proof (thirds n N). fold k in H3. lia. }
+    rewrite <- (iid_blocks P _ _ n); [reflexivity|]. pose proof (thirds n N). unfold k. lia. }
   rewrite E_independent in moment. cbn [fst snd] in moment.
   eapply Rle_trans; [apply (E_le_affine _ (2 * exp (- x) + d) (exp (- x)))|
     apply (Rmult_le_compat_l (exp (- x))) in moment; [|left; apply exp_pos];
@@ -198,8 +198,8 @@ Lemma training_with Bags : distribution Bags -> g < 1 / 2 -> exists s, 1 <= s /\
   small (independent pair (iid P (2 * k - 1)) Bags : law (_ * list (list bool)))
     (fun w => excess k P A g (fst w) - (Q - s * x)) s.
 Proof.
-  intros VB ?. destruct (confidence delta D) as [X1 _]. fold x in X1.
-  destruct (training_bound k K0 P h H A K g erm width Hh (conj G H0) x) as (s & ? & ? & M); [lra|].
+  intros VB G1. destruct (confidence delta D) as [X1 _]. fold x in X1.
+  destruct (training_bound k K0 P h H A K g erm width Hh (conj G G1) x) as (s & ? & ? & M); [lra|].
   exists s. repeat (split; [tauto|]). apply (small_first _ _ _ _ VB M).
 Qed.
 

@@ -90,8 +90,8 @@ Let L := risk P h.
 
 Lemma ranges : 2 / 3 <= l /\ 0 <= x <= 111 / 100 * 1 + l /\ 0 < k /\ 3 * k <= INR n <= 3 * k + 2 /\ 0 <= L.
 Proof.
-  pose proof ln2_range. pose proof logarithms. destruct (thirds n N) as (?%lt_0_INR & N1%le_INR & N2%le_INR).
-  rewrite plus_INR in N2. rewrite mult_INR in N1, N2. fold k in H2, N1, N2. simpl INR in N1, N2.
+  pose proof ln2_range. pose proof logarithms. destruct (thirds n N) as (K0%lt_0_INR & N1%le_INR & N2%le_INR).
+  rewrite plus_INR in N2. rewrite mult_INR in N1, N2. fold k in K0, N1, N2. simpl INR in N1, N2.
   assert (2 <= 1 / delta) by (apply le_div; lra).
   assert (ln 2 <= l) by (apply le_ln_of_exp; rewrite exp_ln; lra).
   assert (x = ln 3 + l) by (unfold x, l; rewrite <- ln_mult by lra; f_equal; lra).

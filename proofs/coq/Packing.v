@@ -1,6 +1,5 @@
-(* Haussler's packing bound for classes of VC dimension d (Haussler 1995, Corollary 1).
-   The proof is his: bound from both sides how uncertain a random member's label is at a random
-   point, given its labels at m others. *)
+(* Haussler's packing bound for classes of VC dimension d. The proof bounds from both sides how
+   uncertain a random member's label is at a random point, given its labels at m others. *)
 From Oipac Require Export Martingales.
 
 Definition distance {X} (D : list X) (f g : X -> bool) : R := INR (count (fun x => xorb (f x) (g x)) D).
@@ -77,6 +76,8 @@ Qed.
 Section Family.
 Context {X : Type}.
 Implicit Types (F : list (X -> bool)) (D : list X).
+(* [cell F D v] holds the members of F that label D as v. [doubt F D x] counts the members that are in
+   the minority of their cell at x. *)
 Fixpoint cell F D (v : list bool) := match D, v with
   | x :: D, b :: v => cell (filter (fun f => Bool.eqb (f x) b) F) D v | _, _ => F end.
 Definition table F D v := INR (length (cell F D v)).
