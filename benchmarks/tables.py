@@ -19,30 +19,33 @@ METHOD = (
     "none of our checks and no digest. Traces are timed in process."
 )
 
+_WORDS = {"numbers": None, "yes/no predictions": ("no", "yes"), "0/1 predictions": ("0", "1")}
 _OURS = """
-from oipac_verify.formats.tables import Selection, read_sample
-read_sample(path, Selection(label="y"), predictions=predictions)
+from oipac_verify.formats.tables import Selection, read_outcomes, read_sample
+(read_outcomes if predictions else read_sample)(path, Selection(label="y"))
 """
 _PANDAS = """
 import pandas
 frame = pandas.read_csv(path)
-labels = (frame.pop("y") == "yes").to_numpy()
-points = (frame == "yes").to_numpy() if predictions else frame.to_numpy(float)
+labels = frame.pop("y")
+points = (frame == labels.max()).to_numpy() if predictions else frame.to_numpy(float)
+labels = (labels == labels.max()).to_numpy()
 """
 
 
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
-        for rows, columns, predictions in [
-            (12, 2, False),
-            (20_000, 10, False),
-            (1_000_000, 10, False),
-            (100_000, 1000, True),
+        for rows, columns, cells in [
+            (12, 2, "numbers"),
+            (20_000, 10, "numbers"),
+            (1_000_000, 10, "numbers"),
+            (1_000_000, 10, "yes/no predictions"),
+            (100_000, 1000, "yes/no predictions"),
+            (100_000, 1000, "0/1 predictions"),
         ]:
-            _write(path, rows, columns, predictions)
-            cells = "yes/no predictions" if predictions else "numbers"
-            ours, theirs = (_read(script, path, predictions) for script in (_OURS, _PANDAS))
+            _write(path, rows, columns, _WORDS[cells])
+            ours, theirs = (_read(script, path, cells != "numbers") for script in (_OURS, _PANDAS))
             yield Row(f"read {rows:,} rows of {columns:,} {cells}", ours, f"pandas: {theirs}")
     random = np.random.default_rng(0)
     for name, points in [
@@ -56,10 +59,10 @@ def measure() -> Iterator[Row]:
         yield Row(work, f"{took:.2f} s, {len(trace_of(name, points)):,} patterns")
 
 
-def _write(path: Path, rows: int, columns: int, predictions: bool) -> None:
+def _write(path: Path, rows: int, columns: int, predictions: tuple[str, str] | None) -> None:
     """A random block of up to 10,000 rows, repeated."""
     random, block = np.random.default_rng(0), min(rows, 10_000)
-    words = np.where(random.random((block, columns + 1)) < 0.5, "yes", "no").tolist()
+    words = random.choice(predictions or ("no", "yes"), (block, columns + 1)).tolist()
     if not predictions:
         numbers = random.normal(0, 100, (block, columns)).round(4).tolist()
         words = [[*map(str, row), cells[0]] for row, cells in zip(numbers, words, strict=True)]

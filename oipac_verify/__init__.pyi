@@ -12,6 +12,7 @@ from .auditing.simulation import simulate as simulate
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .errors import OipacError as OipacError
+from .formats.tables import TableFile as TableFile
 from .learner.certify import certify as certify
 from .learner.cube_result import CubeResult as CubeResult
 from .learner.long_table import LocalResult as LocalResult

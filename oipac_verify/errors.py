@@ -22,6 +22,10 @@ _ARGUMENTS = {
     "header": "`header=True`",
     "no-header": "`header=False`",
     "cut": "`cuts`",
+    **{
+        name: f"TableFile's `{name}`"
+        for name in ("separator", "decimal", "skip", "sheet", "categories")
+    },
 }
 
 

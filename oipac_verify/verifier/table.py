@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from oipac_verify.formats.tables import Outcomes, Sample, Selection, TableRecord
 from oipac_verify.formats.tables.features import find_identifiers
+from oipac_verify.formats.tables.forks import fork_safe
 from oipac_verify.formats.tables.labels import label_key
 from oipac_verify.formats.tables.outcomes import outcomes_of
 from oipac_verify.formats.tables.reading import read_columns
@@ -42,6 +43,7 @@ class _Columns(NamedTuple):
     identifiers: frozenset[int]
 
 
+@fork_safe
 def check_table(
     record: TableRecord, options: Options, *, predictions: bool = False, mixed: bool = False
 ) -> tuple[Sample | None, list[Check]]:
@@ -68,6 +70,7 @@ def check_table(
     return _check(record, options, read)
 
 
+@fork_safe
 def check_outcomes(record: TableRecord, options: Options) -> tuple[Outcomes | None, list[Check]]:
     """The same as `check_table`, for a record that `read_outcomes` made."""
 

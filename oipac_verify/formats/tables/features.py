@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.tables.labels import label_key, values_among
 from oipac_verify.formats.tables.table import Column, Levels, Table, coded, is_missing
+from oipac_verify.runtime.threads import in_threads
 
 if TYPE_CHECKING:
     import polars as pl
@@ -23,6 +24,8 @@ _FEWEST_IDENTIFIED = 10
 
 _EXACT_DIGITS = 15
 """Decimals this short are different floats if they differ, unless they underflow."""
+
+_Parsed: TypeAlias = tuple[NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]
 
 
 def _grammar(mark: str, other: str) -> re.Pattern[str]:
@@ -38,9 +41,10 @@ _PLAIN = {
     ",": str.maketrans("−,", "-.", ".'’ \xa0\u2009\u202f"),
 }
 _TRUTH = {"true": "1", "false": "0"}
-_AMOUNT = r"^[-+−$€£\s]*[.,]?[0-9][0-9.,'’\s]*([eE][-+−]?[0-9]+)?[%$€£\s]*$"
+_AMOUNT = r"(?i)^[-+−$€£\s]*([.,]?[0-9][0-9.,'’\s]*(e[-+−]?[0-9]+)?|inf(inity)?)[%$€£\s]*$"
+_FRACTION = r"^[-+ ]*[0-9]*\.0*[1-9][0-9]* *$"
 _INFINITE = re.compile(r"[-+]?(inf(inity)?|[0-9.]+e\+?[0-9]+|[0-9]+)", re.IGNORECASE)
-_SUMMARY = re.compile(r"((grand|sub) ?)?(totals?|sum|average|mean):?", re.IGNORECASE)
+_SUMMARY = re.compile(r"((grand|sub) ?)?(totals?|sum|(?P<mean>average|mean)):?", re.IGNORECASE)
 
 
 class FeatureCells:
@@ -61,73 +65,56 @@ class FeatureCells:
 
         New rows for a fitted model are read with the `levels` that it was fitted with.
         """
-        points, found = np.empty((len(self.cells), len(rows))), []
-        for k, (j, column) in enumerate(self.cells.items()):
-            cells = column if len(rows) == len(column) else column[rows]
-            known = None if levels is None else levels[k]
-            declared = levels is None and self.mixed and j in self.table.categories
-            if known is None and not declared:
-                points[k], words = _numbers(cells, self.mark)
-                declared = levels is None and self.mixed and _is_text(cells, points[k], words)
-                if not declared:
-                    self._check(j, rows, cells, points[k], words)
-            if known is not None or declared:
-                points[k], known = _categories(cells, known)
-            found.append(known)
+        columns = [c if len(rows) == len(c) else c[rows] for c in self.cells.values()]
+        points, words, long = _matrix(columns, self.mark)
+        if not self.mixed:
+            words |= np.isnan(points)
+        found = list(levels or [None] * len(columns))
+        for k, (j, cells) in enumerate(zip(self.cells, columns, strict=True)):
+            new = self.mixed and levels is None
+            text = new and (j in self.table.categories or _is_text(cells, points[k], words[k]))
+            if text or found[k] is not None:
+                points[k], found[k] = _categories(cells, found[k])
+            elif (bad := words[k] | np.isinf(points[k])).any():
+                problem = self._problem(str(cells[int(bad.argmax())]).strip())
+                self.faults.append(self.table.fault(j, rows[bad.argmax()], problem))
+            elif long[k].any() and (twins := _rounded_together(cells, points[k], self.mark)):
+                problem = (
+                    f"and the number in row {rows[twins[0]] + 1} differ only past the "
+                    f"{_EXACT_DIGITS} digits that are kept; round or shift the column, "
+                    "or leave it out with --ignore"
+                )
+                self.faults.append(self.table.fault(j, rows[twins[1]], problem))
         return np.add(points.T, 0.0, order="C"), tuple(found)  # Adding zero turns −0 into 0.
 
     def _decimal_mark(self) -> str:
-        """The mark that some cell, in any row, can only be read with."""
+        """The mark that some cell can only be read with. Cells that disagree are refused later."""
+        texts = {j: cells for j, cells in self.cells.items() if not isinstance(cells, np.ndarray)}
+        # The cell that settles it is mostly near the top.
+        for height in (20, self.table.height) if texts else ():
+            cells = _joined([column[:height] for column in texts.values()])
+            marked = cells.str.contains_any([".", ","]).arg_true()
+            cells = cells[marked]
+            point, comma = (cells.str.contains(form.pattern) for form in _GRAMMAR.values())
+            if (point != comma).any():
+                return "." if point.filter(point != comma)[0] else ","
         # Where commas do not separate the cells, 1.250 may well be a thousand and more.
         doubtful = "[.,]" if self.table.separator in (";", "\t", "|") else ","
-        proof: dict[str, str] = {}
-        doubt = None
-        # One cell settles the mark, and it is mostly near the top. Any that disagrees is refused.
-        for height in (50, self.table.height):
-            for j, column in self.cells.items():
-                if isinstance(column, np.ndarray):
-                    continue
-                cells = column[:height]
-                point, comma = (cells.str.contains(form.pattern) for form in _GRAMMAR.values())
-                for mark, only in ((".", point & ~comma), (",", comma & ~point)):
-                    if mark not in proof and only.any():
-                        proof[mark] = self.table.fault(j, only.arg_true()[0], f"has {mark!r}")
-                if not proof and (both := point & comma & cells.str.contains(doubtful)).any():
-                    doubt = doubt or self.table.fault(j, both.arg_true()[0], "could have")
-                if proof and self.table.height > 1000:
-                    return next(iter(proof))
-        if len(proof) == 2:
-            raise InputError(f"{proof[',']}, but {proof['.']}; use one decimal mark throughout")
-        if doubt and not proof:
-            raise InputError(
-                f"{doubt} a decimal mark or a thousands mark; say which mark is the decimal one "
-                "with --decimal '.' or --decimal ','"
-            )
-        return next(iter(proof), ".")
+        if texts and len(doubts := marked.filter(point & cells.str.contains(doubtful))):
+            k, row = divmod(doubts[0], self.table.height)
+            problem = "could have a decimal mark or a thousands mark; settle it with --decimal"
+            raise InputError(self.table.fault(list(texts)[k], row, problem))
+        return "."
 
-    def _check(
-        self, j: int, rows: NDArray[np.int64], cells: Column, values: Any, words: NDArray[np.bool_]
-    ) -> None:
-        bad = words | (np.isinf(values) if self.mixed else ~np.isfinite(values))
-        if bad.any():
-            cell = str(cells[first := int(bad.argmax())]).strip()
-            other = "say that it holds --categories" if self.mixed else "name it with --label"
-            if is_missing(cell):
-                problem = "is a missing value; fill it in, or leave it out with --rows or --ignore"
-            elif _INFINITE.fullmatch(cell):
-                problem = "is not a finite number; correct it, or leave the row out with --rows"
-            else:
-                problem = (
-                    f"is not a number with {self.mark!r} as its decimal mark; correct it, "
-                    f"leave the column out with --ignore, or {other}"
-                )
-            self.faults.append(self.table.fault(j, rows[first], problem))
-        elif twins := _rounded_together(cells, values, self.mark):
-            problem = (
-                f"and the number in row {rows[twins[0]] + 1} differ only past the {_EXACT_DIGITS} "
-                "digits that are kept; round or shift the column, or leave it out with --ignore"
-            )
-            self.faults.append(self.table.fault(j, rows[twins[1]], problem))
+    def _problem(self, cell: str) -> str:
+        if is_missing(cell):
+            return "is a missing value; fill it in, or leave it out with --rows or --ignore"
+        if _INFINITE.fullmatch(cell):
+            return "is not a finite number; correct it, or leave the row out with --rows"
+        if _GRAMMAR["," if self.mark == "." else "."].fullmatch(cell):
+            return f"is not a number with the mark {self.mark!r}; use one decimal mark throughout"
+        other = "list it in --categories" if self.mixed else "name it with --label"
+        return f"is not a number; correct it, or leave the column out with --ignore, or {other}"
 
 
 def find_identifiers(table: Table, label: int | None) -> frozenset[int]:
@@ -146,17 +133,14 @@ def find_identifiers(table: Table, label: int | None) -> frozenset[int]:
 
 def _role(column: Column) -> str | None:
     """Whether a column "counts" in consecutive integers, or "names" each row with another word."""
-    if len(set(column[:50].tolist() if isinstance(column, np.ndarray) else column[:50])) < min(
-        50, len(column)
-    ):
+    head = column[:50].tolist() if isinstance(column, np.ndarray) else column[:50].to_list()
+    # The first rows rule out most columns, which spares them from being read twice.
+    if len(set(head)) < len(head) or any(re.match(_FRACTION, str(cell)) for cell in head):
         return None
     cells = _numbers_or_text(column)
-    if not isinstance(cells, np.ndarray):
-        # The first test spares most columns of measurements from being read twice.
-        if any(part.str.contains(r"^[-+\s]*\d*[.,]\d*[1-9]").any() for part in (cells[:50], cells)):
-            return None
-        if 2 * cells.str.contains(_AMOUNT).sum() < len(cells):
-            return "names" if cells.str.strip_chars().n_unique() == len(cells) else None
+    if not isinstance(cells, np.ndarray) and 2 * cells.str.contains(_AMOUNT).sum() < len(cells):
+        unique = cells.str.strip_chars().n_unique() == len(cells)
+        return "names" if unique and not cells.str.contains(_FRACTION).any() else None
     values = _numbers(cells, ".")[0]
     if values.max() != values.min() + len(values) - 1 or not values.min().is_integer():
         return None
@@ -165,16 +149,20 @@ def _role(column: Column) -> str | None:
 
 def refuse_summary(table: Table) -> None:
     """Refuse a last row that is captioned as a total or a mean, and whose numbers bear that out."""
-    cells = (str(table.column(j)[-1]).strip() for j in range(len(table.names)))
-    caption = next(filter(None, cells), "")
-    if not _SUMMARY.fullmatch(caption) or table.height < 3:
+    ends = ((j, str(table.column(j)[-1]).strip()) for j in range(len(table.names)))
+    first, caption = next(((j, cell) for j, cell in ends if cell), (0, ""))
+    if not (found := _SUMMARY.fullmatch(caption)) or table.height < 3:
         return
-    columns = [_numbers_or_text(table.column(j)) for j in range(len(table.names))]
-    for mark in _GRAMMAR:
-        numbers = [v for v, _ in (_numbers(cells, mark) for cells in columns) if np.isfinite(v[-1])]
-        with np.errstate(over="ignore", invalid="ignore"):
-            sums = [(v[-1], np.nansum(v[:-1]), np.isfinite(v[:-1]).sum() or 1) for v in numbers]
-            if sums and all(np.isclose([s, s / n], last, rtol=0.02).any() for last, s, n in sums):
+    if (_numbers_or_text(table.column(first)) == table.column(first)[-1]).sum() > 1:
+        return
+    columns = [_numbers_or_text(table.column(j)) for j, cell in ends if not is_missing(cell)]
+    for mark in _GRAMMAR if columns else ():
+        numbers = _matrix(columns, mark)[0]
+        above, last = numbers[:, :-1], numbers[:, -1]
+        with np.errstate(all="ignore"):
+            sums = np.nansum(above, axis=1)
+            counts = np.isfinite(above).sum(axis=1) if found["mean"] else 1
+            if np.isclose(sums / counts, last, rtol=1e-3, atol=0.005).all():
                 raise InputError(
                     f"{table.origin} ends with a {caption!r} row that sums up the rows above it; "
                     "remove it, or choose the rows with --rows"
@@ -194,20 +182,53 @@ def _numbers_or_text(cells: Column) -> Column:
     )
 
 
-def _numbers(cells: Column, mark: str) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """Each cell's number or NaN, and which cells are neither a number nor a missing value."""
+def _joined(columns: Sequence[Any]) -> "pl.Series":
+    import polars as pl
+
+    joined: pl.Series = pl.concat(columns, rechunk=len(columns[0]) < 1000)
+    return joined
+
+
+def _matrix(columns: Sequence[Column], mark: str) -> _Parsed:
+    """What `_numbers` finds, with a row for each column."""
+    shape = (len(columns), len(columns[0]) if columns else 0)
+    values, words, long = np.empty(shape), np.empty(shape, np.bool_), np.empty(shape, np.bool_)
+
+    def fill(batch: list[int]) -> None:
+        cells = _joined([columns[k] for k in batch]) if len(batch) > 1 else columns[batch[0]]
+        parts = (part.reshape(len(batch), -1) for part in _numbers(cells, mark))
+        values[batch], words[batch], long[batch] = parts
+
+    # Each call to Polars has a fixed cost, so short columns are parsed end to end.
+    texts = [k for k, cells in enumerate(columns) if not isinstance(cells, np.ndarray)]
+    step = 2**17 // (shape[1] + 1) + 1
+    list(in_threads(fill, [texts[start : start + step] for start in range(0, len(texts), step)]))
+    for k in set(range(len(columns))) - set(texts):
+        fill([k])
+    return values, words, long
+
+
+def _numbers(cells: Column, mark: str) -> _Parsed:
+    """Each cell's number or NaN, which cells are words, and which may have been rounded."""
     words = np.zeros(len(cells), np.bool_)
     if isinstance(cells, np.ndarray):
-        return np.where(cells == cells, cells, np.nan).astype(np.float64, copy=False), words
+        values = cells.astype(np.float64)
+        values[np.isnan(values)] = np.nan  # A digest needs one bit pattern for NaN.
+        return values, words, np.abs(values) >= 2**53 if cells.dtype.kind in "iu" else words
     plain = cells if mark == "." else cells.str.replace_many([".", ","], ["?", "."])
-    plain = plain.str.strip_chars() if cells[0] != cells[0].strip() else plain
-    values = plain.cast(float, strict=False).to_numpy(writable=True)
+    parsed = plain.cast(float, strict=False)
+    if parsed.has_nulls():
+        parsed = plain.str.strip_chars().cast(float, strict=False)
+    values = parsed.to_numpy(writable=True)
     if len(odd := np.flatnonzero(~np.isfinite(values))):
         spellings, codes = coded(cells[odd])
         values[odd] = np.array([float(_plain(cell, mark)) for cell in spellings])[codes]
         missing = np.array([is_missing(cell) for cell in spellings])[codes]
         words[odd] = np.isnan(values[odd]) & ~missing
-    return values, words
+    long = cells.str.len_bytes().to_numpy() > _EXACT_DIGITS
+    if len(tiny := np.flatnonzero(np.abs(values) < 1e-300)):
+        long[tiny] |= cells[tiny].str.contains("[1-9]").to_numpy()
+    return values, words, long
 
 
 def _plain(cell: str, mark: str) -> str:
@@ -219,11 +240,16 @@ def _plain(cell: str, mark: str) -> str:
 
 
 def _is_text(cells: Column, values: NDArray[np.float64], words: NDArray[np.bool_]) -> bool:
-    """Whether at least half of the cells that are filled are words, and not amounts such as 5%."""
+    """Whether a column is categories, rather than amounts such as 7 or 5% with stray words.
+
+    Words must fill at least half of its cells, and many different amounts may not outnumber them.
+    """
     if isinstance(cells, np.ndarray) or not words.any():
         return False
-    text = words & ~cells.str.contains(_AMOUNT).to_numpy()
-    return bool(2 * text.sum() >= (words | ~np.isnan(values)).sum())
+    amounts = cells.str.contains(_AMOUNT).to_numpy()
+    text = words & ~amounts
+    few = cells.filter(amounts).n_unique() <= max(20, cells.filter(text).n_unique())
+    return few and bool(2 * text.sum() >= (words | ~np.isnan(values)).sum())
 
 
 def _categories(cells: Column, levels: Levels) -> tuple[NDArray[np.float64], tuple[str, ...]]:
@@ -237,26 +263,13 @@ def _categories(cells: Column, levels: Levels) -> tuple[NDArray[np.float64], tup
 
 def _rounded_together(cells: Column, values: Any, mark: str) -> tuple[int, int] | None:
     """Two rows whose different numbers became one float. A class could not tell them apart."""
-    if isinstance(cells, np.ndarray):
-        if cells.dtype.kind not in "iu" or np.abs(values).max() < 2**53:
-            return None
-    elif not _may_round(cells, values):
-        return None
-    first: dict[float, tuple[int, str]] = {}
-    for row, (cell, value) in enumerate(zip(map(str, cells), values.tolist(), strict=True)):
+    ordered = np.sort(values)
+    rows = np.flatnonzero(np.isin(values, ordered[1:][ordered[1:] == ordered[:-1]]))
+    if not isinstance(cells, np.ndarray):
+        rows = rows[cells[rows].is_first_distinct().to_numpy()]
+    first: dict[float, tuple[Any, str]] = {}
+    for row, cell, value in zip(rows, map(str, cells[rows]), values[rows].tolist(), strict=True):
         twin, other = first.setdefault(value, (row, cell))
         if cell != other and Decimal(_plain(cell, mark)) != Decimal(_plain(other, mark)):
-            return twin, row
+            return twin, int(row)
     return None
-
-
-def _may_round(cells: "pl.Series", values: NDArray[np.float64]) -> bool:
-    """A quick test that is false only if no two different cells became one float."""
-    tiny = np.flatnonzero(np.abs(values) < 1e-300)
-    if not (
-        (cells.str.len_bytes() > _EXACT_DIGITS).any() or cells[tiny].str.contains("[1-9]").any()
-    ):
-        return False
-    numbers = ~np.isnan(values)
-    distinct = len(np.unique(values[numbers]))
-    return bool(distinct < numbers.sum() and distinct < cells.filter(numbers).n_unique())

@@ -3,6 +3,7 @@
 import gzip
 import io
 import re
+import zipfile
 import zlib
 from collections.abc import Sequence, Set
 from dataclasses import replace
@@ -20,6 +21,7 @@ from oipac_verify.runtime.files import read_bytes
 
 MAX_TABLE_BYTES = 2**31
 
+_MAX_PADDING = 10**7
 _WIDE = 50
 _DAMAGED = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, EOFError, zlib.error)
 _UNREAD = frozenset([".xls", ".ods", ".numbers", ".npz", ".zip"])
@@ -32,6 +34,8 @@ def read_file(
     suffix = Path(file).suffix.lower()
     if suffix in _UNREAD:
         raise InputError(f"{file} is in a format that is not read; save the table as CSV or .xlsx")
+    if file.sheet is not None and suffix != ".xlsx":
+        raise InputError(f"{file} is no workbook, so leave out --sheet")
     content = read_bytes(file, limit=MAX_TABLE_BYTES)
     try:
         if suffix == ".parquet":
@@ -42,11 +46,15 @@ def read_file(
         raise InputError(f"{file} is not a readable {suffix} file: {error}") from error
     if suffix == ".xlsx":
         content, file = _sheet_as_text(file, content), replace(file, separator=",")
-    if len(content) > MAX_TABLE_BYTES:
-        raise LimitError(f"{file} unpacks to more than the limit of {MAX_TABLE_BYTES:,} bytes")
+    _check_unpacked(file, len(content))
     content = _plain_text(file, content)
     layout = find_layout(file, content, header, words)
     return _Rows(file, content, layout).columns(), layout.separator
+
+
+def _check_unpacked(file: TableFile, size: int) -> None:
+    if size > MAX_TABLE_BYTES:
+        raise LimitError(f"{file} unpacks to more than the limit of {MAX_TABLE_BYTES:,} bytes")
 
 
 def _sheet_as_text(file: TableFile, content: bytes) -> bytes:
@@ -54,6 +62,8 @@ def _sheet_as_text(file: TableFile, content: bytes) -> bytes:
     from fastexcel import FastExcelError
 
     try:
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        _check_unpacked(file, unpacked)
         texts, numbers = (
             pl.read_excel(
                 content,
@@ -65,7 +75,15 @@ def _sheet_as_text(file: TableFile, content: bytes) -> bytes:
             )
             for kind in ("string", "float")
         )
-    except (FastExcelError, pl.exceptions.PolarsError, ValueError) as error:
+    except LimitError:
+        raise
+    except (
+        FastExcelError,
+        zipfile.BadZipFile,
+        NotImplementedError,
+        ValueError,
+        *_DAMAGED,
+    ) as error:
         raise InputError(f"cannot read the workbook {file}: {error}".partition("\n")[0]) from error
     # As text, a number is cut to nine decimals. Where that loses digits, the number is taken.
     cells = (
@@ -109,6 +127,11 @@ class _Rows:
     def columns(self) -> list[tuple[str, pl.Series]]:
         """The columns, without empty rows and without empty columns that have no name."""
         names, width = self.layout.names, len(self.layout.names)
+        # A cell takes at least a byte, and Polars would fill out every line to the whole width.
+        if width >= _WIDE and self.text.count(b"\n") * width > len(self.text) + _MAX_PADDING:
+            raise LimitError(
+                f"{self.file} has too many empty or short lines for its {width:,} columns"
+            )
         try:
             cells = self._parse(_storage(self.layout, guess=True))
         except pl.exceptions.PolarsError:

@@ -11,7 +11,13 @@ from typing import NamedTuple
 
 from oipac_verify.errors import InputError
 from oipac_verify.formats.tables.labels import label_key
-from oipac_verify.formats.tables.table import TableFile, check_width, is_missing, looks_numeric
+from oipac_verify.formats.tables.table import (
+    MAX_COLUMNS,
+    TableFile,
+    check_width,
+    is_missing,
+    looks_numeric,
+)
 
 QUOTED = r'"(?:[^"]++|"")*+"'
 """A cell in quotes, within which a quote is doubled."""
@@ -56,7 +62,9 @@ def find_layout(file: TableFile, content: bytes, header: bool | None, words: Set
         start = content.find(b"\n", start) + 1 or len(content)
     declared = re.compile(rb'\s*"?sep=([^\n]{1,4}?)"?[,;\t ]*\n', re.I).match(content, start)
     start = declared.end() if declared else start
-    separator = file.separator or (declared[1].decode() if declared else _separator(content, start))
+    separator = file.separator
+    if separator is None:
+        separator = declared[1].decode() if declared else _separator(content, start)
     separator = _SEPARATOR_NAMES.get(separator, separator)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
         raise InputError(
@@ -95,7 +103,7 @@ def _head(content: bytes, start: int, separator: str) -> list[_Row]:
         cells.append(
             (found[1][1:-1].replace(b'""', b'"') if found[1] else found[2]).decode().strip()
         )
-        if found[3]:
+        if found[3] or len(cells) > MAX_COLUMNS:
             if any(cells):
                 rows.append(_Row(start, line, cells))
                 size += len(cells)

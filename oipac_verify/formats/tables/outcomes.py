@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError
 from oipac_verify.formats.tables.features import FeatureCells, find_identifiers
+from oipac_verify.formats.tables.forks import fork_safe
 from oipac_verify.formats.tables.labels import LabelCells, label_key, split_values, values_among
 from oipac_verify.formats.tables.reading import label_column
 from oipac_verify.formats.tables.sample import TableRecord
@@ -48,6 +49,7 @@ class Outcomes:
         return np.array([value in self.record.positive for value in self.record.classes])
 
 
+@fork_safe
 def read_outcomes(
     source: Any,
     selection: Selection,

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError
 from oipac_verify.formats.tables.features import FeatureCells, find_identifiers
+from oipac_verify.formats.tables.forks import fork_safe
 from oipac_verify.formats.tables.labels import LabelCells, split_values, values_among
 from oipac_verify.formats.tables.sample import Sample, TableRecord, digest_of
 from oipac_verify.formats.tables.selection import (
@@ -23,6 +24,7 @@ from oipac_verify.formats.tables.sources import is_labelled_pair, open_table
 from oipac_verify.formats.tables.table import Levels, Table, default_name, refuse
 
 
+@fork_safe
 def read_sample(
     source: Any,
     selection: Selection | None = None,
@@ -108,6 +110,7 @@ def read_columns(
     return Sample(points, labels, rows + 1, record, levels)
 
 
+@fork_safe
 def read_features(
     source: Any,
     record: TableRecord,

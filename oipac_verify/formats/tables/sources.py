@@ -12,7 +12,7 @@ from oipac_verify.formats.tables.features import refuse_summary
 from oipac_verify.formats.tables.selection import Selection, find_columns, members
 from oipac_verify.formats.tables.table import Column, Table, TableFile, check_width, default_name
 
-_POLARS_TEXT = ("String", "Enum", "Categorical", "Boolean", "Int8")
+_POLARS_TEXT = ("String", "Enum", "Categorical", "Boolean")
 """The types that Polars itself turns into text."""
 
 
@@ -69,15 +69,13 @@ def _table(origin: str, columns: list[tuple[str, Any]]) -> Table:
 
 def _named_columns(source: Any) -> list[tuple[str, Any]]:
     """Each column's name, and its cells as an array or a series."""
-    if isinstance(source, Mapping):
+    # A pandas frame is taken column by column, since its names may repeat.
+    if isinstance(source, Mapping) or (hasattr(source, "items") and hasattr(source, "columns")):
         return [(str(name), _series(cells)) for name, cells in source.items()]
     if not isinstance(source, np.ndarray | list | tuple):
         import narwhals as nw
 
-        try:
-            frame = nw.from_native(source, allow_series=True, pass_through=True)
-        except nw.exceptions.DuplicateError as error:
-            raise InputError("several columns of the table have one name; rename them") from error
+        frame = nw.from_native(source, allow_series=True, pass_through=True)
         if isinstance(frame, nw.Series):
             return [("" if frame.name is None else str(frame.name), frame)]
         if isinstance(frame, nw.DataFrame | nw.LazyFrame):
@@ -127,7 +125,9 @@ def _column(cells: Any) -> Column:
         native = cells.to_native() if hasattr(cells, "to_native") else cells
         if kind.is_float() or (kind.is_integer() and not gaps and "128" not in str(kind)):
             cells = cells.to_numpy()
-        elif hasattr(native, "to_physical") and type(kind).__name__ in _POLARS_TEXT:
+        elif hasattr(native, "to_physical") and (
+            kind.is_integer() or type(kind).__name__ in _POLARS_TEXT
+        ):
             text: Column = native if type(kind).__name__ == "Enum" else native.cast(str)
             return native.cast(str).fill_null("") if gaps else text
         else:
@@ -135,4 +135,6 @@ def _column(cells: Any) -> Column:
     if cells.dtype.kind in "biuf" and cells.itemsize <= 8:
         return np.asarray(cells)
     values = cells.tolist() if cells.dtype.kind in "OU" else cells.astype(str).tolist()
-    return np.array(["" if cell is None else str(cell) for cell in values], dtype=object)
+    if set(map(type, values)) != {str}:
+        values = ["" if cell is None else str(cell) for cell in values]
+    return np.array(values, dtype=object)

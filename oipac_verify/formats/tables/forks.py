@@ -1,0 +1,54 @@
+"""Reading tables in a forked process, as the workers of `multiprocessing` are on Linux."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import partial, wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast
+
+from oipac_verify.errors import InputError, UndecidedError
+
+_Arguments = ParamSpec("_Arguments")
+_Value = TypeVar("_Value")
+_SECONDS = 3600
+
+_polars_is_lost = False
+"""A fork has none of its parent's threads, so a Polars that the parent started waits forever."""
+
+
+def _after_fork() -> None:
+    global _polars_is_lost
+    _polars_is_lost = "polars" in sys.modules
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def fork_safe(function: Callable[_Arguments, _Value]) -> Callable[_Arguments, _Value]:
+    """Have a worker, which is a fresh interpreter, run this function where Polars cannot."""
+
+    @wraps(function)
+    def run(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Value:
+        if not _polars_is_lost:
+            return function(*arguments, **options)
+        from oipac_verify.runtime.pool import Failure, run_limited
+
+        call = (partial(run, *arguments, **options), Path.cwd())
+        [value] = run_limited(f"{__name__}:_call", [call], seconds=_SECONDS, description="Reading")
+        if isinstance(value, Failure):
+            raise UndecidedError(f"the table was not read: {value.reason}")
+        if isinstance(value, InputError):
+            raise value
+        return cast("_Value", value)
+
+    return run
+
+
+def _call(call: Callable[[], Any], folder: Path) -> Any:
+    os.chdir(folder)
+    try:
+        return call()
+    except InputError as error:
+        return error
