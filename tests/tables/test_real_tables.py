@@ -49,6 +49,10 @@ def test_files_and_frames_give_the_same_categories_and_gaps(saved, make):
     assert b"baker" not in msgspec.json.encode(sample.record)
 
 
+def test_the_sorted_digest_is_fixed():
+    assert read(CELLS).digest == "5188c1b00e31e90249665147a88afe8db4ca7eac87a1c6eb93cc1122c773940b"
+
+
 def test_new_rows_keep_the_fitted_levels():
     sample = read(CELLS)
     new = {"job": ["pilot", "clerk", "NA", 7], "age": ["?", 1, 2, 3]}

@@ -141,7 +141,7 @@ def digest_of(
     digest = hashlib.sha256(f"{n} {width} {kind}\n".encode())
     ends = [] if labels is None else [labels]
     if canonical:
-        cells = np.ascontiguousarray(points if signs else points + 0.0, "i1" if signs else "<f8")
+        cells = np.ascontiguousarray(points if signs else points + 0.0, "i1" if signs else ">f8")
         rows = np.column_stack([cells.view(np.int8), *ends])
         rows.view(f"V{rows.shape[1]}").sort(axis=0)
         digest.update(rows.data)
