@@ -29,6 +29,9 @@ VERDICTS = {
     "A lesson": ("lesson.json", None),
 }
 
+# A cube's core leaves out tables, and the ledger and kernel that prove the constants.
+_OUTSIDE_CORE = re.compile(r"/(tables/|claims|constants|bounds/|kernel/(?!solver))")
+
 _VERIFY = "import sys, oipac_verify as o; sys.exit(not o.verify(sys.argv[1], data={!r}))"
 
 
@@ -63,7 +66,11 @@ def row(name: str, files: set[Path]) -> str:
 
 def table() -> str:
     heading = ("Verdict", "Files", "Lines", *(f"`{layer}`" for layer in LAYERS))
-    rows = [row(name, imported(*example)) for name, example in VERDICTS.items()]
+    files = {name: imported(*example) for name, example in VERDICTS.items()}
+    bare = files["A cube, from its trace"]
+    core = {f for f in bare if not _OUTSIDE_CORE.search(f.relative_to(ROOT).as_posix())}
+    rows = [row("A cube's core, without tables and the constants' proofs", core)]
+    rows += [row(name, paths) for name, paths in files.items()]
     rows.append(row("The whole package", set((ROOT / "oipac_verify").rglob("*.py"))))
     return "\n".join(["| " + " | ".join(heading) + " |", "|---" * len(heading) + "|", *rows]) + "\n"
 

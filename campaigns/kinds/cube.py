@@ -171,6 +171,13 @@ def false_conclusions(case: Case, report: Report) -> Iterator[str]:
         check = checks.get(f"{key}.bound")
         if check and check.vacuous != literal.within(n, document[key]["bound"], d, 0):
             yield f"the wrong label of vacuity on the {key}"
+    count = checks.get("leave_one_out")
+    if report and count and count.status == "holds" and (table := case.options.get("data")):
+        order = Random(0).sample(range(n), n)
+        reordered = {name: [cells[i] for i in order] for name, cells in table.items()}
+        again = certify(reordered, hypotheses=case.options["hypotheses"], label="y")
+        if count.values["mean_errors"] != str(again.mean_errors):
+            yield "a count of errors that the order of the rows changes"
     if "least" in checks:
         yield from _false_minima(trace, n, d, document["orientation"]["bound"], checks["least"])
 

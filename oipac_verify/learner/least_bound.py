@@ -78,7 +78,8 @@ def _least(
     with track("orientation"):
         while members is not None:
             vertices = np.flatnonzero(members).astype(np.min_scalar_type(len(outgoing) - 1))
-            edges = int(np.bitwise_count(outgoing[members]).sum())  # No edge leaves a cut.
+            # No edge points out of a cut, so its outdegrees add up to its inner edges.
+            edges = int(np.bitwise_count(outgoing[members]).sum())
             shells = np.bincount(geometry.distances[members]).tolist()
             while index < len(bounds) and edges > bounds[index].total(geometry.d, shells):
                 cuts = [Cut(vertices, edges, bounds[index])]

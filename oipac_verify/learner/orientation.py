@@ -17,6 +17,7 @@ __all__ = ["balanced", "reorient"]
 
 def balanced(n: int) -> NDArray[np.int32]:
     """The orientation in which every outdegree is within 1/2 of n/2."""
+    # Neighbours differ in parity, so give one parity the even directions and the other the odd.
     alternate = (2**n - 1) & int("01" * n, 2)
     outgoing = np.full(2**n, alternate, dtype=np.int32)
     outgoing[np.bitwise_count(np.arange(2**n)) % 2 == 0] ^= 2**n - 1
@@ -57,7 +58,8 @@ def _push_relabel(
             if excess[v] < 0:
                 heights[v], queue[reached] = 0, v
                 reached += 1
-        # Breadth first against the arrows. Overloaded vertices refill the queue's spent front.
+        # Search breadth first, against the arrows. The front of the queue is no longer needed by
+        # then, so the overloaded vertices that are met are collected there.
         seen = waiting = 0
         while seen < reached:
             v = queue[seen]
@@ -74,7 +76,8 @@ def _push_relabel(
                     reached += 1
         if not waiting:
             return
-        # Push downhill, first in first out, until the heights are stale enough to measure again.
+        # Each overloaded vertex in turn reverses edges that lead to a lower height. After many
+        # vertices have had to rise, the heights are measured afresh.
         first = relabels = 0
         while waiting and 2 * relabels <= size:
             v = queue[first % size]

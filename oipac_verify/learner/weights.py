@@ -21,10 +21,11 @@ from oipac_verify.runtime.progress import track
 __all__ = ["paper_weights"]
 
 _UNIT = 2**MAX_POINTS
-"""One unit of distance in a key; above every index."""
+"""One unit of distance in a key. It is larger than any pattern's index."""
 
 _LOW = 7
-"""Coordinates summed in bytes, eight to a machine word. A byte holds up to 2⁷ signs."""
+"""So many coordinates are left to the compiled loop. Its counts reach at most 2⁷, so each fits in
+a byte, and one addition of machine words adds eight of them."""
 
 _PLACES = (from_vertices(np.arange(2**_LOW), _LOW) @ 3 ** np.arange(_LOW)).astype(np.uint64)
 """Each vertex's place among the words, read in base 3 with the digit 2 for a star."""
@@ -56,6 +57,7 @@ def paper_weights(patterns: NDArray[Any], n: int) -> Weights:
     denominator = 2 ** (n - 1)
     numerators = plus.astype(np.min_scalar_type(denominator))
     for p in range(n):
+        # Where the label is +1 the errors are the fits that say −, which are all the others.
         errs_on_minus = numerators.reshape(-1, 2, 1 << p, n)[:, 1, :, p]
         np.subtract(denominator, errs_on_minus, out=errs_on_minus)
     return Weights(denominator, numerators)
@@ -70,7 +72,11 @@ def _counts(
     keys: NDArray[np.uint32],
     low_counts: Callable[[NDArray[np.uint32], int], NDArray[Any]],
 ) -> NDArray[Any]:
-    """For each row of keys, vertex and coordinate: the + fits among the words that hide it."""
+    """For each row of keys, each vertex v and each p: how many T without p have a fit with + at p.
+
+    The top coordinate of a word is −, + or a star, which gives three problems with one coordinate
+    fewer. Only the third hides that coordinate, so only it counts there.
+    """
     rows, size = keys.shape
     k = size.bit_length() - 1
     if k <= _LOW:

@@ -125,18 +125,36 @@ def _relieve(outgoing: Vertices, capacities: Vertices) -> NDArray[np.bool_]:
 def _layers(
     outgoing: Vertices, spare: NDArray[np.bool_], wanted: NDArray[np.bool_]
 ) -> tuple[NDArray[np.int32], list[NDArray[np.intp]]]:
-    """Each vertex's steps along outgoing edges to a `spare` one, until all `wanted` are reached."""
-    n = len(outgoing).bit_length() - 1
+    """Each vertex's steps along outgoing edges to a `spare` one, until all `wanted` are reached.
+
+    A set of vertices is held as the bits of one integer. Shifting it by 2^p then moves all its
+    members across their edges in direction p at once.
+    """
+    size = len(outgoing)
+    tails = [_as_bits(outgoing & step != 0) for step, _ in _directions(size)]
     depth = np.where(spare, 0, -1).astype(np.int32)
     layers = [np.flatnonzero(spare)]
-    remaining = np.count_nonzero(wanted)
-    while remaining and len(heads := layers[-1]):
-        reached = np.zeros_like(spare)
-        leaving = outgoing[heads]
-        for p in range(n):
-            reached[heads[leaving & (1 << p) == 0] ^ (1 << p)] = True
-        layer = np.flatnonzero(reached & (depth < 0))
+    seen = heads = _as_bits(spare)
+    goal = _as_bits(wanted)
+    while heads and seen & goal != goal:
+        reached = 0
+        for tail, (step, lower) in zip(tails, _directions(size), strict=True):
+            reached |= tail & ((heads & lower) << step | (heads >> step) & lower)
+        heads = reached & ~seen
+        seen |= heads
+        packed = np.frombuffer(heads.to_bytes(size // 8 + 1, "little"), np.uint8)
+        layer = np.flatnonzero(np.unpackbits(packed, bitorder="little").view(np.bool_))
         depth[layer] = len(layers)
         layers.append(layer)
-        remaining -= np.count_nonzero(wanted[layer])
     return depth, layers
+
+
+@lru_cache(maxsize=8)
+def _directions(size: int) -> list[tuple[int, int]]:
+    """For each coordinate p: 2^p, and the set of the vertices with −1 at p."""
+    vertices, steps = np.arange(size, dtype=np.int32), (2**p for p in range(size.bit_length() - 1))
+    return [(step, _as_bits(vertices & step == 0)) for step in steps]
+
+
+def _as_bits(members: NDArray[np.bool_]) -> int:
+    return int.from_bytes(np.packbits(members, bitorder="little").tobytes(), "little")

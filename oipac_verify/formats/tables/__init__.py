@@ -2,23 +2,11 @@
 
 A source is opened as named columns of cells (`sources`, `files`, `layout`), a `Selection` picks
 columns and rows, and the cells become numbers and categories (`features`) or classes (`labels`).
+
+The exports are listed in __init__.pyi. Each is imported on first use, so that a verdict that reads
+no table relies on no reader.
 """
 
-from oipac_verify.formats.tables.outcomes import Outcomes, read_outcomes
-from oipac_verify.formats.tables.reading import read_features, read_sample
-from oipac_verify.formats.tables.sample import Sample, TableRecord
-from oipac_verify.formats.tables.selection import Selection
-from oipac_verify.formats.tables.table import TableFile
-from oipac_verify.formats.tables.writing import write_table
+import lazy_loader
 
-__all__ = [
-    "Outcomes",
-    "Sample",
-    "Selection",
-    "TableFile",
-    "TableRecord",
-    "read_features",
-    "read_outcomes",
-    "read_sample",
-    "write_table",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
