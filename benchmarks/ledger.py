@@ -27,7 +27,7 @@ def z3_alone(name: str) -> str:
     theory, start, answers = shipped(name), time.perf_counter(), []
     for step in own_steps(theory):
         if not theory.claims[step].assumed:
-            statement = theory.obligations(step)["claim"]
+            statement = theory.obligations(step)["claim"].statement
             for goal in statement.goals:
                 sequent = Sequent(statement.assumptions, goal, statement.integers)
                 solver = z3.Solver()

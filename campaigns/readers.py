@@ -23,8 +23,9 @@ from oipac_verify.formats.trace_file import read_patterns
 from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.kernel.printing import to_latex
 from oipac_verify.kernel.syntax import parse_comparisons
+from oipac_verify.prover.decide import WORKER
 from oipac_verify.prover.results import ProofResult
-from oipac_verify.specification.claims.links import Theory
+from oipac_verify.specification.claims.outline import outline
 from oipac_verify.verifier.proof.verdicts import Decision, settle
 
 __all__ = ["READERS", "outcomes"]
@@ -117,9 +118,10 @@ def _claims(folder: Path, rng: Random) -> None:
     """Everything from the bytes to the reports, but for the search."""
     original = (_CLAIMS / rng.choice(("claims.toml", "linked.toml"))).read_bytes()
     (path := folder / "claims.toml").write_bytes(_damaged(original, rng))
-    theory, unknown = Theory(read_claims(path)), Decision(Judgement("unknown", ""))
-    settled = settle(theory, theory.claims, lambda obligations: [unknown] * len(obligations))
-    results = ProofResult(((theory.file, tuple(settled)),))
+    file, unknown = read_claims(path), Decision(Judgement("unknown", ""))
+    outlines = outline(file, [claim.id for claim in file.claims], WORKER)
+    settled = settle(file, outlines, lambda obligations: [unknown] * len(obligations))
+    results = ProofResult(((file, tuple(settled)),))
     str(results), results.table("markdown"), results.table("latex"), results.certificate
 
 

@@ -1,7 +1,7 @@
-"""Options that ``oipac prove`` and ``oipac tighten`` share."""
+"""Options that ``oipac prove``, ``tighten`` and ``constants`` share, and how these end."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,7 +9,7 @@ from oipac_verify.cli.options import items
 from oipac_verify.errors import InputError
 
 if TYPE_CHECKING:
-    from oipac_verify.formats.proof import ProofCertificate
+    from oipac_verify.results import Result
 
 __all__ = [
     "AllowAssumed",
@@ -19,10 +19,10 @@ __all__ = [
     "Reals",
     "Settings",
     "Timeout",
-    "check_certificate_path",
+    "finish",
     "listed",
-    "save",
     "settings",
+    "show",
     "variables",
 ]
 
@@ -52,23 +52,20 @@ AllowAssumed = Annotated[
 ]
 
 
-def check_certificate_path(output: Path | None, claims: list[str]) -> None:
-    """Refuse, before the work starts, a certificate that could not or must not be written."""
-    if output is not None:
-        from oipac_verify.formats.container import check_suffix
-        from oipac_verify.prover.sources import is_typed_claim
-        from oipac_verify.runtime.files import check_output
+def show(result: "Result[Any]", **options: bool) -> None:
+    """Print a result as text."""
+    from oipac_verify.report.views import text_of
 
-        check_suffix(output)
-        check_output(output, *(name for name in claims if not is_typed_claim(name)))
+    print(text_of(result, **options))
 
 
-def save(certificate: "ProofCertificate", output: Path) -> None:
-    """Write the certificate, and say so on standard error, which leaves a table or JSON whole."""
+def finish(result: "Result[Any]", written: Path | None) -> None:
+    """Exit with the result's code. A file is named on standard error, which leaves JSON whole."""
     from oipac_verify.report.render.terminal import printable
 
-    certificate.save(output)
-    typer.echo(printable(f"wrote {output}"), err=True)
+    if written:
+        typer.echo(printable(f"wrote {written}"), err=True)
+    raise typer.Exit(result.exit_code)
 
 
 def listed(values: list[str] | None) -> list[str] | None:

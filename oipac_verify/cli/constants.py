@@ -12,12 +12,16 @@ __all__ = ["command"]
 
 def command(
     ledger: Annotated[
-        str, typer.Argument(help="paper, improved, direct, gibbs, lecture, or a .toml claim file.")
+        str,
+        typer.Argument(
+            help="paper, bagging, bagging-paper, improved, direct, gibbs, lecture, or a .toml file."
+        ),
     ] = "paper",
     settings: claim_options.Settings = None,
     timeout: claim_options.Timeout = 20,
     smt2: Annotated[Path | None, typer.Option(help="A folder for the z3 obligations.")] = None,
     output: options.Output = None,
+    verbose: options.Verbose = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Check a ledger's arithmetic, and show each constant's stated and best value.
@@ -27,12 +31,10 @@ def command(
     """
     from oipac_verify.ledger.check import constants
 
-    claim_options.check_certificate_path(output, [ledger] if ledger.endswith(".toml") else [])
-    found = constants(ledger, changes=claim_options.settings(settings), timeout=timeout, smt2=smt2)
+    changes = claim_options.settings(settings)
+    found = constants(ledger, changes=changes, timeout=timeout, smt2=smt2, output=output)
     if as_json:
         options.print_json(found.to_json())
     else:
-        print(found)
-    if output:
-        claim_options.save(found.certificate, output)
-    raise typer.Exit(found.exit_code)
+        claim_options.show(found, verbose=verbose)
+    claim_options.finish(found, output)

@@ -25,12 +25,16 @@ def command(
     check_expected: Annotated[
         bool, typer.Option("--check-expected", help="Pass if the verdicts are those expected.")
     ] = False,
-    steps: Annotated[bool, typer.Option("--steps", help="Show each proof's steps.")] = False,
+    steps: Annotated[bool, typer.Option("--steps", help="Show each proof.")] = False,
+    appendix: Annotated[
+        bool, typer.Option("--appendix", help="Print the claims and proofs as a LaTeX document.")
+    ] = False,
     table: Annotated[
         Literal["markdown", "latex"] | None, typer.Option(help="Print a table for a report.")
     ] = None,
     smt2: Annotated[Path | None, typer.Option(help="A folder for the z3 obligations.")] = None,
     output: options.Output = None,
+    verbose: options.Verbose = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Prove or refute inequalities; -o saves the proofs as a certificate.
@@ -38,11 +42,9 @@ def command(
     Put -- before a claim that starts with a minus sign.
     """
     from oipac_verify.prover.prove import prove
-    from oipac_verify.report.kinds.claims import results_text
 
-    if table and (as_json or steps):
-        raise InputError("--table cannot be combined with --json or --steps")
-    claim_options.check_certificate_path(output, claims)
+    if (bool(table) + appendix + (as_json or steps)) > 1:
+        raise InputError("--table and --appendix cannot be combined, nor with --json or --steps")
     results = prove(
         claims,
         assume=assume or (),
@@ -53,11 +55,12 @@ def command(
         allow_assumed=allow_assumed,
         check_expected=check_expected,
         smt2=smt2,
+        output=output,
     )
     if as_json:
         options.print_json(results.to_json(steps=steps))
+    elif table or appendix:
+        print(results.table(table) if table else results.latex())
     else:
-        print(results.table(table) if table else results_text(results, steps=steps))
-    if output:
-        claim_options.save(results.certificate, output)
-    raise typer.Exit(results.exit_code)
+        claim_options.show(results, verbose=verbose, steps=steps)
+    claim_options.finish(results, output)

@@ -27,12 +27,12 @@ def command(
     timeout: claim_options.Timeout = 5,
     allow_assumed: claim_options.AllowAssumed = False,
     output: options.Output = None,
+    verbose: options.Verbose = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Bracket a constant's best value; -o saves the proof at the best value proved."""
     from oipac_verify.prover.tighten import tighten
 
-    claim_options.check_certificate_path(output, [claims])
     bracket = tighten(
         claims,
         name,
@@ -44,11 +44,10 @@ def command(
         digits=digits,
         timeout=timeout,
         allow_assumed=allow_assumed,
+        output=output,
     )
     if as_json:
         options.print_json(bracket.to_json())
     else:
-        print(bracket)
-    if output and bracket.proof is not None:
-        claim_options.save(bracket.proof.certificate, output)
-    raise typer.Exit(bracket.exit_code)
+        claim_options.show(bracket, verbose=verbose)
+    claim_options.finish(bracket, None if bracket.proof is None else output)

@@ -1,6 +1,6 @@
 """The claim file: its schema, and reading one together with the files that it includes.
 
-Formulas stay text here; `verifier.proof.links` gives them their meaning.
+Formulas stay text here; `specification.claims` gives them their meaning.
 """
 
 import os
@@ -26,12 +26,14 @@ MAX_INCLUDED_FILES = 100
 MAX_NAMES = 2_000
 """Constants, definitions and quantities together."""
 
-# tomllib takes quadratic time over a dotted key, and puts no cap on an integer unless decimal.
+# Refused before tomllib sees them: a key with many dots, over which it takes quadratic time, and
+# a very long binary, octal or hexadecimal integer, on which it puts no limit.
 _KEY = r"""[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
 _OVERSIZED = re.compile(rf"(?:\.[ \t]*+(?:{_KEY})[ \t]*+){{32}}|0[xob]\w{{1000}}")
 
 ClaimVerdict: TypeAlias = Literal["proved", "refuted", "ill-posed", "unknown", "assumed"]
 Formula: TypeAlias = str | int
+_Values: TypeAlias = dict[str, Formula]
 Lines: TypeAlias = str | tuple[str, ...]
 
 
@@ -109,11 +111,7 @@ class ClaimFile(_Vocabulary, frozen=True, kw_only=True):
 
     def with_constants(self, values: Mapping[str, Rational]) -> Self:
         """A copy in which some constants have other values, given as numbers or formulas."""
-        for name in values:
-            if name not in self.constants:
-                known = ", ".join(self.constants) or "none"
-                raise InputError(f"there is no constant {name!r}; the constants are: {known}")
-        return replace(self, constants=self.constants | {k: str(v) for k, v in values.items()})
+        return replace(self, constants=_changed(self.constants, values))
 
 
 class _Typed(_Vocabulary, frozen=True, kw_only=True):
@@ -133,43 +131,67 @@ def lines(value: Lines) -> tuple[str, ...]:
 def read_claims(path: PathLike) -> ClaimFile:
     """Read a claim file and those that it includes, each once, in time linear in their size.
 
-    Raises InputError for bad TOML, an unknown key, a repeated id or name, or a circle of includes.
+    Raises InputError for bad TOML, an unknown key, a repeated id or name, a circle of includes,
+    or includes that disagree on a constant.
     """
     parts: dict[Path, _Typed] = {}
-    _gather(Path(path), parts, ())
+    values = _gather(Path(path), parts, {}, ())
     *others, own = files = list(parts.values())
     try:
         for table in _Vocabulary.__struct_fields__:
             _refuse_repeats("the name", (name for file in files for name in getattr(file, table)))
-        merged = ClaimFile(
+        return ClaimFile(
             name=str(path),
             title=own.title,
-            constants={k: v for file in files for k, v in file.constants.items()},
+            constants=values,
             definitions={k: v for file in files for k, v in file.definitions.items()},
             quantities={k: v for file in files for k, v in file.quantities.items()},
             claims=tuple(claim for file in files for claim in file.claim),
             included=tuple(claim.id for file in others for claim in file.claim),
         )
-        return merged.with_constants({k: v for file in files for k, v in file.set.items()})
     except InputError as error:
         raise type(error)(f"{path}: {error}") from error
 
 
-def _gather(path: Path, parts: dict[Path, _Typed], waiting: tuple[Path, ...]) -> None:
-    """Add to `parts` the file's includes and then the file; `waiting` are those including it."""
+def _gather(
+    path: Path, parts: dict[Path, _Typed], views: dict[Path, _Values], waiting: tuple[Path, ...]
+) -> _Values:
+    """Add to `parts` the file's includes and then the file; `waiting` are those including it.
+
+    Returns the constants as this file sees them, which `views` remembers. Its includes must agree
+    on each one that it does not set itself, or else one would rewrite the claims of another.
+    """
     identity = Path(os.path.realpath(path))
     if identity in waiting:
         raise InputError(f"{path} includes itself, directly or through other files")
-    if identity in parts:
-        return
+    if identity in views:
+        return views[identity]
     if len(parts) + len(waiting) > MAX_INCLUDED_FILES:
         raise LimitError(f"{path} is past the limit of {MAX_INCLUDED_FILES} included files")
-    typed = _read_one(path)
+    typed, values = _read_one(path), _Values()
     for name in lines(typed.include):
         if not os.path.isfile(path.parent / name):  # noqa: PTH113 (is_file can raise)
             raise InputError(f"{path} includes {name!r}, which is not a file")
-        _gather(path.parent / name, parts, (*waiting, identity))
+        for key, value in _gather(path.parent / name, parts, views, (*waiting, identity)).items():
+            if str(values.setdefault(key, value)) != str(value) and key not in typed.set:
+                raise InputError(
+                    f"{path}: the constant {key} is {value} in {name}, but {values[key]} in an "
+                    "earlier include; choose its value for all of them in this file's [set]"
+                )
     parts[identity] = typed
+    try:
+        views[identity] = _changed(values | typed.constants, typed.set)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    return views[identity]
+
+
+def _changed(constants: _Values, changes: Mapping[str, Rational]) -> _Values:
+    for name in changes:
+        if name not in constants:
+            known = ", ".join(constants) or "none"
+            raise InputError(f"there is no constant {name!r}; the constants are: {known}")
+    return constants | {name: str(value) for name, value in changes.items()}
 
 
 def _read_one(path: Path) -> _Typed:

@@ -138,9 +138,9 @@ def _seal(body: str, ledgers: Sequence[str]) -> str:
     The search may find other proofs on another machine, so fresh scripts cannot be compared.
     """
     statements = (
-        f"{step} {part} {statement.variables} {statement}"
+        f"{step} {part} {item.statement.variables} {item.statement}"
         for theory in map(shipped, ledgers)
         for step in own_steps(theory)
-        for part, statement in theory.obligations(step).items()
+        for part, item in theory.obligations(step).items()
     )
     return hashlib.sha256("\n".join([*statements, body]).encode()).hexdigest()

@@ -3,17 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any, ClassVar
 
 from oipac_verify.bounds.decimals import exact_text, shown_below
+from oipac_verify.formats.proof import ProofCertificate
 from oipac_verify.kernel.terms import Term
 from oipac_verify.prover.results import ProofResult
-from oipac_verify.runtime.display import report_module
+from oipac_verify.results import Result
 from oipac_verify.specification.claims.ledgers import enclose
 from oipac_verify.verifier.proof.verdicts import ClaimReport
-
-if TYPE_CHECKING:
-    from oipac_verify.formats.proof import ProofCertificate
 
 __all__ = ["Best", "Constant", "LedgerResult"]
 
@@ -51,8 +50,10 @@ class Constant:
         """How far the value is from the best, as a share of the best; negative if past it."""
         if self.best is None or self.best.proved == 0:
             return None
-        excess = (enclose(self.value)[0] - self.best.proved) / abs(self.best.proved)
-        return excess if self.best.refuted < self.best.proved else -excess
+        low, high = enclose(self.value)
+        is_least = self.best.refuted < self.best.proved
+        room = low - self.best.proved if is_least else self.best.proved - high
+        return room / abs(self.best.proved)
 
     def to_json(self) -> dict[str, Any]:
         """The constant's entry, with numbers as exact text and the slack to three digits."""
@@ -69,12 +70,14 @@ class Constant:
 
 
 @dataclass(frozen=True, repr=False)
-class LedgerResult:
+class LedgerResult(Result[ProofCertificate]):
     """The verdict on each step, and the constants by name.
 
     It is true only if `exit_code` is 0, which says that the arithmetic holds and nothing about the
     `assumed` steps. It has `crashed` if a fault of ours stopped the search for a best value.
     """
+
+    view: ClassVar[str] = "ledger"
 
     title: str
     steps: ProofResult
@@ -117,8 +120,8 @@ class LedgerResult:
         """The constants that a step limits. Their slack is the step's."""
         return [constant for constant in self.constants.values() if constant.step == step.id]
 
-    @property
-    def certificate(self) -> "ProofCertificate":
+    @cached_property
+    def certificate(self) -> ProofCertificate:  # type: ignore[override]
         """The steps and their proofs, for `verify` to replay."""
         return self.steps.certificate
 
@@ -142,12 +145,6 @@ class LedgerResult:
             "assumed": [step.id for step in self.assumed],
             "conclusions": [step.id for step in self.conclusions],
         }
-
-    def __bool__(self) -> bool:
-        return self.exit_code == 0
-
-    def __str__(self) -> str:
-        return str(report_module("kinds.ledger").ledger_text(self))
 
     def __repr__(self) -> str:
         return f"<LedgerResult: {self.steps.tally}>"

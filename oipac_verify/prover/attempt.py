@@ -4,9 +4,10 @@ from oipac_verify.kernel.check import check
 from oipac_verify.kernel.terms import Statement
 from oipac_verify.prover.search import search
 from oipac_verify.runtime.deadline import Deadline
+from oipac_verify.specification.claims.outline import read_through
 from oipac_verify.verifier.proof.verdicts import Decision
 
-__all__ = ["attempt"]
+__all__ = ["attempt", "read_through"]
 
 _SEARCH_SHARE = 0.85
 

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from functools import cached_property
+from typing import Any, ClassVar, Literal, TypeAlias
 
+from oipac_verify.errors import InputError
+from oipac_verify.formats.proof import ProofCertificate
 from oipac_verify.prover.results import ProofResult
-from oipac_verify.runtime.display import report_module
+from oipac_verify.results import Result
 from oipac_verify.specification.claims.vocabulary import literal
 
 __all__ = ["Direction", "TightenResult"]
@@ -14,8 +17,8 @@ __all__ = ["Direction", "TightenResult"]
 Direction: TypeAlias = Literal["min", "max"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class TightenResult:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TightenResult(Result[ProofCertificate]):
     """A value of a constant at which the claims are proved, and one at which one of them fails.
 
     Either is None if none was found. Nothing is claimed of any other value. `direction` is "min"
@@ -24,6 +27,8 @@ class TightenResult:
     `witness`, for the `reason` given. `unknown` lists the values that could not be decided,
     and `crash` names a fault of ours, if one was the cause.
     """
+
+    view: ClassVar[str] = "bracket"
 
     name: str
     stated: Fraction | None
@@ -72,8 +77,12 @@ class TightenResult:
             "rests_on": list(self.rests_on),
         }
 
-    def __bool__(self) -> bool:
-        return self.exit_code == 0
+    @cached_property
+    def certificate(self) -> ProofCertificate:  # type: ignore[override]
+        """The proofs at the best value. Raises InputError if no value got as far as a proof."""
+        if self.proof is None:
+            raise InputError(f"no value of {self.name} was proved, so there is no certificate")
+        return self.proof.certificate
 
-    def __str__(self) -> str:
-        return str(report_module("kinds.claims").bracket_text(self))
+    def __repr__(self) -> str:
+        return f"<TightenResult: {self.name} proved at {self.proved}, refuted at {self.refuted}>"

@@ -1,13 +1,18 @@
 """Deciding statements in worker processes, each under a time limit, and none of them twice."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from oipac_verify.kernel.terms import Statement
-from oipac_verify.verifier.proof.verdicts import Decision, decide_in_workers
+from oipac_verify.specification.claims.links import MAIN, Obligation
+from oipac_verify.verifier.proof.verdicts import NOTHING_FOUND, Decision, decide_in_workers
 
-__all__ = ["DEFAULT_TIMEOUT", "decide", "forget"]
+__all__ = ["DEFAULT_TIMEOUT", "WORKER", "decide", "decide_obligations", "forget"]
 
 DEFAULT_TIMEOUT = 5.0
+WORKER = "oipac_verify.prover.attempt"
+
+_MOST_DROPPED = 3
 _REMEMBERED = 5_000
 _decided: dict[Statement, Decision] = {}
 
@@ -21,12 +26,58 @@ def decide(statements: Sequence[Statement], timeout: float) -> list[Decision]:
     found = {statement: _decided.get(statement) for statement in statements}
     fresh = [statement for statement, decision in found.items() if decision is None]
     calls = [(statement, timeout) for statement in fresh]
-    decisions = decide_in_workers("oipac_verify.prover.attempt:attempt", calls, timeout, "proving")
+    decisions = decide_in_workers(f"{WORKER}:attempt", calls, timeout, "proving")
     if len(_decided) > _REMEMBERED:
         forget()
     new = dict(zip(fresh, decisions, strict=True))
     _decided.update((k, v) for k, v in new.items() if v.judgement.verdict != "unknown")
     return [found[statement] or new[statement] for statement in statements]
+
+
+def decide_obligations(obligations: Sequence[Obligation], timeout: float) -> list[Decision]:
+    """Decide the obligations of claims, with evidence as a certificate stores it.
+
+    An assumed claim is searched for a counterexample for at least the default time, since a
+    shorter limit would let it pass.
+    """
+    found: dict[int, Decision] = {}
+    for is_assumed, seconds in ((False, timeout), (True, max(timeout, DEFAULT_TIMEOUT))):
+        group = {
+            place: item
+            for place, item in enumerate(obligations)
+            if (item.claim.assumed and item.part == MAIN) == is_assumed
+        }
+        found |= zip(group, _with_facts(list(group.values()), seconds), strict=True)
+    return [found[place] for place in range(len(obligations))]
+
+
+def _with_facts(obligations: Sequence[Obligation], timeout: float) -> list[Decision]:
+    """Try each with all its facts. A fact can lead the search astray, so then try with fewer."""
+    first = decide([item.using() for item in obligations], timeout)
+    found = [_naming(item, list(item.facts), d) for item, d in zip(obligations, first, strict=True)]
+    retries = [
+        (place, uses)
+        for place, item in enumerate(obligations)
+        if first[place].judgement.verdict == "unknown" and not first[place].crashed
+        for uses in _fewer(list(item.facts))
+    ]
+    again = decide([obligations[place].using(uses) for place, uses in retries], timeout)
+    for (place, uses), decision in zip(retries, again, strict=True):
+        if found[place].judgement.verdict == "unknown" != decision.judgement.verdict:
+            found[place] = _naming(obligations[place], uses, decision)
+    return found
+
+
+def _fewer(uses: list[int]) -> list[list[int]]:
+    """The uses without each of the last few, and then none at all."""
+    shorter = [[use for use in uses if use != dropped] for dropped in uses[::-1][:_MOST_DROPPED]]
+    return shorter + [[]] * (len(uses) > 1)
+
+
+def _naming(obligation: Obligation, uses: list[int], decision: Decision) -> Decision:
+    if not obligation.facts or decision.evidence in (None, NOTHING_FOUND):
+        return decision
+    return replace(decision, evidence={"uses": uses, **decision.evidence})
 
 
 def forget() -> None:

@@ -9,8 +9,8 @@ from oipac_verify.prover.bracket import Direction
 from oipac_verify.prover.decide import decide
 from oipac_verify.prover.grid import Grid
 from oipac_verify.runtime.pool import Failure, run_limited
+from oipac_verify.specification.claims.links import Obligation
 from oipac_verify.specification.claims.vocabulary import literal
-from oipac_verify.verifier.proof.verdicts import Obligation
 
 __all__ = ["MAX_UNKNOWNS", "Narrowing"]
 
@@ -99,7 +99,7 @@ class Narrowing:
         return good, bad
 
     def _at(self, obligation: Obligation, position: int) -> Statement:
-        return obligation.statement.substitute({self._name: literal(self._grid.value(position))})
+        return obligation.using().substitute({self._name: literal(self._grid.value(position))})
 
     def _try(self, position: int) -> None:
         if position in self.proved or position in self.unknown or position in self.failed:
@@ -123,7 +123,7 @@ class Narrowing:
         if judgement.verdict != "refuted":
             return bad
         witness = dict(judgement.witness or ())
-        call = (obligation.statement, witness, self._name, self._grid, bad, good)
+        call = (obligation.using(), witness, self._name, self._grid, bad, good)
         function = "oipac_verify.prover.reach:furthest_failure"
         (found,) = run_limited(
             function, [call], seconds=self._timeout + 1, description="tightening"

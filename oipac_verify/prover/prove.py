@@ -1,16 +1,18 @@
 """Claims in, verdicts out."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from oipac_verify.errors import InputError
-from oipac_verify.prover.decide import DEFAULT_TIMEOUT, decide
+from oipac_verify.prover.decide import DEFAULT_TIMEOUT, WORKER, decide_obligations
 from oipac_verify.prover.expectations import compare_with_labels
 from oipac_verify.prover.results import ProofResult
-from oipac_verify.prover.sources import Source, read_sources
+from oipac_verify.prover.sources import Source, is_typed_claim, read_sources
+from oipac_verify.results import check_destination
 from oipac_verify.runtime.deadline import check_timeout
 from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational
-from oipac_verify.specification.claims.links import Theory
+from oipac_verify.specification.claims.outline import outline
 from oipac_verify.verifier.proof.verdicts import export_scripts, settle
 
 __all__ = ["prove"]
@@ -27,6 +29,7 @@ def prove(
     allow_assumed: bool = False,
     check_expected: bool = False,
     smt2: PathLike | None = None,
+    output: PathLike | None = None,
 ) -> ProofResult:
     """Prove or refute claims, on all cores. Only what the kernel has checked is called proved.
 
@@ -38,13 +41,20 @@ def prove(
     constants: values for named constants, as numbers or formulas.
     only: the ids of the claims to prove. Those beneath them are proved too.
     timeout: the seconds after which work on a claim is stopped and it is unknown. The side
-        conditions of each of its uses get as long again.
+        conditions of each of its uses get as long again, and so does each retry with fewer facts.
     allow_assumed: whether the whole passes although it rests on assumed claims.
     check_expected: whether it passes by matching each claim's `expect` and `witness`.
     smt2: a folder for the steps that z3 decided, as SMT-LIB scripts.
+    output: a .json or .npz file for the certificate.
 
-    Raises InputError for an unusable file or argument. A claim of a file that cannot be read is
-    ill-posed, and the others are still decided.
+    Returns
+    -------
+    A result with a report on each claim, by position or by id. It is true only if all pass.
+
+    Raises
+    ------
+    InputError: for an unusable file or argument. A claim of a file that cannot be read is
+        ill-posed, and the others are still decided.
 
     >>> prove("x + 1/x >= 2", assume="x > 0")
     <ProofResult: 1 proved>
@@ -53,17 +63,19 @@ def prove(
     """
     check_timeout(timeout)
     sources = [claims] if isinstance(claims, str) or not isinstance(claims, Sequence) else claims
-    theories = [Theory(f) for f in read_sources(sources, assume, variables or {}, constants or {})]
+    files = read_sources(sources, assume, variables or {}, constants or {})
+    check_destination(output, *(source for source in sources if not is_typed_claim(source)))
     wanted = None if only is None else {only} if isinstance(only, str) else set(only)
-    if wanted is not None and (missing := wanted.difference(*(t.claims for t in theories))):
+    if missing := (wanted or set()) - {claim.id for file in files for claim in file.claims}:
         raise InputError(f"there is no claim {min(missing)!r}")
     parts, mismatches = [], []
-    for theory in theories:
-        names = theory.claims.keys()
-        chosen = names - set(theory.file.included) if wanted is None else names & wanted
-        results = settle(theory, chosen, lambda all_: decide([o.statement for o in all_], timeout))
+    for file in files:
+        names = {claim.id for claim in file.claims}
+        chosen = names - set(file.included) if wanted is None else names & wanted
+        outlines = outline(file, chosen, WORKER)
+        results = settle(file, outlines, partial(decide_obligations, timeout=timeout))
         if results:
-            parts.append((theory.file, tuple(results)))
+            parts.append((file, tuple(results)))
         if check_expected:
             mismatches += compare_with_labels(results, timeout)
     if not parts:
@@ -71,4 +83,4 @@ def prove(
     found = ProofResult(tuple(parts), allow_assumed, tuple(mismatches) if check_expected else None)
     if smt2 is not None:
         export_scripts(list(found), smt2)
-    return found
+    return found.saved_to(output)

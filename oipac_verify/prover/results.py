@@ -3,28 +3,30 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
 from oipac_verify.formats.claims import ClaimFile
+from oipac_verify.formats.proof import ProofCertificate, ProvedFile
 from oipac_verify.prover.expectations import Mismatch
+from oipac_verify.results import Result
 from oipac_verify.runtime.display import report_module
 from oipac_verify.verifier.proof.verdicts import ClaimReport
-
-if TYPE_CHECKING:
-    from oipac_verify.formats.proof import ProofCertificate
 
 __all__ = ["ProofResult"]
 
 
 @dataclass(frozen=True, repr=False)
-class ProofResult:
+class ProofResult(Result[ProofCertificate]):
     """A `ClaimReport` for each claim, by position or by id. It is true only if `exit_code` is 0.
 
     `mismatches` is None unless the verdicts were compared with the claims' labels.
     """
+
+    view: ClassVar[str] = "claims"
 
     files: tuple[tuple[ClaimFile, tuple[ClaimReport, ...]], ...]
     allow_assumed: bool = False
@@ -67,11 +69,13 @@ class ProofResult:
         """A table for a referee's report, in "markdown" or "latex"."""
         return str(report_module("kinds.claims_table").table(list(self), style))
 
-    @property
-    def certificate(self) -> "ProofCertificate":
-        """The claims as typed and their evidence, for `verify` to replay."""
-        from oipac_verify.formats.proof import ProofCertificate, ProvedFile
+    def latex(self) -> str:
+        """The claims and their proofs as a LaTeX document, for an appendix."""
+        return str(report_module("proofs.writing").latex_document(list(self)))
 
+    @cached_property
+    def certificate(self) -> ProofCertificate:  # type: ignore[override]
+        """The claims as typed and their evidence, for `verify` to replay."""
         files = []
         for file, results in self.files:
             claims = tuple(r.claim.unlabelled() for r in results)
@@ -97,12 +101,6 @@ class ProofResult:
         if len(found) != 1:
             raise KeyError(f"{len(found)} claims have the id {key!r}")
         return found[0]
-
-    def __bool__(self) -> bool:
-        return self.exit_code == 0
-
-    def __str__(self) -> str:
-        return str(report_module("kinds.claims").results_text(self))
 
     def __repr__(self) -> str:
         return f"<ProofResult: {self.tally}>"

@@ -7,16 +7,19 @@ from fractions import Fraction
 from oipac_verify.errors import InputError
 from oipac_verify.kernel.terms import Statement
 from oipac_verify.prover.bracket import Direction, TightenResult
-from oipac_verify.prover.decide import DEFAULT_TIMEOUT
+from oipac_verify.prover.decide import DEFAULT_TIMEOUT, WORKER
 from oipac_verify.prover.grid import Grid
 from oipac_verify.prover.narrowing import Narrowing
 from oipac_verify.prover.prove import prove
 from oipac_verify.prover.sources import Source, is_typed_claim, read_sources
+from oipac_verify.results import check_destination
 from oipac_verify.runtime.deadline import check_timeout
+from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational
-from oipac_verify.specification.claims.links import MAIN, Theory
+from oipac_verify.specification.claims.links import MAIN, Obligation, Theory
+from oipac_verify.specification.claims.outline import outline
 from oipac_verify.specification.claims.vocabulary import reading
-from oipac_verify.verifier.proof.verdicts import Obligation, explain, witness_text
+from oipac_verify.verifier.proof.verdicts import explain, witness_text
 
 __all__ = ["MAX_SIGNIFICANT_DIGITS", "tighten"]
 
@@ -35,11 +38,12 @@ def tighten(
     digits: int = 6,
     timeout: float = DEFAULT_TIMEOUT,
     allow_assumed: bool = False,
+    output: PathLike | None = None,
 ) -> TightenResult:
     """Bracket the best value of the constant `name` between a proof and a counterexample.
 
     It takes a few searches where the counterexamples found are near the worst point, and about
-    four for each digit otherwise. The other parameters, and the errors, are those of `prove`.
+    four for each digit otherwise. The other parameters are those of `prove`.
 
     Parameters
     ----------
@@ -48,6 +52,15 @@ def tighten(
         statement depends on the constant, even through another constant.
     direction: "min" or "max". By default, the side on which the claims are first seen to fail.
     digits: the significant digits of the two values.
+    output: a file for the proofs at the best value, which is not written if there is none.
+
+    Returns
+    -------
+    A result with the values `proved` and `refuted`. It is true only if they are neighbours.
+
+    Raises
+    ------
+    InputError: as `prove` does, and if no claim depends on the constant.
 
     >>> bracket = tighten("x + y <= c*sqrt(x^2 + y^2)", "c")
     >>> bracket.direction, float(bracket.refuted), float(bracket.proved)
@@ -60,6 +73,9 @@ def tighten(
         raise InputError(f"digits is {digits}; give 1 to {MAX_SIGNIFICANT_DIGITS}")
     given = {name: 1, **(constants or {})} if is_typed_claim(source) else constants or {}
     (file,) = read_sources([source], assume, variables or {}, given)
+    check_destination(output, None if is_typed_claim(source) else source)
+    # What a worker can read within the limits is safe to read here.
+    outline(file, [claim.id for claim in file.claims], WORKER)
     theory = Theory(file.with_constants({name: 1}), symbolic=[name])
     stated = Theory(file).constants[name].rational
     chosen = _stating(theory, name) if claims is None else list(claims)
@@ -96,6 +112,7 @@ def tighten(
         only=chosen,
         timeout=timeout,
         allow_assumed=allow_assumed,
+        output=output,
     )
     if any(result.verdict not in ("proved", "assumed") for result in proof):
         return replace(bracket, proof=proof)
@@ -122,9 +139,9 @@ def _obligations(theory: Theory, chosen: Iterable[str], name: str) -> list[Oblig
     for claim in (theory.claims[item] for item in theory.closure(chosen)):
         with reading(claim.id):
             found += [
-                Obligation(claim, part, statement)
-                for part, statement in theory.obligations(claim.id).items()
-                if _mentions(statement, name) and not (claim.assumed and part == MAIN)
+                item
+                for part, item in theory.obligations(claim.id).items()
+                if _mentions(item.statement, name) and not (claim.assumed and part == MAIN)
             ]
     if not found:
         raise InputError(f"none of the claims to be proved depends on {name}")

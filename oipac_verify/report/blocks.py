@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 from oipac_verify.report.figures.diagram import Diagram
 
 __all__ = [
+    "BREAK",
     "Beside",
     "Block",
     "Box",
@@ -18,6 +19,7 @@ __all__ = [
     "Explorer",
     "Formula",
     "Headline",
+    "Jumps",
     "Link",
     "Mark",
     "Plot",
@@ -26,6 +28,9 @@ __all__ = [
     "Shares",
     "Table",
 ]
+
+BREAK = r"\allowbreak "
+"""Stands between two pieces of a formula's LaTeX that are each complete. A line may end there."""
 
 
 @dataclass(frozen=True)
@@ -52,13 +57,21 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Jumps:
+    """After a `lead`, links that open panels of the section's explorer: their texts, by key."""
+
+    lead: str
+    targets: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class Code:
     """Lines to be shown as they are."""
 
     lines: Sequence[str]
 
 
-Item: TypeAlias = str | int | Formula | Mark | Link
+Item: TypeAlias = str | int | Formula | Mark | Link | Jumps
 Cell: TypeAlias = Item | tuple[Item, ...]
 """The items of a tuple stand one above another."""
 
@@ -150,6 +163,7 @@ Block: TypeAlias = (
     str
     | Formula
     | Link
+    | Jumps
     | Code
     | Headline
     | Checklist

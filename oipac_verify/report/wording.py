@@ -13,7 +13,7 @@ _SYMBOLS = {
     **dict.fromkeys(("refuted", "malformed", "ill-posed", "wrong"), "✗"),
     **dict.fromkeys(("undecided", "unknown"), "?"),
     "assumed": "◇",
-    "conditional": "◆",
+    **dict.fromkeys(("conditional", "follows"), "◆"),
     "vacuous": "○",
 }
 

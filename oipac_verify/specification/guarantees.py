@@ -113,8 +113,7 @@ def bagging_assumptions() -> tuple[str, ...]:
     """What `bagging_excess` rests on, in words."""
     return (
         "the bound on the excess risk needs an exact ERM, and bags drawn independently of the rows",
-        "its probabilistic steps are proved in Coq for distributions of finite support; "
-        "a width bound from the VC dimension also cites Haussler's packing bound",
+        "its probabilistic steps are proved in Coq, for distributions of finite support only",
     )
 
 

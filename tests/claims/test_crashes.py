@@ -30,7 +30,7 @@ def test_only_a_refutation_outranks_it(oipac, crash_on, other, code):
     crash_on("x^2")
     finished = oipac("prove", "x^2 >= 0", other)
     assert finished.code == code
-    assert "stopped by a fault of ours (KeyError)" in finished.out
+    assert "stopped by a fault of ours (KeyError)" in " ".join(finished.out.split())
 
 
 @pytest.mark.parametrize(("other", "code"), [("1 < 2", 70), ("2 < 1", 1)])
@@ -50,7 +50,7 @@ def test_while_tightening(oipac, crash_on):
     crash_on("x^2")
     finished = oipac("tighten", "x^2 + c >= 0", "c")
     assert finished.code == 70
-    assert "stopped by a fault of ours (KeyError)" in finished.out
+    assert "stopped by a fault of ours (KeyError)" in " ".join(finished.out.split())
 
 
 def test_while_confirming_a_best_value(crash_on):

@@ -49,11 +49,12 @@ def test_valid_links(fields, rests_on):
 
 # Each of these would be "proved" by a checker that skipped the step named in its reason.
 BROKEN = [
-    (dict(vars=X, uses=("square",), show="x^2 >= x"), "unknown", "x >= 1 is false"),
-    (dict(vars=X, uses=(use("whole", n="x"),), show="x^2 >= x"), "unknown", "floor(x) == x is"),
-    (dict(uses=(use("whole", n="1/2"),), show="1/4 >= 1/2"), "unknown", "of whole are refuted"),
+    (dict(vars=X, uses=("square",), show="x^2 >= x"), "refuted", "x^2 >= x is false"),
+    (dict(vars=X, uses=("square",), show="x^2 >= x - 1"), "unknown", "x >= 1 is false"),
+    (dict(vars=X, uses=(use("whole", n="x"),), show="1 < 2"), "unknown", "floor(x) == x is"),
+    (dict(uses=(use("whole", n="1/2"),), show="1 < 2"), "unknown", "of whole are refuted"),
     (dict(vars=X, uses=(use("same", x="1/x"),), show="1 < 2"), "ill-posed", "1/x is undefined"),
-    (dict(vars=X, uses=("false",), show="x^2 >= x"), "unknown", "uses false, which is refuted"),
+    (dict(vars=X, uses=("false",), show="1 < 2"), "unknown", "uses false, which is refuted"),
     (dict(uses=("garbled",), show="1 < 2"), "ill-posed", "garbled, which cannot be read"),
     (dict(uses=("goal",), show="1 < 2"), "ill-posed", "not an earlier claim"),
     (dict(uses=("later",), show="1 < 2"), "ill-posed", "not an earlier claim"),

@@ -59,9 +59,9 @@ def test_a_syntax_error_points_at_its_place_and_hides_no_verdict(oipac, write):
     finished = oipac("prove", write(claims('show = "1 + * 2 < 3"', TRUE)))
     lines = finished.out.splitlines()
     assert finished.code == 2
-    assert "show: unexpected '*' at column 5" in lines[1]
-    assert lines[3].index("^") == lines[2].index("*")
-    assert lines[4].startswith("proved     c1")
+    assert "show: unexpected '*' at column 5" in lines[2]
+    assert lines[4].index("^") == lines[3].index("*")
+    assert lines[5].startswith("  proved    c1")
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_typed_claims(oipac, arguments, code):
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        (["2x < 1"], "write * for a product"),
+        (["x + * 2 < 1"], "unexpected '*'"),
         (["9^9^9^9 > 1"], "an exponent is beyond"),
         (["x < 1", "--integer", "n"], "n does not occur"),
         (["x < 1", "--integer", "x", "--real", "x"], "both integer and real"),
@@ -117,8 +117,8 @@ def test_running_out_of_time_is_unknown(oipac):
 
 
 def test_steps_are_numbered_and_exported_scripts_are_unsatisfiable(oipac, write, linked, tmp_path):
-    finished = oipac("prove", write(linked), "--steps", "--smt2", tmp_path / "smt")
-    assert "the side conditions of am-gm:\n           1. " in finished.out
+    finished = oipac("prove", write(linked), "--steps", "-v", "--smt2", tmp_path / "smt")
+    assert "the side conditions of am-gm:\n            1. " in finished.out
     scripts = list((tmp_path / "smt").glob("*am-gm*.smt2"))
     assert scripts
     for script in scripts:

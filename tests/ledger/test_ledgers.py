@@ -11,6 +11,7 @@ from oipac_verify import constants, prove, verify
 from oipac_verify.errors import InputError
 from oipac_verify.ledger.check import DEFAULT_TIMEOUT
 from oipac_verify.ledger.derive import derive
+from oipac_verify.report.views import text_of
 from oipac_verify.specification.claims.ledgers import LEDGERS, own_steps, shipped
 
 checked = cache(constants)
@@ -134,18 +135,21 @@ def test_a_changed_input_is_carried_to_the_abstract(oipac):
 def test_a_value_past_the_best_is_refuted_and_nothing_above_it_is_proved(oipac):
     finished = oipac("constants", "--set", "abstract=699999999")
     assert finished.code == 1
-    assert "REFUTED    abstract-rescale" in finished.out
-    assert "UNKNOWN    abstract:" in finished.out
+    assert "REFUTED   abstract-rescale" in finished.out
+    assert "UNKNOWN   abstract:" in finished.out
     assert "take the changed constants" in finished.out
 
 
 def test_nothing_that_rests_on_an_assumed_step_is_printed_as_proved():
     paper = checked("paper")
-    rows = [line.split() for line in str(paper).splitlines() if line.startswith("  proved ")]
+    every = text_of(paper, verbose=True).splitlines()
+    rows = [line.split() for line in every if line.startswith("  proved ")]
     assert [row[1] for row in rows] == [step.id for step in paper.steps if step]
-    assert "follows    abstract:" in str(paper)
-    assert f"The {len(paper.assumed)} assumed steps are not" in str(paper).splitlines()[-1]
-    assert paper.to_json()["scope"] == str(paper).splitlines()[-1:]
+    assert str(paper).startswith("CONDITIONAL") and "follows   abstract:" in str(paper)
+    assert len(str(paper).splitlines()) <= 24
+    (scope,) = paper.to_json()["scope"]
+    assert f"The {len(paper.assumed)} assumed steps are not" in scope
+    assert " ".join(str(paper).split()).endswith(scope)
     assert checked("lecture").scope == []
 
 
@@ -169,7 +173,7 @@ def test_a_ledger_of_ones_own(oipac, tmp_path):
     proofs = tmp_path / "proofs.json"
     finished = oipac("constants", own_ledger(tmp_path), "--set", "c=5", "-o", proofs)
     assert finished.code == 0
-    assert "d     10      6.25  6.25  0%     am-gm" in finished.out
+    assert "d 10 6.25 6.25 0% am-gm" in " ".join(finished.out.split())
     assert verify(proofs)
 
 

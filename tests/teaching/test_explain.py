@@ -11,9 +11,6 @@ from campaigns.certificates import trials
 from oipac_verify import audit, certify, explain, fit, prove, samples, verify
 from oipac_verify.formats.claims import Claim, ClaimFile
 from oipac_verify.report.blocks import Explorer, Plot
-from oipac_verify.report.figures.proof_slack import slack
-from oipac_verify.specification.claims.ledgers import shipped
-from oipac_verify.specification.claims.links import Theory
 from tests.cube.documents import example, plain
 from tests.teaching.mutants import mutant
 
@@ -175,15 +172,8 @@ def test_a_proof_shows_what_rests_on_what():
     assert verdicts == ["assumed", "conditional", "proved", "refuted", "ill-posed"]
     assert explorer.chosen == "3" and [e.ends for e in explorer.views[0].edges] == [("0", "1")]
     assert "for all real δ_1" in words(explanation)
-    assert "0, at δ_1 = 1" in words(explanation) and "<mfrac>" in explanation.html()
+    assert "<mfrac>" in explanation.html()
     assert "<img" not in explanation.html() and "\x1b" not in str(explanation)
-
-
-def test_slack_uses_a_ledgers_record_only_for_that_ledger():
-    paper = shipped("paper")
-    assert slack(paper, "thm1-cross") == "cross = 132 can go down to 131.384048"
-    changed = Theory(paper.file.with_constants({"theorem_3": 100}))
-    assert "91.7% of the larger side" in slack(changed, "thm1-cross")
 
 
 @pytest.mark.parametrize("text", [HOSTILE, "\ud800 {{ 7*7 }} $x^$"])

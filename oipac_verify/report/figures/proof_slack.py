@@ -1,89 +1,58 @@
-"""How much room a proved step has. These figures inform the reader, and decide nothing."""
+"""How much room a proved step has. A figure is shown only if it is proved."""
 
-from collections.abc import Iterator, Mapping
-from fractions import Fraction
+from contextlib import suppress
 from pathlib import PurePath
-from random import Random
 
-from flint import arb
-
-from oipac_verify.bounds.enclosures import ball
-from oipac_verify.kernel.balls import Program
-from oipac_verify.kernel.terms import RELATIONS, Statement
-from oipac_verify.report.wording import about
+from oipac_verify.bounds.decimals import exact_text, shown_below
+from oipac_verify.errors import InputError
+from oipac_verify.kernel.terms import Statement
 from oipac_verify.specification.claims.ledgers import LEDGERS, enclose, shipped
 from oipac_verify.specification.claims.links import Theory
 
-__all__ = ["slack"]
+__all__ = ["slacks"]
 
-_TRIES = 200
-_LARGEST_SAMPLED = 2000
-_VALUES = [*map(Fraction, ("0", "1", "1", "-1", "2", "3", "10", "1e3", "1e6"))]
-_VALUES += [Fraction(1, 2), Fraction(1, 8), Fraction(1, 1024)]
+_SECONDS = 5
 
 
-def slack(theory: Theory, name: str) -> str:
-    """A step's constants against their best values, or else the least gap seen in it."""
-    statement = theory.statement(name)
-    if recorded := "; ".join(_recorded(theory, name)):
-        return recorded
-    if all(goal.relation in ("==", "!=") for goal in statement.goals):
-        return "none to measure: not an inequality"
-    if theory.claims[name].uses and statement.variables:
-        return "that of the steps it uses"
-    if any(goal.gap.rational == 0 for goal in statement.goals):
-        return "0"
-    gaps = list(_gaps(statement))
-    if not gaps:
-        return "not measured"
-    share, gap, point = min(gaps, key=lambda found: found[:2])
-    room = f"{gap:.4g}, or {100 * share:.3g}% of the larger side" if gap else "0"
-    if not point:
-        return room
-    where = ", ".join(f"{variable} = {value}" for variable, value in point.items())
-    return f"{'at most ' * bool(gap)}{room}, at {where}"
+def slacks(theory: Theory, proved: list[str]) -> dict[str, str]:
+    """The slack of those of the `proved` steps that have one.
+
+    It is the best value of each constant that the step limits, if this is a shipped ledger's very
+    step; and otherwise the gap of an inequality between two numbers.
+    """
+    found = {name: _gap(theory.statement(name)) for name in proved} | _best(theory, proved)
+    return {name: text for name, text in found.items() if text}
 
 
-def _recorded(theory: Theory, name: str) -> Iterator[str]:
-    """The best values that a shipped ledger records, if this is that ledger's very statement."""
+def _gap(statement: Statement) -> str:
+    goals = statement.goals
+    if all(goal.sign in (">", ">=") and not (goal.variables or goal.connective) for goal in goals):
+        with suppress(InputError):
+            low, high = min(enclose(goal.gap) for goal in goals)
+            if low > 0:
+                return f"the sides differ by at least {shown_below(low, 4)}"
+            return "none: the sides are equal" if high == 0 else ""
+    return ""
+
+
+def _best(theory: Theory, proved: list[str]) -> dict[str, str]:
     stem = PurePath(theory.file.name).stem
-    if stem not in LEDGERS or name not in shipped(stem).claims:
-        return
+    if stem not in LEDGERS or shipped(stem).constants != theory.constants:
+        return {}
+
+    from oipac_verify.ledger.check import best_values
+    from oipac_verify.ledger.derive import limits
+
     ledger = shipped(stem)
-    if (ledger.statement(name), ledger.constants) != (theory.statement(name), theory.constants):
-        return
-    claim = ledger.claims[name]
-    for word, formulas in (("down", claim.least), ("up", claim.most)):
-        for constant, formula in formulas.items():
-            stated, best = (enclose(ledger.term(str(text)))[1] for text in (constant, formula))
-            change = "is at its limit" if stated == best else f"can go {word} to {about(best, 9)}"
-            yield f"{constant} = {about(stated, 9)} {change}"
-
-
-def _gaps(statement: Statement) -> Iterator[tuple[float, float, Mapping[str, Fraction]]]:
-    """The relative and the absolute gap of each inequality, at points that meet the assumptions."""
-    goals = [goal for goal in statement.goals if goal.relation not in ("==", "!=")]
-    terms = [side for item in (*statement.assumptions, *goals) for side in item.sides]
-    if sum(term.size for term in terms) > _LARGEST_SAMPLED:
-        return
-    count, random = 2 * len(statement.assumptions), Random(0)
-    given, shown = Program(terms[:count]), Program(terms[count:])
-    choices = {
-        name: [x for x in _VALUES if x.denominator == 1 or name not in statement.integers]
-        for name in statement.names
+    known = {
+        name: limit
+        for name, limit in limits(ledger.file).items()
+        if limit.step in proved and ledger.statement(limit.step) == theory.statement(limit.step)
     }
-    tries = (tuple(map(random.choice, choices.values())) for _ in range(_TRIES))
-    for values in dict.fromkeys(tries):
-        point = dict(zip(choices, values, strict=True))
-        balls = {name: ball(value) for name, value in point.items()}
-        known = _pairs(given(balls))
-        if all(RELATIONS[a.relation](*next(known)) for a in statement.assumptions):
-            for left, right in _pairs(shown(balls)):
-                gap, larger = abs(left - right), abs(left).max(abs(right))
-                # A gap that the balls cannot resolve is not reported as 0.
-                if gap.is_zero() or (gap > 1000 * gap.rad() and 1e-300 < gap < 1e300):
-                    yield 0.0 if gap.is_zero() else float(gap / larger), float(gap), point
-
-
-def _pairs(sides: list[arb]) -> Iterator[tuple[arb, arb]]:
-    return zip(sides[::2], sides[1::2], strict=True)
+    found: dict[str, list[str]] = {}
+    for name, best in best_values(ledger, known, _SECONDS)[0].items():
+        value, way = ledger.constants[name], "down" if known[name].is_least else "up"
+        change = f"can go {way} to {exact_text(best.proved)}"
+        change = "is at its limit" if value.rational == best.proved else change
+        found.setdefault(known[name].step, []).append(f"{name} = {value} {change}")
+    return {step: "; ".join(texts) for step, texts in found.items()}

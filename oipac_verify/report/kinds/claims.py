@@ -1,78 +1,98 @@
-"""Verdicts on claims, and brackets on constants, as plain text."""
+"""The verdicts of `prove`: one screen by default, and every claim and proof on request."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from oipac_verify.report.render.terminal import join_lines
+from oipac_verify.report.blocks import Block, Checklist, Code, Headline, Mark
+from oipac_verify.report.wording import counted
 
 if TYPE_CHECKING:
-    from oipac_verify.prover.bracket import TightenResult
     from oipac_verify.prover.results import ProofResult
     from oipac_verify.verifier.proof.verdicts import ClaimReport
 
-__all__ = ["bracket_text", "results_text"]
+__all__ = ["claim_blocks", "headline", "most_urgent", "resting_on", "summary"]
 
-_INDENT = " " * 11
+_MOST_CLAIMS = 6
+_MOST_NAMED = 4
+_URGENCY = ("refuted", "ill-posed", "unknown", "assumed", "proved")
+_OUTCOMES = {1: "refuted", 2: "ill-posed", 3: "unknown", 70: "unknown"}
 
 
-def results_text(results: "ProofResult", *, steps: bool = False) -> str:
-    """Each claim with its verdict and the cause of any but "proved"; last, the tally."""
-    lines: list[str] = []
+def summary(results: "ProofResult", *, verbose: bool = False, steps: bool = False) -> list[Block]:
+    """The tally, and the claims that most need attention.
+
+    `verbose` shows every claim. `steps` adds each proof, and with `verbose` every checked step.
+    """
+    every = list(results)
+    shown = every if verbose or steps else most_urgent(every, _MOST_CLAIMS)
+    chosen = set(map(id, shown))
+    blocks: list[Block] = [headline(results.exit_code, every, results.tally)]
+    if results and results.mismatches == ():
+        blocks = [Headline(Mark("as expected"), f"{results.tally}; every label is confirmed")]
+    elif results.mismatches:
+        blocks = [Headline(Mark("not as expected"), results.tally)]
+    blocks.append(
+        Checklist([(Mark("mismatch"), f"{m.id}: {m.problem}") for m in results.mismatches or ()])
+    )
     for file, found in results.files:
-        if len(results.files) > 1 or file.title:
-            lines.append(": ".join(filter(None, (file.name, file.title))))
-        for result in found:
-            lines += _claim_lines(result, steps)
-    lines += (f"{'MISMATCH':<11}{m.id}: {m.problem}" for m in results.mismatches or ())
-    lines.append(results.tally)
-    if results.mismatches == ():
-        lines.append("every label is confirmed")
-    elif not results.allow_assumed and any(r.verdict == "assumed" for r in results):
-        lines.append("assumed claims are not checked; accept them with --allow-assumed")
-    return join_lines(lines)
+        here = [result for result in found if id(result) in chosen]
+        if here and (len(results.files) > 1 or file.title):
+            blocks.append(": ".join(filter(None, (file.name, file.title))))
+        for result in here:
+            blocks += claim_blocks(result, verbose=verbose, steps=steps)
+    if len(shown) < len(every):
+        blocks.append(
+            f"--verbose also lists the other {counted(len(every) - len(shown), 'claim')}."
+        )
+    if not results.allow_assumed and any(result.verdict == "assumed" for result in every):
+        blocks.append("Assumed claims are not checked; accept them with --allow-assumed.")
+    return blocks
 
 
-def bracket_text(bracket: "TightenResult") -> str:
-    """The value that is proved, the value that fails, and what can be concluded."""
-    name, values, lines = bracket.name, bracket.to_json(), []
-    if values["stated"]:
-        lines.append(f"{'stated':<11}{name} = {values['stated']}")
-    if bracket.proved is not None:
-        lines.append(f"{'proved':<11}{name} = {values['proved']}")
-        if bracket.rests_on:
-            lines.append(f"{_INDENT}rests on the assumed {', '.join(bracket.rests_on)}")
-    elif bracket.proof is not None:
-        failures = (r for r in bracket.proof if r.verdict not in ("proved", "assumed"))
-        lines += (line for result in failures for line in _claim_lines(result, False))
-    if bracket.refuted is not None:
-        lines.append(f"{'fails':<11}{name} = {values['refuted']}")
-        lines.append(f"{_INDENT}{bracket.claim}: {bracket.reason}")
-    if bracket.unknown:
-        lines.append(f"{'UNKNOWN':<11}{name} = {', '.join(values['unknown'])}")
-    if bracket.crash:
-        lines.append(_INDENT + bracket.crash)
-    if bracket.proved is None:
-        lines.append(f"no value of {name} was proved")
-    elif bracket.refuted is None:
-        lines.append(f"no value of {name} was found to fail")
-    else:
-        extreme = "low" if bracket.direction == "min" else "high"
-        ends = f"{values['proved']}, but not {values['refuted']}"
-        caveat = "" if bracket.complete else "; unknowns kept the bracket from closing"
-        lines.append(f"{name} can be as {extreme} as {ends}{caveat}")
-    return join_lines(lines)
+def headline(exit_code: int, results: Sequence["ClaimReport"], text: str) -> Headline:
+    """The outcome of some claims. It is "proved" only if none of them is assumed."""
+    if all(result.verdict in ("proved", "assumed") for result in results) and not all(results):
+        return Headline(Mark("conditional" if exit_code in (0, 3) else _OUTCOMES[exit_code]), text)
+    return Headline(Mark(_OUTCOMES.get(exit_code, "proved")), text)
 
 
-def _claim_lines(result: "ClaimReport", steps: bool) -> Iterator[str]:
-    verdict = "proved" if result.verdict == "proved" else result.verdict.upper()
-    yield f"{verdict:<11}{result.id}: {result.text}"
-    if result.verdict == "assumed":
-        details = [result.claim.source] if result.claim.source else []
-    else:
-        details = [] if result.verdict == "proved" else result.reason.split("\n")
+def most_urgent(results: Sequence["ClaimReport"], count: int) -> list["ClaimReport"]:
+    """All if they are few; otherwise the worst, of which the first usually cause the others."""
+    if len(results) <= count:
+        return list(results)
+    open_ = [result for result in results if result.verdict != "proved"]
+    return sorted(open_, key=lambda result: _URGENCY.index(result.verdict))[: count - 1]
+
+
+def claim_blocks(
+    result: "ClaimReport", *, verbose: bool = False, steps: bool = False
+) -> Iterator[Block]:
+    """A claim's whole statement and verdict, and the cause of any verdict but "proved"."""
+    word = "follows" if result.verdict == "proved" and result.rests_on else result.verdict
+    yield Checklist([(Mark(word), f"{result.id}: {result.text}")])
+    details = [] if result.verdict in ("proved", "assumed") else [result.reason]
+    if "\n" in result.reason:  # A caret points into the line above it, so nothing may be wrapped.
+        yield Code([" " * 10 + line for line in details.pop().split("\n")])
+    if result.verdict == "assumed" and result.claim.source:
+        details.append(result.claim.source)
+    if result.verdict == "refuted" and result.statement and result.witness is not None:
+        from oipac_verify.report.figures.proof_sides import sides_at
+
+        details += sides_at(result.statement, result.witness)
     details += (crash for crash in result.crashes if crash not in result.reason)
     if result.rests_on:
-        details.append(f"rests on the assumed {', '.join(result.rests_on)}")
-    if steps and result.verdict != "assumed":
-        details += result.steps()
-    yield from (_INDENT + detail for detail in details)
+        details.append(resting_on(result.rests_on, verbose=verbose))
+    if steps and verbose:
+        details += result.checked_steps()
+    yield Checklist([(Mark(""), detail) for detail in details])
+    if steps and not verbose:
+        from oipac_verify.report.proofs.writing import proof_blocks
+
+        yield from proof_blocks(result)
+
+
+def resting_on(names: Sequence[str], *, verbose: bool = False) -> str:
+    """Which assumed claims lie beneath one; a long list is cut short unless `verbose`."""
+    if verbose or len(names) <= _MOST_NAMED:
+        return f"rests on the assumed {', '.join(names)}"
+    return f"rests on the assumed {', '.join(names[:2])} and {len(names) - 2} more"

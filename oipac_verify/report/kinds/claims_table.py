@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from oipac_verify.errors import InputError
 from oipac_verify.kernel.printing import to_latex
-from oipac_verify.kernel.terms import Comparison, variable
+from oipac_verify.kernel.terms import Comparison, Term, variable
+from oipac_verify.report.figures.formulas import Sentence, breakable, is_typeset, statement_sentence
 from oipac_verify.report.render.terminal import printable
 
 if TYPE_CHECKING:
     from oipac_verify.verifier.proof.verdicts import ClaimReport
 
-__all__ = ["table"]
+__all__ = ["latex_sentence", "latex_text", "remarks", "table"]
 
 _HEADINGS = ("Claim", "Source", "Statement", "Verdict", "Remarks")
 _WIDTHS = (0.12, 0.12, 0.36, 0.08, 0.18)
@@ -23,11 +24,13 @@ _LATEX_ESCAPES = {
     # Either would be read as an option of the line break before it.
     **{"[": "{[}", "*": "{*}"},
     **{"≤": r"$\le$", "≥": r"$\ge$", "≠": r"$\ne$", "−": "$-$"},
+    **{"√": r"$\surd$", "²": "$^2$", "∞": r"$\infty$", "·": r"$\cdot$", "×": r"$\times$"},
 }
+_ACCENTED = frozenset("àáâäãåçčèéêëěìíîïłñńòóôöõøőřśšùúûüűýžßæœ–—‘’“”§")
 
 
 def table(results: Sequence["ClaimReport"], style: str) -> str:
-    """A row for each claim. The LaTeX form needs the package longtable."""
+    """A row for each claim. The LaTeX form needs the packages longtable and amsmath."""
     if style == "markdown":
         rows = [_HEADINGS, ("---",) * len(_HEADINGS), *map(_markdown_row, results)]
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
@@ -45,11 +48,12 @@ def table(results: Sequence["ClaimReport"], style: str) -> str:
     raise InputError(f"the table's style is {style!r}; choose 'markdown' or 'latex'")
 
 
-def _remarks(result: "ClaimReport") -> str:
-    remarks = [] if result.verdict in ("proved", "assumed") else [result.reason.split("\n")[0]]
+def remarks(result: "ClaimReport") -> str:
+    """Why a claim is not proved, and what it rests on."""
+    found = [] if result.verdict in ("proved", "assumed") else [result.reason.split("\n")[0]]
     if result.rests_on:
-        remarks.append(f"rests on the assumed {', '.join(result.rests_on)}")
-    return "; ".join(remarks)
+        found.append(f"rests on the assumed {', '.join(result.rests_on)}")
+    return "; ".join(found)
 
 
 def _one_line(text: str) -> str:
@@ -63,32 +67,44 @@ def _markdown(text: str) -> str:
 def _markdown_row(result: "ClaimReport") -> tuple[str, ...]:
     # Our own printing of a statement holds neither a backtick nor a bar.
     statement = f"`{result.text}`" if result.statement else _markdown(result.text)
-    verdict = result.verdict if result else f"**{result.verdict}**"
-    name, source, remarks = map(_markdown, (result.id, result.claim.source, _remarks(result)))
-    return name, source, statement, verdict, remarks
+    verdict = result.verdict if result else f"**{_verdict(result)}**"
+    name, source, remark = map(_markdown, (result.id, result.claim.source, remarks(result)))
+    return name, source, statement, verdict, remark
 
 
-def _latex(text: str) -> str:
+def latex_text(text: str) -> str:
+    """A user's text as LaTeX that prints it, and that pdflatex accepts with no further package."""
     return "".join(map(_latex_character, _one_line(text)))
 
 
 def _latex_character(character: str) -> str:
     if "α" <= character <= "ω" or "Α" <= character <= "Ω":
         return f"${to_latex(variable(character))}$"
-    return _LATEX_ESCAPES.get(character, character)
+    if character.isascii() or character.lower() in _ACCENTED or character in _LATEX_ESCAPES:
+        return _LATEX_ESCAPES.get(character, character)
+    return f"{{[}}U+{ord(character):04X}]"
 
 
-def _formulas(comparisons: Sequence[Comparison]) -> str:
-    return ", ".join(f"${to_latex(comparison)}$" for comparison in comparisons)
+def latex_sentence(sentence: Sentence) -> str:
+    """Words and formulas as a paragraph that LaTeX can break into lines."""
+    return "".join(map(_latex_part, sentence))
+
+
+def _latex_part(part: str | Term | Comparison) -> str:
+    if isinstance(part, str):
+        return "".join(map(_latex_character, printable(part).replace("\n", " ")))
+    return f"${breakable(part)}$" if is_typeset(part) else latex_text(str(part))
 
 
 def _latex_row(result: "ClaimReport") -> tuple[str, ...]:
-    if (statement := result.statement) is None:
-        text = _latex(result.text)
+    if result.statement is None:
+        text = latex_text(result.text)
     else:
-        integers = [f"${to_latex(variable(name))}$ whole" for name in sorted(statement.integers)]
-        given = ", ".join(filter(None, (*integers, _formulas(statement.assumptions))))
-        text = _formulas(statement.goals) + (f" for {given}" if given else "")
-    verdict = result.verdict if result else rf"\textbf{{{result.verdict}}}"
-    name, source, remarks = map(_latex, (result.id, result.claim.source, _remarks(result)))
-    return name, source, text, verdict, remarks
+        text = latex_sentence(statement_sentence(result.statement, result.claim.vars))
+    verdict = result.verdict if result else rf"\textbf{{{_verdict(result)}}}"
+    name, source, remark = map(latex_text, (result.id, result.claim.source, remarks(result)))
+    return name, source, rf"\raggedright {text}", verdict, remark
+
+
+def _verdict(result: "ClaimReport") -> str:
+    return "follows" if result.verdict == "proved" else result.verdict

@@ -1,93 +1,121 @@
-"""A checked ledger as plain text."""
+"""A checked ledger: its conclusions and constants on one screen, and every step on request."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from oipac_verify.bounds.decimals import exact_text, shown_below
-from oipac_verify.formats.claims import lines
-from oipac_verify.report.render.columns import aligned
-from oipac_verify.report.render.terminal import join_lines
+from oipac_verify.formats.claims import ClaimFile, lines
+from oipac_verify.report.blocks import Block, Checklist, Code, Mark, Table
+from oipac_verify.report.kinds.claims import claim_blocks, headline, most_urgent
 
 if TYPE_CHECKING:
     from oipac_verify.ledger.outcome import Constant, LedgerResult
     from oipac_verify.verifier.proof.verdicts import ClaimReport
 
-__all__ = ["ledger_text"]
+__all__ = ["summary", "typed_statement"]
 
-_INDENT = " " * 13
-
-
-def ledger_text(ledger: "LedgerResult") -> str:
-    """The notation, the steps, the constants, the conclusions, the tally and its scope."""
-    legend = " (one that follows is proved only from assumed ones)" if ledger.assumed else ""
-    sections = {
-        "Notation (the ranges are assumed)": list(_notation(ledger)),
-        f"Steps{legend}": [line for step in ledger.steps for line in _step(step, ledger)],
-        "Constants (the best is what its step allows, with the others as they are)": _constants(
-            list(ledger.constants.values())
-        ),
-        "Conclusions": [line for step in ledger.conclusions for line in _conclusion(step)],
-    }
-    text = [ledger.title]
-    for heading, body in sections.items():
-        text += ["", heading, *body] if body else []
-    crash = ["A fault of ours stopped the search for a best value."] * ledger.crashed
-    return join_lines([*text, "", ledger.steps.tally, *crash, *ledger.scope])
+_MOST_CLAIMS = 3
+_MOST_CONSTANTS = 6
+_BEST = "The best value is what its step allows, with the other constants as they are."
 
 
-def _notation(ledger: "LedgerResult") -> Iterator[str]:
+def summary(ledger: "LedgerResult", *, verbose: bool = False) -> list[Block]:
+    """The tally, what fails or else what is concluded, the constants, and what is left open."""
+    steps, constants = list(ledger.steps), list(ledger.constants.values())
+    blocks: list[Block] = [headline(ledger.exit_code, steps, ledger.title), ledger.steps.tally]
+    if verbose:
+        blocks += _every_step(ledger)
+    failures = [step for step in steps if step.verdict not in ("proved", "assumed")]
+    used = {use.claim for step in steps for use in step.claim.links}
+    last = ledger.conclusions or [step for step in steps if step.id not in used]
+    shown = last if verbose else most_urgent(failures, _MOST_CLAIMS) or _final(ledger, last)
+    blocks += (block for step in shown for block in claim_blocks(step))
+    chosen = constants if verbose else _notable(constants, [*failures, *shown])
+    if chosen:
+        blocks += [_constants(chosen), *[_BEST] * any(constant.step for constant in chosen)]
+    if not verbose and (len(shown), len(chosen)) != (len(steps), len(constants)):
+        blocks.append("--verbose lists every step and constant, and all that is assumed.")
+    blocks += ["A fault of ours stopped the search for a best value."] * ledger.crashed
+    return [*blocks, *ledger.scope]
+
+
+def _final(ledger: "LedgerResult", last: Sequence["ClaimReport"]) -> list["ClaimReport"]:
+    """The conclusion that rests on the most, or the last few steps if nothing is assumed."""
+    if ledger.conclusions:
+        return [max(reversed(last), key=lambda step: len(step.rests_on))]
+    return list(last[-_MOST_CLAIMS - 1 :])
+
+
+def _notable(constants: list["Constant"], steps: list["ClaimReport"]) -> list["Constant"]:
+    """Those that are in trouble, changed by hand, or in the steps shown; then the loosest."""
+    words = {word for step in steps for word in re.findall(r"\w+", step.claim.show)}
+
+    def interest(constant: "Constant") -> tuple[object, ...]:
+        is_wrong = bool(constant.step) and (constant.best is None or (constant.slack or 0) < 0)
+        is_stated = any(constant.name == w or constant.name.startswith(f"{w}_") for w in words)
+        is_set = constant.is_changed and not constant.step
+        return is_wrong, is_set, is_stated, constant.is_changed, constant.slack or 0
+
+    kept = sorted(constants, key=interest, reverse=True)[:_MOST_CONSTANTS]
+    return [constant for constant in constants if constant in kept]
+
+
+def typed_statement(step: "ClaimReport", file: ClaimFile) -> str:
+    """The whole statement, with constants and definitions left as the ledger names them."""
+    if step.statement is None:
+        return step.text
+    shared = (name for name in step.statement.names if name not in step.claim.vars)
+    texts = [text for name in shared for text in lines(file.quantities[name].range)]
+    texts += lines(step.claim.assume)
+    given = " and ".join(
+        f"({text})" if re.search(r"\b(or|not)\b|[∨¬]", text) else text for text in texts
+    )
+    claim = f"if {given}, then {step.claim.show}" if given else step.claim.show
+    return step.text.removesuffix(str(step.statement)) + claim
+
+
+def _every_step(ledger: "LedgerResult") -> Iterator[Block]:
     ((file, steps),) = ledger.steps.files
+    if notation := list(_notation(file, steps)):
+        yield from ("Notation:", Code(["  " + line for line in notation]))
+    yield "Steps (one that follows is proved only from assumed ones):"
+    for step in steps:
+        claim = step.claim
+        word = "follows" if step.verdict == "proved" and step.rests_on else step.verdict
+        slack = [f"{c.name} {_slack(c)}" for c in ledger.fixed_by(step) if c.slack is not None]
+        place = f" [{claim.source}]" * bool(claim.source) + f" slack: {', '.join(slack)}" * bool(
+            slack
+        )
+        details = [typed_statement(step, file), claim.note]
+        details += [f"uses {', '.join(use.claim for use in claim.links)}"] * bool(claim.uses)
+        details += [step.reason] * (step.verdict not in ("proved", "assumed"))
+        yield Checklist([(Mark(word), step.id + place), *((Mark(""), x) for x in details if x)])
+    yield "Conclusions, written out:"
+
+
+def _notation(file: ClaimFile, steps: Sequence["ClaimReport"]) -> Iterator[str]:
     mentioned = {name for step in steps if step.statement for name in step.statement.names}
     ranged = {name: quantity for name, quantity in file.quantities.items() if name in mentioned}
-    for name, quantity in ranged.items():
-        yield f"  {name}: {'; '.join(filter(None, (quantity.note, *lines(quantity.range))))}"
+    yield from (f"{name}: {quantity.note}" for name, quantity in ranged.items() if quantity.note)
     # A definition mentions only earlier ones, so one pass backwards finds all that are in use.
-    text = " ".join(part for step in steps for part in (step.claim.show, *lines(step.claim.assume)))
-    text += "".join(f" {item}" for name in ranged for item in lines(ranged[name].range))
+    text = " ".join(typed_statement(step, file) for step in steps)
     shown = []
     for head, body in reversed(file.definitions.items()):
-        if head.partition("(")[0].strip() in re.findall(r"\w+", text):
-            shown.append(f"  {head} = {body}")
+        if head.partition("(")[0].strip() in re.findall(r"[^\W\d]\w*'*", text):
+            shown.append(f"{head} = {body}")
             text += f" {body}"
     yield from reversed(shown)
 
 
-def _step(step: "ClaimReport", ledger: "LedgerResult") -> Iterator[str]:
-    claim = step.claim
-    slack = [f"{c.name} {_slack(c)}" for c in ledger.fixed_by(step) if c.slack is not None]
-    place = f"  [{claim.source}]" if claim.source else ""
-    yield f"  {_verdict(step)}{step.id}{place}" + (f"  slack: {', '.join(slack)}" if slack else "")
-    given = " and ".join(lines(claim.assume))
-    yield _INDENT + (f"if {given}, then {claim.show}" if given else claim.show)
-    if claim.uses:
-        yield f"{_INDENT}uses {', '.join(use.claim for use in claim.links)}"
-    if claim.note:
-        yield _INDENT + claim.note
-    if step.verdict not in ("proved", "assumed"):
-        yield from (_INDENT + line for line in step.reason.split("\n"))
-
-
-def _constants(constants: Sequence["Constant"]) -> list[str]:
+def _constants(constants: Sequence["Constant"]) -> Table:
     changed = any(constant.is_changed for constant in constants)
-    rows = [["name", "stated", *["now"] * changed, "best", "slack", "step"]]
+    rows = []
     for constant in constants:
         best = exact_text(constant.best.proved) if constant.best else "UNCONFIRMED"
         limit = [best, _slack(constant), constant.step] if constant.step else ["", "", "input"]
         rows.append([constant.name, str(constant.stated), *[str(constant.value)] * changed, *limit])
-    return aligned(rows) if constants else []
-
-
-def _conclusion(step: "ClaimReport") -> Iterator[str]:
-    goals = " and ".join(map(str, step.statement.goals)) if step.statement else step.claim.show
-    given = "".join(f", if {item}" for item in lines(step.claim.assume))
-    yield f"  {_verdict(step)}{step.id}: {goals}{given}"
-    yield f"{_INDENT}only if {len(step.rests_on)} of the assumed steps hold"
-
-
-def _verdict(step: "ClaimReport") -> str:
-    word = "proved" if step else "follows" if step.verdict == "proved" else step.verdict.upper()
-    return f"{word:<11}"
+    return Table(["constant", "stated", *["now"] * changed, "best", "slack", "step"], rows)
 
 
 def _slack(constant: "Constant") -> str:

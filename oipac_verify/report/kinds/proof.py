@@ -1,26 +1,24 @@
 """The page of a proof certificate, be it one inequality or a whole ledger."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from oipac_verify.formats.claims import Claim, ClaimFile, lines
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.proof import ProofCertificate
-from oipac_verify.kernel.terms import Comparison
 from oipac_verify.report.blocks import (
     Block,
     Box,
     Checklist,
     Explorer,
     Formula,
+    Jumps,
     Mark,
     Section,
     Table,
 )
-from oipac_verify.report.figures.formulas import typeset
-from oipac_verify.report.figures.proof_graph import dependency_graph
-from oipac_verify.report.figures.proof_slack import slack
-from oipac_verify.report.findings import failure_sections, mark_of
+from oipac_verify.report.findings import failure_sections
 from oipac_verify.report.render.terminal import value_text
 from oipac_verify.report.wording import counted
 from oipac_verify.specification.claims.links import Theory
@@ -29,31 +27,30 @@ from oipac_verify.verifier.outcome import Check, Report
 __all__ = ["answer", "sections"]
 
 MAX_DRAWN_CLAIMS = 400
-"""A longer file gets no graph, and its formulas are shown as typed."""
+"""A longer file gets no graph, and its statements are shown as plain text."""
 
+_MOST_CLAIMS = 5
 _SLACK = (
-    "Slack is the gap between a step's two sides: the least one met at a few trial values, or the"
-    " best constant that a shipped ledger records. It is an estimate, and no part of the verdict."
+    "Slack is shown only where it is proved: the gap of an inequality between two numbers, or the"
+    " best value of a constant in one of the ledgers that come with this program."
+)
+_CONDITIONAL = (
+    "A conditional step is proved from claims of which some are only assumed, so it is as true as"
+    " they are. The certificate passes only if you accept them: --allow-assumed."
 )
 _FAULTS = ("refuted", "ill-posed", "unknown", "malformed")
 
 
 @dataclass(frozen=True)
 class _Step:
-    """One claim, with the verifier's word on it."""
+    """One claim with the verifier's word on it. `statement` is its conditions, then its goal."""
 
     claim: Claim
     verdict: str
     rests_on: list[str]
     notes: list[str]
-    goal: Formula | str
-    given: Formula | str
+    statement: tuple[Formula | str, ...]
     slack: str
-
-    @property
-    def scope(self) -> str:
-        variables = ", ".join(f"{sort} {name}" for name, sort in self.claim.vars.items())
-        return variables and f"for all {variables}"
 
     @property
     def mark(self) -> Mark:
@@ -61,92 +58,133 @@ class _Step:
 
 
 def answer(report: Report) -> list[Block]:
-    """What the terminal says of a verified certificate, between its failures and assumptions."""
-    holding = (check for check in report.checks if check.status in ("holds", "note"))
-    return [Checklist([(mark_of(report, c.name), f"{c.name}: {c.detail}") for c in holding])]
+    """Why the first claims fail; or else what was proved, which for a ledger is its last steps."""
+    checks = [check for check in report.checks if "verdict" in check.values]
+    words = Counter(
+        "proved from assumptions"
+        if c.values["rests_on"] and _verdict(c) == "proved"
+        else _verdict(c)
+        for c in checks
+    )
+    tally = ", ".join(f"{count} {word}" for word, count in words.most_common())
+    failing = [check for check in checks if _verdict(check) in _FAULTS]
+    failing.sort(key=lambda check: _FAULTS.index(_verdict(check)))
+    rows = [(Mark("note"), f"{c.name}: {c.values['lines'][0]}") for c in failing[:3]]
+    holding = [
+        check for check in checks if _verdict(check) == "proved" and check.status != "undecided"
+    ]
+    if len(holding) > _MOST_CLAIMS:
+        holding = [max(reversed(holding), key=lambda check: len(check.values["rests_on"]))]
+        tally += "; --verbose lists every statement"
+    for check in holding:
+        word = "follows" if check.values["rests_on"] else "proved"
+        rows.append((Mark(word), f"{check.name.partition('claim.')[2]}: {check.detail}"))
+    waiting = any(c.status == "undecided" and _verdict(c) == "assumed" for c in checks)
+    advice = ["Assumed claims are not checked; accept them with --allow-assumed."] * waiting
+    return [Checklist(rows), *filter(None, [tally]), *advice]
 
 
 def sections(document: Document, report: Report) -> list[Section]:
+    """For each file: the graph of its claims, what it assumes, and a table of every step."""
+    from oipac_verify.report.figures.proof_slack import slacks
+
     files = [file.content for file in ProofCertificate.from_document(document).files]
     checks = {check.name: check for check in report.checks}
-    found, sound = [], set()
+    found, sound, notes = [], set(), dict[str, tuple[Block, ...]]()
     for position, file in enumerate(files, 1):
         prefix, suffix = (f"file{position}.", f": {file.name}") if len(files) > 1 else ("", "")
         theory = Theory(file)
-        steps = [_step(theory, c, checks[f"{prefix}claim.{c.id}"]) for c in file.claims]
-        sound |= {f"{prefix}claim.{s.claim.id}" for s in steps if s.verdict not in _FAULTS}
+        own = {claim.id: checks[f"{prefix}claim.{claim.id}"] for claim in file.claims}
+        room = slacks(theory, [name for name, check in own.items() if _verdict(check) == "proved"])
+        steps = [_step(theory, c, own[c.id], room.get(c.id, "")) for c in file.claims]
+        sound |= {own[step.claim.id].name for step in steps if step.verdict not in _FAULTS}
         found += [Section(s.title + suffix, s.blocks) for s in _file_sections(theory, steps)]
-    return failure_sections(report, unless=sound) + found
+        notes |= {own[step.claim.id].name: (*step.statement, *step.notes) for step in steps}
+    return failure_sections(report, lambda check: notes.get(check.name, ()), unless=sound) + found
 
 
-def _step(theory: Theory, claim: Claim, check: Check) -> _Step:
-    verdict = check.values.get("verdict", "ill-posed")
-    if check.status == "malformed" and verdict != "ill-posed":
-        verdict = "malformed"
+def _verdict(check: Check) -> str:
+    verdict: str = check.values.get("verdict", "ill-posed")
+    return "malformed" if check.status == "malformed" and verdict != "ill-posed" else verdict
+
+
+def _step(theory: Theory, claim: Claim, check: Check, slack: str) -> _Step:
+    from oipac_verify.report.figures.formulas import in_words, scope_sentence, typeset
+    from oipac_verify.report.figures.proof_sides import sides_at
+
     notes = [*check.values.get("lines", [check.detail])]
+    shown: tuple[Formula | str, ...] = (check.detail if "verdict" in check.values else claim.show,)
+    if "verdict" in check.values:
+        statement = theory.statement(claim.id)
+        if len(theory.claims) <= MAX_DRAWN_CLAIMS:
+            scope = scope_sentence(statement, claim.vars)
+            shown = (*[in_words(scope)] * bool(scope), typeset(statement.goals))
+        if _verdict(check) == "refuted":
+            notes += sides_at(statement, check.witness or {})
     if check.witness:
         notes.append(f"the witness: {value_text(check.witness)}")
-    goal: Formula | str = claim.show
-    given: Formula | str = " and ".join(f"if {text}" for text in lines(claim.assume))
-    room = ""
-    if len(theory.claims) <= MAX_DRAWN_CLAIMS and "verdict" in check.values:
-        goal = typeset(_written_out(theory, claim, (claim.show,)))
-        given = given and typeset(_written_out(theory, claim, lines(claim.assume)), "if")
-        room = slack(theory, claim.id) if verdict == "proved" else ""
-    return _Step(claim, verdict, check.values.get("rests_on", []), notes, goal, given, room)
-
-
-def _written_out(theory: Theory, claim: Claim, texts: tuple[str, ...]) -> list[Comparison]:
-    """With the constants and definitions written out, as they were judged."""
-    return [item for text in texts for item in theory.comparisons(text, claim.vars)]
+    return _Step(claim, _verdict(check), check.values.get("rests_on", []), notes, shown, slack)
 
 
 def _file_sections(theory: Theory, steps: list[_Step]) -> Iterator[Section]:
     file = theory.file
     opening: list[Block] = [f"Its author calls this file “{file.title}”."] if file.title else []
-    if any(step.rests_on for step in steps):
-        opening.append(
-            "A conditional step is proved from claims of which some are only assumed, so it is as"
-            " true as they are. The certificate passes only if you accept them: --allow-assumed."
-        )
+    opening += [_CONDITIONAL] * any(step.rests_on for step in steps)
     if any(claim.uses for claim in file.claims) and len(steps) <= MAX_DRAWN_CLAIMS:
-        uses = {claim.id: theory.lemmas(claim.id) for claim in file.claims}
-        graph = dependency_graph(uses, {step.claim.id: step.mark.word for step in steps})
-        panels = {str(position): _panel(step) for position, step in enumerate(steps)}
-        faulty = (position for position, step in enumerate(steps) if step.verdict in _FAULTS)
-        linked = (position for position, step in enumerate(steps) if step.slack and step.claim.uses)
-        explorer = Explorer([graph], panels, str(next(faulty, next(linked, 0))))
-        yield Section("What rests on what", [*opening, explorer])
+        yield Section("What rests on what", [*opening, *_graph(theory, steps)])
         opening = []
     if assumed := [step for step in steps if step.claim.assumed]:
-        rows = [
-            ((s.claim.id, s.claim.source), (s.goal, s.given, s.scope, s.claim.note))
-            for s in assumed
-        ]
-        warning = f"No machine has checked {counted(len(assumed), 'claim')} marked as assumed."
+        rows = [((s.claim.id, s.claim.source), (*s.statement, s.claim.note)) for s in assumed]
+        warning = f"This check takes {counted(len(assumed), 'claim')} on trust."
         yield Section("What is assumed", [warning, Table(("Claim", "States"), rows)])
-    table = [
-        ((s.claim.id, s.mark), (s.goal, s.given, s.scope), s.slack or tuple(s.notes)) for s in steps
-    ]
-    header = ("Claim", "States", "Slack, or why it is not proved")
-    yield Section("Every step", [*opening, Table(header, table), _SLACK, *_vocabulary(file)])
+    table = [((s.claim.id, s.claim.source, s.mark), (*s.statement, *_remarks(s))) for s in steps]
+    blocks = [*opening, Table(("Claim", "States"), table), _SLACK, *_vocabulary(file)]
+    yield Section("Every step", blocks)
 
 
-def _panel(step: _Step) -> Box:
-    claim = step.claim
-    uses = ", ".join(dict.fromkeys(use.claim for use in claim.links))
-    blocks: list[Block] = [part for part in (step.goal, step.given, step.scope) if part]
-    labelled = {"Source": claim.source, "Note": claim.note, "Uses": uses, "Slack": step.slack}
-    blocks += [f"{label}: {text}" for label, text in labelled.items() if text]
-    blocks += [f"The verifier: {note}" for note in step.notes]
-    return Box(claim.id, blocks, step.mark)
+def _remarks(step: _Step) -> list[str]:
+    return [f"Slack: {step.slack}"] * bool(step.slack) + step.notes * (step.verdict in _FAULTS)
+
+
+def _graph(theory: Theory, steps: list[_Step]) -> Iterator[Block]:
+    """An index of the steps by their place in the source, and the graph with a panel for each."""
+    from oipac_verify.report.figures.proof_graph import dependency_graph
+
+    keys = {step.claim.id: str(position) for position, step in enumerate(steps)}
+    uses = {name: theory.lemmas(name) for name in keys}
+
+    def links(lead: str, names: Iterable[str]) -> Jumps:
+        return Jumps(lead, {keys[name]: name for name in names})
+
+    places: dict[str, list[str]] = {}
+    for step in steps:
+        places.setdefault(step.claim.source or "(no source)", []).append(step.claim.id)
+    if any(step.claim.source for step in steps):
+        index = Table(
+            ("Place", "Steps"), [(place, links("", ids)) for place, ids in places.items()]
+        )
+        yield Box("Find a step by its place in the source", [index], folded=True)
+    panels = {}
+    for step in steps:
+        name, claim = step.claim.id, step.claim
+        labelled = {"Source": claim.source, "Note": claim.note, "Slack": step.slack}
+        users = [other for other in keys if name in uses[other]]
+        near = (links("Uses: ", uses[name]), links("Used by: ", users))
+        blocks: list[Block] = [*step.statement, *(jumps for jumps in near if jumps.targets)]
+        blocks += [f"{label}: {text}" for label, text in labelled.items() if text]
+        blocks += [f"The verifier: {note}" for note in step.notes]
+        panels[keys[name]] = Box(name, blocks, step.mark)
+    faulty = (step for step in steps if step.verdict in _FAULTS)
+    first = next(faulty, max(reversed(steps), key=lambda step: len(step.rests_on)))
+    graph = dependency_graph(uses, {step.claim.id: step.mark.word for step in steps})
+    yield Explorer([graph], panels, keys[first.claim.id])
 
 
 def _vocabulary(file: ClaimFile) -> Iterator[Block]:
     if file.quantities:
         rows = [(name, ", ".join(lines(q.range)), q.note) for name, q in file.quantities.items()]
         table = Table(("Name", "Range", "Meaning"), rows)
-        yield Box("The quantities, whose ranges every claim assumes", [table], folded=True)
+        yield Box("The quantities", [table], folded=True)
     if names := {**file.constants, **file.definitions}:
         table = Table(("Name", "Stands for"), [(name, str(text)) for name, text in names.items()])
         yield Box("The constants and definitions", [table], folded=True)

@@ -4,19 +4,21 @@ import base64
 import hashlib
 import html
 import re
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from xml.etree import ElementTree
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from oipac_verify.report.blocks import Block, Formula, Plot
+from oipac_verify.report.blocks import BREAK, Block, Formula, Plot
 from oipac_verify.report.explanation import Explanation
 from oipac_verify.report.render.terminal import printable
 from oipac_verify.report.wording import shortened, symbol, whole
 
 __all__ = ["fragment", "page"]
+
+_WORDS = r"\\text\{([^{}]*)\}"
 
 
 def page(explanation: Explanation) -> str:
@@ -80,10 +82,24 @@ def _prose(text: str | int) -> Markup:
 
 
 def _mathml(formula: Formula) -> Markup:
+    """A browser never breaks a formula, so each piece is one of its own, and words are text."""
+    label = printable(formula.text)
+    if BREAK not in formula.latex and not re.fullmatch(_WORDS, formula.latex):
+        return _piece(formula.latex, label)
+    pieces = (
+        escape(words[1]) if (words := re.fullmatch(_WORDS, x)) else _piece(x, "")
+        for x in formula.latex.split(BREAK)
+    )
+    opening = Markup('<span class="pieces" role="math" aria-label="{}">').format(label)
+    return opening + Markup("<wbr>").join(pieces) + Markup("</span>")
+
+
+@lru_cache(maxsize=2**12)
+def _piece(latex: str, label: str) -> Markup:
     from latex2mathml.converter import convert_to_element
 
-    root = convert_to_element(formula.latex, display="block")
-    root.attrib = {"displaystyle": "true", "aria-label": printable(formula.text)}
+    root = convert_to_element(latex, display="block")
+    root.attrib = {"displaystyle": "true"} | ({"aria-label": label} if label else {})
     # The library leaves entities in the text, and its own serializer would escape nothing.
     for element in root.iter():
         element.text = element.text and html.unescape(element.text)

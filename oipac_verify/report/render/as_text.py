@@ -14,6 +14,7 @@ from oipac_verify.report.blocks import (
     Explorer,
     Formula,
     Headline,
+    Jumps,
     Link,
     Mark,
     Plot,
@@ -30,7 +31,7 @@ __all__ = ["blocks_text", "text"]
 _WIDTH = 96
 _PLOT_ROWS = 9
 _STATUS_WIDTH = 10
-_CALM = ("holds", "proved", "note", "assumed")
+_CALM = ("holds", "proved", "note", "assumed", "follows", "fails")
 
 
 def text(explanation: Explanation) -> str:
@@ -60,6 +61,8 @@ def _cell(cell: Cell) -> str:
             return f"{symbol(word)} {word}"
         case Formula(words) | Link(_, words):
             return _cell(words)
+        case Jumps(lead, targets):
+            return _cell(lead + ", ".join(targets.values()))
         case int():
             return whole(cell)
         case tuple():

@@ -14,8 +14,6 @@ __all__ = ["LEDGERS", "enclose", "own_steps", "proofs_folder", "shipped"]
 
 LEDGERS = ("paper", "improved", "direct", "gibbs", "bagging", "bagging-paper", "lecture")
 
-_BITS = 128
-
 
 def proofs_folder() -> Path:
     """Where the ledgers and the Coq files are: beside the package in a checkout, else inside it."""
@@ -36,7 +34,7 @@ def own_steps(theory: Theory) -> list[str]:
     return theory.closure(theory.claims.keys() - set(theory.file.included))
 
 
-def enclose(term: Term) -> tuple[Fraction, Fraction]:
+def enclose(term: Term, bits: int = 128) -> tuple[Fraction, Fraction]:
     """Rationals at most and at least a closed term: equal if it is rational, else very close.
 
     Raises InputError if it has no value, or one too long to write out.
@@ -50,7 +48,7 @@ def enclose(term: Term) -> tuple[Fraction, Fraction]:
 
     from oipac_verify.kernel.balls import Program, to_fraction
 
-    with working_precision(_BITS):
+    with working_precision(bits):
         (ball,) = Program([term])({})
         if not ball.is_finite():
             raise InputError(f"{term} has no value")

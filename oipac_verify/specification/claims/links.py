@@ -7,20 +7,70 @@ quantities, which is true of their actual values and not of all, is only applied
 A use adds the conclusion of an earlier claim to what is known. That is valid where the terms put
 for its variables are defined, are integers where they must be, and meet its assumptions. These
 side conditions are proved from what was known before the use, never from its own conclusion.
+
+The conclusion of a lemma with no assumed claim beneath it is a *fact*: it is defined and true
+wherever the claim's assumptions are, so neither has to be shown again. Any other conclusion joins
+the assumptions, where it may turn out to contradict them.
 """
 
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from oipac_verify.errors import InputError
 from oipac_verify.formats.claims import Claim, ClaimFile, Use, lines
-from oipac_verify.kernel.terms import Comparison, Sort, Statement, Term, apply, subterms
+from oipac_verify.kernel.terms import (
+    Binding,
+    Comparison,
+    Declared,
+    Sort,
+    Statement,
+    Term,
+    apply,
+    subterms,
+)
 from oipac_verify.specification.claims.vocabulary import Vocabulary, bounded, reading
 
-__all__ = ["MAIN", "Theory"]
+__all__ = ["MAIN", "Obligation", "Theory"]
 
 MAIN = "claim"
 """The name of a claim's last obligation. The side conditions of its n-th use are "use n"."""
+
+
+@dataclass(frozen=True)
+class Obligation:
+    """One statement to decide, and the part that it plays in a claim.
+
+    In `statement`, all that the uses bring in is an assumption. `facts` says which of these are
+    facts, by the number of the use that first brought them.
+    """
+
+    claim: Claim
+    part: str
+    statement: Statement
+    facts: Mapping[int, tuple[Comparison, ...]]
+
+    def using(self, uses: Iterable[int] | None = None) -> Statement:
+        """The statement with the facts of these uses, by default all, in place of assumptions.
+
+        Its assumptions hold at the same points as before, so it establishes the same.
+        """
+        every = {fact for facts in self.facts.values() for fact in facts}
+        kept = (fact for use in (self.facts if uses is None else uses) for fact in self.facts[use])
+        assumptions = tuple(item for item in self.statement.assumptions if item not in every)
+        return replace(self.statement, assumptions=assumptions, facts=_distinct(kept))
+
+    def judged_by(self, stored: object) -> tuple[Statement, object]:
+        """The statement that stored evidence is about, and the evidence for the kernel.
+
+        Its key "uses" lists the uses whose facts it takes. Without that, they stay assumptions.
+        """
+        if not isinstance(stored, dict) or "uses" not in stored:
+            return self.statement, stored
+        uses = stored["uses"]
+        if not isinstance(uses, list) or not all(type(u) is int and u in self.facts for u in uses):
+            raise InputError(f"the evidence for {self.claim.id} names a use that brings no fact")
+        return self.using(uses), {key: item for key, item in stored.items() if key != "uses"}
 
 
 class Theory(Vocabulary):
@@ -39,6 +89,10 @@ class Theory(Vocabulary):
         self._positions = {name: position for position, name in enumerate(self.claims)}
         self._statements: dict[str, Statement | InputError] = {}
         self._mentions: dict[str, set[str]] = {}
+        self._conditional: set[str] = set()
+        for claim in file.claims:
+            if claim.assumed or not self._conditional.isdisjoint(self.lemmas(claim.id)):
+                self._conditional.add(claim.id)
         with reading(file.name or "claims"):
             super().__init__(file, symbolic)
         self._ties = {
@@ -80,7 +134,7 @@ class Theory(Vocabulary):
         """Whether the claim mentions a quantity, itself or in a claim that it uses."""
         return bool(self._quantities_of(name))
 
-    def obligations(self, name: str) -> dict[str, Statement]:
+    def obligations(self, name: str) -> dict[str, Obligation]:
         """The statements that, with the claims it uses, establish a claim.
 
         For an assumed claim about quantities, the last one assumes its goal too. That one can
@@ -88,6 +142,7 @@ class Theory(Vocabulary):
         """
         claim, statement = self.claims[name], self.statement(name)
         known, found = statement.assumptions, {}
+        facts: dict[int, tuple[Comparison, ...]] = {}
         for index, use in enumerate(claim.links, 1):
             lemma, values = self.statement(use.claim), self._values(claim, use)
             loose = self._quantities_of(use.claim) - self._quantities_of(name)
@@ -95,11 +150,18 @@ class Theory(Vocabulary):
             required = tuple(item for item in lemma.assumptions if item not in spare)
             conditions = _side_conditions(replace(lemma, assumptions=required), values, statement)
             if needs := _distinct(item for item in conditions if item not in known):
-                found[f"use {index}"] = Statement(statement.variables, known, needs)
-            known = _distinct((*known, *(_instance(goal, values) for goal in lemma.goals)))
+                part = replace(statement, assumptions=known, goals=needs)
+                found[f"use {index}"] = Obligation(claim, f"use {index}", part, dict(facts))
+            fresh = _distinct((*known, *(_instance(g, values) for g in lemma.goals)))[len(known) :]
+            known += fresh
+            if fresh and use.claim not in self._conditional:
+                facts[index] = fresh
         if claim.assumed and self.is_about_quantities(name):
             known = _distinct(known + statement.goals)
-        return found | {MAIN: replace(statement, assumptions=known)}
+        found[MAIN] = Obligation(claim, MAIN, replace(statement, assumptions=known), facts)
+        for obligation in found.values():
+            _refuse_lookalikes(obligation.statement)
+        return found
 
     def _read(self, claim: Claim) -> Statement:
         own = tuple(self._variable(name, sort) for name, sort in claim.vars.items())
@@ -109,7 +171,6 @@ class Theory(Vocabulary):
                 assumptions += self.comparisons(text, claim.vars)
         with reading("show"):
             goals = self.comparisons(claim.show, claim.vars)
-        _refuse_ambiguity(claim, (*assumptions, *goals))
         names = {name for item in (*assumptions, *goals) for name in item.variables}
         self._mentions[claim.id] = names - claim.vars.keys()
         needed, inherited = set(self._mentions[claim.id]), set()
@@ -126,7 +187,9 @@ class Theory(Vocabulary):
             )
         ranges = (item for name in shared for item in self.ranges[name])
         variables = tuple((name, self.quantities[name].type) for name in shared) + own
-        return Statement(variables, _distinct((*ranges, *assumptions)), goals)
+        statement = Statement(variables, _distinct((*ranges, *assumptions)), goals)
+        _refuse_lookalikes(statement)
+        return statement
 
     def _variable(self, name: str, sort: str) -> tuple[str, Sort]:
         self.check_variable(name)
@@ -138,11 +201,11 @@ class Theory(Vocabulary):
         return set(self.statement(name).names) - self.claims[name].vars.keys()
 
     def _tied(self, needed: set[str], inherited: set[str]) -> list[str]:
-        """The quantities that are needed or tied to those by ranges, in the order declared.
+        """The quantities of a claim's statement, in the order declared.
 
-        A range ties in all that it mentions, and an inherited quantity comes in if its range
-        mentions one that is in. The ranges left out share no quantity with the rest, and the
-        lemma that assumed them has shown that they can be met. So it holds without them.
+        They are those `needed`, those that their ranges mention, and any quantity `inherited` from
+        a lemma whose range mentions one of them. A range that is left out shares no quantity with
+        the statement, and the lemma has shown that it can be met, so the claim holds without it.
         """
         found: set[str] = set()
         fresh = needed & self.ranges.keys()
@@ -167,12 +230,39 @@ class Theory(Vocabulary):
         return values
 
 
-def _refuse_ambiguity(claim: Claim, comparisons: Iterable[Comparison]) -> None:
-    """A printed statement must not use e or pi for both a variable and the constant."""
-    if names := claim.vars.keys() & {"e", "pi"}:
-        for term in subterms(side for item in comparisons for side in item.sides):
-            if term.op in names:
-                raise InputError(f"{term} is a variable here, but also brought in as the constant")
+def _refuse_lookalikes(statement: Statement) -> None:
+    """A reader must be able to tell a statement's names apart, in text and when typeset."""
+    items = (*statement.assumptions, *statement.goals)
+    names, constants, looks = list(statement.names), set(), dict[str, str]()
+    waiting = [side for item in items for side in item.sides]
+    while waiting:
+        terms, waiting = list(subterms(waiting)), []
+        for term in terms:
+            if isinstance(term.leaf, Binding):
+                names.append(term.leaf.index)
+                waiting.append(term.leaf.template)
+            elif isinstance(term.leaf, Declared):
+                names.append(term.leaf.name)
+            elif term.op in ("e", "pi"):
+                constants.add(term.op)
+    for name in names:
+        if (other := looks.setdefault(_look(name), name)) != name:
+            raise InputError(f"the names {other} and {name} print alike; rename one of them")
+        if _look(name) in constants:
+            raise InputError(f"{name} is a variable here, but also brought in as the constant")
+
+
+def _look(name: str) -> str:
+    """The name with its Greek letters spelled out, as these are typeset like their names.
+
+    >>> _look("ε_1"), _look("ϵ_1"), _look("varepsilon_1"), _look("Λ")
+    ('epsilon_1', 'epsilon_1', 'epsilon_1', 'Lambda')
+    """
+    spelled = ""
+    for letter in unicodedata.normalize("NFKC", name):
+        word = letter if letter.isascii() else unicodedata.name(letter).split()[-1].lower()
+        spelled += word.title() if letter.isupper() else word
+    return spelled.replace("amda", "ambda").replace("varepsilon", "epsilon")
 
 
 def _side_conditions(

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from oipac_verify.errors import InputError
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.proof import ProofCertificate, ProvedFile
-from oipac_verify.specification.claims.links import Theory
+from oipac_verify.specification.claims.links import Obligation
+from oipac_verify.specification.claims.outline import outline
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
 from oipac_verify.verifier.proof.verdicts import (
+    NOTHING_FOUND,
     ClaimReport,
     Decision,
-    Obligation,
     export_scripts,
     replay,
     settle,
@@ -53,14 +54,11 @@ def check(document: Document, options: Options) -> Findings:
 
 def _replayed(file: ProvedFile, timeout: float) -> list[ClaimReport]:
     def decide(obligations: Sequence[Obligation]) -> list[Decision]:
-        absent = {"verdict": "unknown"}
-        evidence = [file.evidence.get(o.claim.id, {}).get(o.part, absent) for o in obligations]
-        return replay(
-            [(o.statement, e) for o, e in zip(obligations, evidence, strict=True)], timeout
-        )
+        stored = (file.evidence.get(o.claim.id, {}).get(o.part, NOTHING_FOUND) for o in obligations)
+        return replay(list(map(Obligation.judged_by, obligations, stored)), timeout)
 
-    theory = Theory(file.content)
-    results = settle(theory, theory.claims, decide)
+    names = [claim.id for claim in file.content.claims]
+    results = settle(file.content, outline(file.content, names, f"{__package__}.replay"), decide)
     for result in results:
         strays = file.evidence.get(result.id, {}).keys() - result.decisions.keys()
         if strays and result.decisions:

@@ -3,12 +3,13 @@
 from oipac_verify.kernel.check import check
 from oipac_verify.kernel.terms import Statement
 from oipac_verify.runtime.deadline import Deadline
+from oipac_verify.specification.claims.outline import read_through
 from oipac_verify.verifier.proof.verdicts import Decision
 
-__all__ = ["judge"]
+__all__ = ["judge", "read_through"]
 
 
 def judge(statement: Statement, evidence: object, seconds: float) -> Decision:
     """The kernel's judgement of the evidence."""
     deadline = Deadline(seconds)
-    return Decision(check(statement, evidence, seconds), seconds=deadline.spent)
+    return Decision(check(statement, evidence, seconds), evidence, deadline.spent)

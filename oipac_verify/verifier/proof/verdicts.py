@@ -1,23 +1,23 @@
 """From the kernel's judgements on obligations to the verdicts on a file's claims."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
-from oipac_verify.errors import InputError
-from oipac_verify.formats.claims import Claim, ClaimVerdict
+from oipac_verify.formats.claims import Claim, ClaimFile, ClaimVerdict
 from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.kernel.terms import Statement
+from oipac_verify.runtime.display import Displayed, report_module
 from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.pool import Failure, run_limited
-from oipac_verify.specification.claims.links import MAIN, Theory
+from oipac_verify.specification.claims.links import MAIN, Obligation
+from oipac_verify.specification.claims.outline import Outline
 
 __all__ = [
+    "NOTHING_FOUND",
     "ClaimReport",
     "Decision",
-    "Obligation",
     "decide_in_workers",
     "explain",
     "export_scripts",
@@ -28,39 +28,43 @@ __all__ = [
 
 # A worker that stops by itself at its deadline need not be replaced.
 _GRACE_SECONDS = 0.25
+# Assumed claims are compared for this long whatever the caller's limit, so that a short limit
+# cannot hide a contradiction. Many claims at once are compared by linear arithmetic alone.
+_CLASH_SECONDS = 2.0
+_MOST_NONLINEAR = 8
+_MOST_SUSPECTS = 50
 
-
-class Obligation(NamedTuple):
-    """One statement to decide, and the part that it plays in a claim."""
-
-    claim: Claim
-    part: str
-    statement: Statement
+NOTHING_FOUND = {"verdict": "unknown"}
+"""The evidence of a search that found nothing, and of an obligation that a certificate omits."""
 
 
 @dataclass(frozen=True)
 class Decision:
-    """The kernel's judgement on one obligation, and the evidence that it judged.
+    """The kernel's judgement on one obligation, with the `statement` and `evidence` it judged.
 
-    If the work `crashed`, by a fault of ours, the judgement is unknown and names the fault.
+    There is no evidence if the work was stopped. If it `crashed`, by a fault of ours, the
+    judgement is unknown and names the fault.
     """
 
     judgement: Judgement
     evidence: Any = None
     seconds: float = 0.0
     crashed: bool = False
+    statement: Statement | None = None
 
 
 Decide: TypeAlias = Callable[[Sequence[Obligation]], Sequence[Decision]]
 
 
 @dataclass(frozen=True, repr=False)
-class ClaimReport:
+class ClaimReport(Displayed):
     """The verdict on one claim. It is true only if that is "proved", resting on nothing.
 
     `witness` gives exact values at which the claim is false, or undefined if it is ill-posed.
     `rests_on` lists the assumed claims beneath it. `statement` is None if it cannot be read.
     """
+
+    view: ClassVar[str] = "claim"
 
     claim: Claim
     file: str
@@ -98,7 +102,11 @@ class ClaimReport:
         return [item.judgement.reason for item in self.decisions.values() if item.crashed]
 
     def steps(self) -> list[str]:
-        """The numbered steps that the kernel checked, under a heading for each use."""
+        """The proof for a reader: its idea, then numbered steps, with routine ones left out."""
+        return list(report_module("proofs.writing").proof_lines(self))
+
+    def checked_steps(self) -> list[str]:
+        """Every step that the kernel checked, numbered, under a heading for each use."""
         found: list[str] = []
         for part, decision in self.decisions.items():
             if self.claim.uses and decision.judgement.steps:
@@ -127,46 +135,75 @@ class ClaimReport:
         return f"<{self.id}: {self.verdict}>"
 
 
-def settle(theory: Theory, names: Iterable[str], decide: Decide) -> list[ClaimReport]:
-    """The verdicts on these claims and on all beneath them, in the file's order.
+def settle(file: ClaimFile, outlines: Sequence[Outline], decide: Decide) -> list[ClaimReport]:
+    """The verdicts on the claims of an outline, in its order.
 
     `decide` gets every obligation at once, so that it can work on them in parallel.
     """
-    chosen, faults, obligations = theory.closure(names), {}, []
-    for name in chosen:
-        try:
-            parts = theory.obligations(name).items()
-            obligations += [Obligation(theory.claims[name], *part) for part in parts]
-        except InputError as error:
-            faults[name] = str(error)
-    decisions: dict[str, dict[str, Decision]] = {name: {} for name in chosen}
+    obligations = [item for outline in outlines for item in outline.obligations.values()]
+    decisions: dict[str, dict[str, Decision]] = {outline.claim.id: {} for outline in outlines}
     for obligation, decision in zip(obligations, decide(obligations), strict=True):
         decisions[obligation.claim.id][obligation.part] = decision
+    clashing = _clashing(outlines)
     results: dict[str, ClaimReport] = {}
-    for name in chosen:
-        lemmas = [results[lemma] for lemma in theory.lemmas(name)]
+    for outline in outlines:
+        name, lemmas = outline.claim.id, [results[lemma] for lemma in outline.lemmas]
         result = ClaimReport(
-            theory.claims[name],
-            theory.file.name,
+            outline.claim,
+            file.name,
             "ill-posed",
-            faults.get(name, ""),
+            outline.fault,
+            outline.statement,
             rests_on=_assumed_beneath(lemmas),
             decisions=decisions[name],
         )
-        with suppress(InputError):
-            result = replace(result, statement=theory.statement(name))
-        results[name] = result if name in faults else _conclude(result, lemmas, theory)
+        if not outline.fault:
+            result = _conclude(result, lemmas, bool(outline.quantities))
+        if result.verdict != "refuted" and any(x in clashing for x in (name, *result.rests_on)):
+            reason = (
+                f"what is assumed in {', '.join(clashing)} contradicts itself: "
+                "no values of the quantities make it true for all values of the variables"
+            )
+            result = replace(result, verdict="ill-posed", reason=reason, witness=None)
+        results[name] = result
     return list(results.values())
+
+
+def _clashing(outlines: Sequence[Outline]) -> list[str]:
+    """Assumed claims that z3 finds cannot hold together, if there are any; none is spare.
+
+    No evidence is asked for, so leaving it out of a certificate hides nothing.
+    """
+    suspects = [outline for outline in outlines if outline.consequences]
+    if not suspects or not _is_contradictory(suspects):
+        return []
+    for outline in suspects[:_MOST_SUSPECTS]:
+        others = [other for other in suspects if other is not outline]
+        if others and _is_contradictory(others):
+            suspects = others
+    return [outline.claim.id for outline in suspects]
+
+
+def _is_contradictory(suspects: Sequence[Outline]) -> bool:
+    sorts = {key: sort for outline in suspects for key, sort in outline.quantities}
+    said = tuple(dict.fromkeys(item for outline in suspects for item in outline.consequences))
+    statement = Statement(tuple(sorts.items()), said, ())
+    proofs = [{"rule": "algebra", "linear": True}]
+    if len(suspects) <= _MOST_NONLINEAR:
+        proofs.append({"rule": "algebra", "integers": True})
+    calls = [(statement, {"verdict": "contradictory", "proof": proof}) for proof in proofs]
+    return any(d.judgement.verdict == "ill-posed" for d in replay(calls, _CLASH_SECONDS))
 
 
 def decide_in_workers(
     function: str, calls: Sequence[tuple[Any, ...]], timeout: float, description: str
 ) -> list[Decision]:
-    """Run a function that returns a `Decision`; a call that has to be stopped is unknown."""
+    """Run a function from a statement and more to a `Decision`; a stopped call is unknown."""
     answers = run_limited(
         function, calls, seconds=timeout + _GRACE_SECONDS, description=description
     )
-    return [_stopped(a, timeout) if isinstance(a, Failure) else a for a in answers]
+    decisions = (_stopped(a, timeout) if isinstance(a, Failure) else a for a in answers)
+    return [replace(d, statement=call[0]) for d, call in zip(decisions, calls, strict=True)]
 
 
 def _stopped(failure: Failure, seconds: float) -> Decision:
@@ -203,12 +240,14 @@ def _assumed_beneath(lemmas: Iterable[ClaimReport]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def _conclude(result: ClaimReport, lemmas: Iterable[ClaimReport], theory: Theory) -> ClaimReport:
+def _conclude(
+    result: ClaimReport, lemmas: Iterable[ClaimReport], is_about_quantities: bool
+) -> ClaimReport:
     claim, main = result.claim, result.decisions[MAIN].judgement
     # Values that meet the claim's assumptions and break its goal stand whatever the lemmas' fate.
     if main.verdict == "refuted":
         reason = main.reason
-        if theory.is_about_quantities(claim.id):
+        if is_about_quantities:
             reason = f"it does not follow from the ranges and the claims it uses: {reason}"
         elif claim.assumed and claim.vars:
             reason += "; for a fact about particular numbers, declare them as [quantities]"
@@ -222,11 +261,17 @@ def _conclude(result: ClaimReport, lemmas: Iterable[ClaimReport], theory: Theory
         if part != MAIN and side.verdict != "proved":
             verdict: ClaimVerdict = "ill-posed" if side.verdict == "ill-posed" else "unknown"
             return replace(result, verdict=verdict, reason=explain(claim, part, side))
-    if claim.assumed and main.verdict != "ill-posed" and not result.crashes:
+    # Work that was cut short might have refuted an assumed claim, so that claim stays unknown.
+    is_unopposed = main.verdict == "proved" or result.decisions[MAIN].evidence == NOTHING_FOUND
+    if claim.assumed and is_unopposed:
         return replace(result, verdict="assumed", reason="it is marked as assumed")
     reason = main.reason
     if claim.uses and main.verdict == "ill-posed":
         reason = f"with the conclusions of the claims it uses, {reason}"
+    elif claim.assumed and main.verdict == "unknown":
+        reason = (
+            f"it is marked as assumed, but the check for a counterexample did not end: {reason}"
+        )
     return replace(result, verdict=main.verdict, reason=reason, witness=witness_text(main))
 
 

@@ -119,6 +119,14 @@ for (const explorer of all(document, ".explorer")) {
       next.focus();
     });
   }
+  for (const link of all(explorer.closest("section"), "[data-jump]")) {
+    link.addEventListener("click", (event) => {
+      event.preventDefault();
+      choose(explorer, link.dataset.jump);
+      explorer.querySelector('figure:not([hidden]) .node[aria-pressed="true"]').focus();
+      explorer.querySelector(".panels").scrollIntoView({ block: "nearest" });
+    });
+  }
   choose(explorer, explorer.dataset.chosen);
   for (const box of all(explorer, ".answer")) edit(explorer, box);
   // A drawing larger than the screen starts with the chosen node in view.

@@ -1,0 +1,117 @@
+"""The shortest of a few forms of a term, which is equal to it wherever the term is defined."""
+
+from fractions import Fraction
+from functools import lru_cache, reduce
+from typing import Any
+
+import sympy
+
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number
+
+__all__ = ["simpler", "simpler_comparison"]
+
+_LARGEST_TERM = 400
+_HIGHEST_POWER = 8
+_MOST_MONOMIALS = 300
+_VALUES = {("log", ONE): ZERO, ("log", apply("e")): ONE, ("exp", ZERO): ONE}
+_VALUES |= {("sqrt", ZERO): ZERO, ("sqrt", ONE): ONE, ("cos", ZERO): ONE, ("cosh", ZERO): ONE}
+_VALUES |= {(name, ZERO): ZERO for name in ("sin", "tan", "sinh", "tanh", "atan", "erf")}
+
+
+@lru_cache(maxsize=2**10)
+def simpler(term: Term) -> Term:
+    """The term with its arithmetic done: factored, or collected by its functions, if that is short.
+
+    >>> from oipac_verify.kernel.syntax import parse_term
+    >>> simpler(parse_term("8*log(1 + 0)*0 + 1/(1 + u) - 1 + u"))
+    <u^2/(u + 1)>
+    """
+    if not term.args or term.size > _LARGEST_TERM:
+        return term
+    atoms: dict[Term, Any] = {}
+    value = _to_sympy(term, atoms)
+    if value.has(sympy.nan, sympy.zoo):
+        return term
+    forms = [value]
+    if _monomials(term) <= _MOST_MONOMIALS**2:
+        top, bottom = sympy.fraction(sympy.cancel(value))
+        if sympy.count_ops(top) <= _MOST_MONOMIALS:
+            functions = [symbol for atom, symbol in atoms.items() if atom.args]
+            parts = sympy.collect(top, functions, evaluate=False).items()
+            forms.append(sympy.Add(*(key * sympy.factor(part / bottom) for key, part in parts)))
+            forms.append(sympy.factor(top / bottom))
+    terms = {symbol: atom for atom, symbol in atoms.items()}
+    return min([term, *(_from_sympy(form, terms) for form in forms)], key=lambda t: len(str(t)))
+
+
+def simpler_comparison(item: Comparison) -> Comparison:
+    """The comparison with each side made simpler."""
+    if item.connective:
+        return item
+    return Comparison(simpler(item.left), item.relation, simpler(item.right))
+
+
+def _power(term: Term) -> int | None:
+    """The exponent of a small whole power."""
+    exponent = term.args[1].rational if term.op == "^" else None
+    is_small = (
+        exponent is not None and exponent.denominator == 1 and abs(exponent) <= _HIGHEST_POWER
+    )
+    return int(exponent or 0) if is_small else None
+
+
+def _monomials(term: Term) -> int:
+    """A rough bound on the length of the term once multiplied out, cut off where it is huge."""
+    if (power := _power(term)) is not None:
+        count = _monomials(term.args[0]) ** abs(power)
+    elif term.op in ("+", "-", "neg"):
+        count = sum(map(_monomials, term.args))
+    else:
+        count = _monomials(term.args[0]) * _monomials(term.args[1]) if term.op in ("*", "/") else 1
+    return min(int(count), 10**9)
+
+
+def _to_sympy(term: Term, atoms: dict[Term, Any]) -> Any:
+    """The term as a quotient of polynomials, with a symbol for each variable and function."""
+    if term.rational is not None:
+        return sympy.Rational(term.rational.numerator, term.rational.denominator)
+    if (power := _power(term)) is not None:
+        return _to_sympy(term.args[0], atoms) ** power
+    if term.op in ("+", "-", "*", "/", "neg"):
+        a, b = _to_sympy(term.args[0], atoms), _to_sympy(term.args[-1], atoms)
+        return {"+": a + b, "-": a - b, "*": a * b, "/": a / b, "neg": -a}[term.op]
+    if term.args and term.leaf is None:
+        term = term.with_args(map(simpler, term.args))
+        term = _VALUES.get((term.op, term.args[0]), term)
+        if term.rational is not None:
+            return _to_sympy(term, atoms)
+    # sympy sorts symbols by name, so this puts variables before functions in a product.
+    return atoms.setdefault(term, sympy.Symbol(f"{int(bool(term.args))}{term}"))
+
+
+def _from_sympy(value: Any, terms: dict[Any, Term]) -> Term:
+    if value.is_Rational:
+        return number(Fraction(int(value.p), int(value.q)))
+    if value.is_Symbol:
+        return terms[value]
+    if value.is_Add:
+        first, *rest = sorted(value.as_ordered_terms(), key=_is_negative)
+        total = _from_sympy(first, terms)
+        for part in rest:
+            size = _from_sympy(-part if _is_negative(part) else part, terms)
+            total = total - size if _is_negative(part) else total + size
+        return total
+    coefficient, factors = value.as_coeff_mul()
+    top, bottom = [number(abs(int(coefficient.p)))], [number(int(coefficient.q))]
+    for base, exponent in (factor.as_base_exp() for factor in factors):
+        factor = _from_sympy(base, terms)
+        power = factor if abs(exponent) == 1 else factor ** abs(int(exponent))
+        (top if exponent > 0 else bottom).append(power)
+    top, bottom = ([item for item in side if item is not ONE] or [ONE] for side in (top, bottom))
+    top[0] = -top[0] if coefficient < 0 else top[0]
+    above, below = (reduce(Term.__mul__, side) for side in (top, bottom))
+    return above if below is ONE else above / below
+
+
+def _is_negative(value: Any) -> bool:
+    return bool(value.as_coeff_Mul()[0] < 0)
