@@ -14,7 +14,7 @@ from tests.cube import definitions as literal
 
 __all__ = ["honest", "judge", "mutate"]
 
-_K = {"thresholds": 4, "intervals": 50, "stumps": 50}
+_K = {"thresholds": 4, "intervals": 50, "stumps": 75}
 
 
 def _made(table: dict[str, list[int]], name: str, seed: int, bags: int) -> dict[str, Any]:

@@ -138,7 +138,7 @@ def certify(
     check_destination(output, data, trace)
     if data is not None and hypotheses is not None and points is None and trace is None:
         hypotheses = resolve(hypotheses)
-        data = read_rows(data, hypotheses, selection)
+        data = read_rows(data, hypotheses.name, selection)
         if len(data.points) > MAX_POINTS and data.labels is not None:
             from oipac_verify.learner.long_table import certify_labeling
 

@@ -76,7 +76,7 @@ def certify_labeling(
         )
     seed = check_seed(0 if seed is None else seed)
     bags = check_bags(DEFAULT_BAGS if bags is None else bags, n)
-    halves = Halves(hypotheses, sample.points, np.asarray(sample.labels), seed, exact_erms)
+    halves = Halves(hypotheses, sample, seed, exact_erms)
     tasks, parts = halves.tasks(bags), []
     found = run_tasks(
         lambda pairs: halves.voters(halves.bags(pairs)),

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.classes import (
-    HypothesisClass,
     generic_points,
     reads_predictions,
     resolve,
@@ -21,8 +20,9 @@ from oipac_verify.formats.cube import MAX_POINTS, Source, check_points
 from oipac_verify.formats.patterns import to_matrix, to_strings
 from oipac_verify.formats.tables import Sample, Selection
 from oipac_verify.formats.tables.features import find_identifiers
+from oipac_verify.formats.tables.forks import fork_safe
 from oipac_verify.formats.tables.reading import label_column, read_columns
-from oipac_verify.formats.tables.selection import members, select_features
+from oipac_verify.formats.tables.selection import chosen_rows, members, select_features
 from oipac_verify.formats.tables.sources import open_table
 from oipac_verify.formats.trace_file import read_patterns
 from oipac_verify.runtime.files import PathLike
@@ -44,20 +44,20 @@ class Problem:
         return len(self.trace[0])
 
 
-def read_rows(data: Any, hypotheses: HypothesisClass, selection: Selection) -> Sample:
-    """The chosen part of a table. A whole one that is too long for a cube is read as runs read it.
+@fork_safe
+def read_rows(data: Any, name: str, selection: Selection) -> Sample:
+    """The chosen part of a table, for the class of this name.
 
-    Then a reordered copy has the same record, and columns that name the rows are left out.
+    Labeled rows that are too many for a cube are read as a run reads them: their order does not
+    matter, columns that only name them are left out, and stumps take categories and gaps.
     """
     table = open_table(data, selection)
     label = label_column(data, table, selection)
-    is_long = selection.rows is None and table.height > MAX_POINTS
+    is_long = label is not None and len(chosen_rows(table, selection.rows)[1]) > MAX_POINTS
     identifiers = find_identifiers(table, label) if is_long else None
     features = select_features(table, selection, {label: "the label"}, identifiers or frozenset())
-    predictions = reads_predictions(hypotheses)
-    return read_columns(
-        table, label, features, selection, identifiers, predictions=predictions, mixed=False
-    )
+    cells = {"predictions": reads_predictions(name), "mixed": is_long and name == "stumps"}
+    return read_columns(table, label, features, selection, identifiers, **cells)
 
 
 def pose(
@@ -90,7 +90,7 @@ def pose(
         x, labels = generic_points(hypotheses, points), None
         source = Source(hypotheses.name, points=x)
     else:
-        sample = data if isinstance(data, Sample) else read_rows(data, hypotheses, selection)
+        sample = data if isinstance(data, Sample) else read_rows(data, hypotheses.name, selection)
         check_points(len(sample.points), f"; choose up to {MAX_POINTS} rows, as in --rows 1-12")
         x, labels = sample.points, sample.labels
         source = Source(hypotheses.name, table=sample.record)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from oipac_verify.classes import HypothesisClass, is_builtin
 from oipac_verify.formats.forest import Forest
-from oipac_verify.formats.run import Labels, Points
+from oipac_verify.formats.tables import Sample
 from oipac_verify.specification.arrangement import arrange
 from oipac_verify.specification.bagging import Training, Voters, own_erms, own_votes
 from oipac_verify.specification.voters import Columns, says_plus
@@ -29,10 +29,11 @@ class Halves:
     """A labeled table in its arranged order, with one side's algorithm for the exact minimizers."""
 
     def __init__(
-        self, hypotheses: HypothesisClass, points: Points, labels: Labels, seed: int, erm: Minimizer
+        self, hypotheses: HypothesisClass, sample: Sample, seed: int, erm: Minimizer
     ) -> None:
         self.hypotheses, self.erm = hypotheses, erm
-        self.arrangement = order = arrange(points, labels, None, seed)
+        points, labels = sample.points, np.asarray(sample.labels)
+        self.arrangement = order = arrange(points, labels, sample.levels, seed)
         self.points, self.positive = points[order.rows], labels[order.rows] > 0
         self.training = Training.of(
             hypotheses, self.points, labels[order.rows], order.key, order.views, order.sign

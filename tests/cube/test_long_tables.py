@@ -10,6 +10,7 @@ import z3
 
 from oipac_verify import InputError, certify, explain, verify
 from oipac_verify.classes import resolve, trace_of
+from oipac_verify.formats.tables import read_sample
 from oipac_verify.learner.pac.erm import exact_erms
 from oipac_verify.specification.halves import Halves
 from tests.cube.documents import failures, plain
@@ -61,7 +62,7 @@ def test_the_weights_are_the_out_of_bag_errors_of_true_minimizers(name, features
     x = np.where(x >= 6, 1, -1) if name == "finite" else x
     result = certify((x, y), hypotheses=name, bags=8)
     assert result and verify(result, data=(x, y), hypotheses=name, bags=8)
-    halves = Halves(resolve(name), x, y.astype(np.int8), 0, exact_erms)
+    halves = Halves(resolve(name), read_sample((x, y), predictions=name == "finite"), 0, exact_erms)
     bags = halves.bags(range(4))
     errs = halves.says_plus(result.certificate.voters or halves.voters(bags)) != halves.positive
     possible = trace_of(name, halves.points) != halves.positive
@@ -73,7 +74,7 @@ def test_the_weights_are_the_out_of_bag_errors_of_true_minimizers(name, features
 
 
 def test_flipping_a_label_with_the_bags_fixed_gives_the_opposite_weight(document):
-    halves = Halves(resolve("thresholds"), DATA[0], DATA[1].astype(np.int8), 0, exact_erms)
+    halves = Halves(resolve("thresholds"), read_sample(DATA), 0, exact_erms)
     bags = halves.bags(range(64))
     for p in [0, *np.flatnonzero(np.array(document["weights"]) % 64)[:3]]:
         halves.training.labels[p] *= -1
@@ -105,6 +106,15 @@ def test_no_order_of_rows_or_columns_redraws_the_bags():
     for data in ((x[order], y[order]), (x[:, ::-1], y), (3 * x, -y)):
         other = certify(data, hypotheses="stumps")
         assert np.array_equal(other.certificate.weights, first.certificate.weights)
+
+
+def test_stumps_take_categories_and_gaps():
+    x, y = noisy(60, values=6)
+    colours = ["red" if sign > 0 else "blue" if i % 2 else "green" for i, sign in enumerate(y)]
+    table = {"x": [None, *x[1:, 0].tolist()], "colour": colours, "y": y.tolist()}
+    result = certify(table, hypotheses="stumps", label="y")
+    report = verify(result, data={name: cells[::-1] for name, cells in table.items()})
+    assert report and result.certificate.best_errors == 0 and report.facts["d"] == 5
 
 
 def test_a_symmetric_table_is_noted():

@@ -46,13 +46,15 @@ def check(document: Document, options: Options) -> Findings:
     if hypotheses.name != local.hypotheses:
         names = {"certificate": local.hypotheses, "auditor": hypotheses.name}
         return Findings((decided("class", False, f"the class is {hypotheses.name}", names),), facts)
-    features = len(local.table.features)
+    # Stumps take categories and gaps, with which a feature has up to twice as many cuts.
+    mixed, finite = hypotheses.name == "stumps", reads_predictions(hypotheses)
+    features = len(local.table.features) * (2 if mixed else 1)
     d, k = max(1, vc_bound(hypotheses, features) or 0), width_of(hypotheses, features)
     if k is None or not has_erm(hypotheses):
         raise InputError(f"the class {hypotheses.name} needs an exact ERM and a VC bound")
     if (local.voters is None) == is_builtin(hypotheses):
         raise InputError("the voters are stored for a built-in class, and only for one")
-    sample, checks = check_table(local.table, options, predictions=reads_predictions(hypotheses))
+    sample, checks = check_table(local.table, options, predictions=finite, mixed=mixed)
     checks.append(_check_choice("seed", local.seed, 0, options.seed))
     checks.append(_check_choice("bags", local.bags, DEFAULT_BAGS, options.bags))
     if options.data is None:
@@ -91,7 +93,7 @@ def _recompute(
     yield decided("rows", n == local.n, "each row has a weight", {"rows": n, "weights": local.n})
     if n != local.n:
         return
-    halves = Halves(hypotheses, sample.points, np.asarray(sample.labels), local.seed, exact_erms)
+    halves = Halves(hypotheses, sample, local.seed, exact_erms)
     if halves.arrangement.ties != 1:
         detail = (
             "the table is nearly symmetric, so renaming its columns or labels can redraw the bags"
