@@ -4,6 +4,7 @@ python -m campaigns.readers --count 20000 --seed 0
 """
 
 import argparse
+import gzip
 import io
 import sys
 import tempfile
@@ -14,6 +15,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from random import Random
+
+import polars as pl
 
 from oipac_verify import InputError, certify
 from oipac_verify.formats.claims import read_claims
@@ -96,6 +99,18 @@ def _table(folder: Path, rng: Random) -> None:
         read_sample(path, selection, **flags)
 
 
+def _packed_table(folder: Path, rng: Random) -> None:
+    suffix = rng.choice((".csv.gz", ".parquet", ".xlsx"))
+    if not (original := folder / f"original{suffix}").exists():
+        frame = pl.read_csv(_TABLES[0])
+        frame.write_excel(folder / "original.xlsx")
+        frame.write_parquet(folder / "original.parquet")
+        (folder / "original.csv.gz").write_bytes(gzip.compress(_TABLES[0], mtime=0))
+    damage = _with_damaged_member if suffix == ".xlsx" else _damaged
+    (path := folder / f"table{suffix}").write_bytes(damage(original.read_bytes(), rng))
+    read_sample(path, Selection(label="last"), mixed=True)
+
+
 def _trace(folder: Path, rng: Random) -> None:
     (path := folder / "trace.txt").write_bytes(_damaged(rng.choice(_TRACES), rng))
     read_patterns(path)
@@ -129,6 +144,7 @@ READERS: dict[str, Callable[[Path, Random], None]] = {
     "json": lambda folder, rng: _certificate(folder / "a.json", folder / "b.json", rng),
     "npz": lambda folder, rng: _certificate(folder / "a.npz", folder / "b.npz", rng),
     "table": _table,
+    "packed-table": _packed_table,
     "trace": _trace,
     "formula": _formula,
     "claims": _claims,

@@ -53,6 +53,11 @@ def test_the_sorted_digest_is_fixed():
     assert read(CELLS).digest == "5188c1b00e31e90249665147a88afe8db4ca7eac87a1c6eb93cc1122c773940b"
 
 
+def test_forms_of_one_letter_are_one_category():
+    sample = read({"x": ["caf\u00e9 noir", "cafe\u0301\u00a0noir", "tea"], "y": [0, 1, 0]})
+    assert sample.points.ravel().tolist() == [0, 0, 1]
+
+
 def test_new_rows_keep_the_fitted_levels():
     sample = read(CELLS)
     new = {"job": ["pilot", "clerk", "NA", 7], "age": ["?", 1, 2, 3]}

@@ -49,7 +49,9 @@ def read_file(
     _check_unpacked(file, len(content))
     content = _plain_text(file, content)
     layout = find_layout(file, content, header, words)
-    return _Rows(file, content, layout).columns(), layout.separator
+    rows = _Rows(file, content, layout)
+    del content  # The rows have their own copy, and a file may take gigabytes.
+    return rows.columns(), layout.separator
 
 
 def _check_unpacked(file: TableFile, size: int) -> None:
@@ -82,6 +84,7 @@ def _sheet_as_text(file: TableFile, content: bytes) -> bytes:
         zipfile.BadZipFile,
         NotImplementedError,
         ValueError,
+        IndexError,
         *_DAMAGED,
     ) as error:
         raise InputError(f"cannot read the workbook {file}: {error}".partition("\n")[0]) from error

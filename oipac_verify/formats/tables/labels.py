@@ -1,6 +1,7 @@
 """Cells that hold label values, in a label column or in columns of predictions."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
@@ -34,7 +35,7 @@ def label_key(value: object) -> str:
     >>> [label_key(value) for value in (" Yes", "+1", "1,0", True, -0.0, "'10'")]
     ['yes', '1', '1', '1', '0', '10']
     """
-    text = str(value).strip().casefold().replace("−", "-")
+    text = unicodedata.normalize("NFKC", str(value)).strip().casefold().replace("−", "-")
     if len(text) > 2 and text[0] == text[-1] == "'":
         text = text[1:-1]
     # "1,000" could be a thousand, so only a comma that cannot group digits is a decimal mark.
@@ -107,6 +108,15 @@ class LabelCells:
     def spellings(self) -> set[str]:
         """Every cell that occurs."""
         return {cell for spellings, _ in self.cells.values() for cell in spellings}
+
+    def values(self, positive: Sequence[Any]) -> list[str]:
+        """The label values. If all are `positive`, a lone mark such as NA is the other class."""
+        values = values_among(self.spellings, positive)
+        marks = set(map(label_key, self.spellings)) - set(map(label_key, values))
+        all_named = positive and set(map(label_key, values)) <= set(map(label_key, positive))
+        if all_named and len(marks) == 1 and not marks & {"", "nan", "<na>"}:
+            return values_among(self.spellings, [*positive, *marks])
+        return values
 
     def check_two(self, values: Sequence[str]) -> None:
         """Name the first cell that holds a third value."""

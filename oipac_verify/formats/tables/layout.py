@@ -60,7 +60,7 @@ def find_layout(file: TableFile, content: bytes, header: bool | None, words: Set
     start = 0
     for _ in range(min(file.skip or 0, len(content))):
         start = content.find(b"\n", start) + 1 or len(content)
-    declared = re.compile(rb'\s*"?sep=([^\n]{1,4}?)"?[,;\t ]*\n', re.I).match(content, start)
+    declared = re.compile(rb'\s*"?sep=(.[\x80-\xbf]*)"?[,;\t ]*\n', re.I).match(content, start)
     start = declared.end() if declared else start
     separator = file.separator
     if separator is None:

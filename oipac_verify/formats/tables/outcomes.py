@@ -34,7 +34,8 @@ class Outcomes:
     """The chosen rows, in the table's order.
 
     `labels` and `predictions` hold places in `record.classes`; `predictions` has a contiguous
-    column for each of `record.features`. `groups` holds places in `record.groups`.
+    column for each feature, in the order of the certificate's record.
+    `groups` holds places in `record.groups`.
     """
 
     labels: NDArray[Any]
@@ -135,7 +136,7 @@ def _classes(targets: LabelCells, guesses: LabelCells, named: Sequence[Any]) -> 
     Beside two labels a third value is more likely another spelling, such as −1 for 0. And a column
     of mostly other values is no column of predictions. Neither adds a class, so both are refused.
     """
-    classes = values_among(targets.spellings, named)
+    classes = targets.values(named)
     if len(classes) == 2:
         return classes
     keys, predicted = set(map(label_key, classes)), set(classes)
@@ -144,7 +145,7 @@ def _classes(targets: LabelCells, guesses: LabelCells, named: Sequence[Any]) -> 
         new = np.array([not known[cell] for cell in spellings])
         if new.any() and 2 * new[codes].sum() <= len(codes):
             predicted.update(cell for cell in spellings if not known[cell])
-    return values_among(predicted, named)
+    return values_among(predicted, classes)
 
 
 def _groups(cells: LabelCells, rows: NDArray[np.int64]) -> tuple[NDArray[Any], list[str]]:

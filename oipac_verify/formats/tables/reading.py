@@ -169,7 +169,7 @@ def _two_classes(
     if not targets.cells:
         return (), ()
     positive = None if selection.positive is None else members(selection.positive)
-    values = values_among(targets.spellings, positive or ())
+    values = targets.values(positive or ())
     if positive is None:
         targets.check_two(values)
     if len(values) == 1:
