@@ -56,6 +56,8 @@ def check_table(
     """
 
     def read(table: Table, columns: _Columns) -> Sample:
+        if record.classes:
+            raise NotInTableError("it records outcomes, where features are expected")
         signed = record.positive and (columns.label is not None or predictions)
         return read_columns(
             table,

@@ -7,7 +7,7 @@ import pytest
 from oipac_verify.errors import InputError
 from oipac_verify.formats.tables import Selection, read_outcomes
 from oipac_verify.verifier.options import Options
-from oipac_verify.verifier.table import check_outcomes
+from oipac_verify.verifier.table import check_outcomes, check_table
 
 TABLE = {
     "y": ["cat", "dog", "eel", "cat"],
@@ -57,6 +57,11 @@ def test_hundreds_of_classes_beside_an_identifier():
 def test_refused_outcomes(table, selection, options, reason):
     with pytest.raises(InputError, match=reason):
         read_outcomes(table, selection, **options)
+
+
+def test_a_record_of_outcomes_is_none_of_features():
+    _, [check] = check_table(msgspec.structs.replace(RECORD, features=()), Options(data=TABLE))
+    assert "where features are expected" in check.detail
 
 
 def test_the_record_holds_for_a_table_with_its_columns_moved():

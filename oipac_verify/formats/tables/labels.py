@@ -121,7 +121,9 @@ class LabelCells:
     def check_two(self, values: Sequence[str]) -> None:
         """Name the first cell that holds a third value."""
         met, keys = set(), set(map(label_key, values))
-        for j, (spellings, codes) in self.cells.items() if len(keys) > 2 else ():
+        if len(keys) <= 2:
+            return
+        for j, (spellings, codes) in self.cells.items():
             for row in np.sort(np.unique(codes, return_index=True)[1]):
                 met |= {label_key(spellings[codes[row]])} & keys
                 if len(met) > 2:
