@@ -27,6 +27,13 @@ class SamplesResult:
         return self.answers[law]
 
     @property
+    def best(self) -> str | None:
+        """For a VC class, the law with the least answer. The finite laws are not comparable."""
+        if self.certificate.vc_dimension is None:
+            return None
+        return min(self.answers, key=self.answers.__getitem__)
+
+    @property
     def vacuous(self) -> list[str]:
         """The laws that give no epsilon, or no delta, below 1."""
         solved_size = self.certificate.unknown == "samples"
@@ -37,6 +44,7 @@ class SamplesResult:
         return {
             **{k: v if isinstance(v, int) else float_above(v) for k, v in self.answers.items()},
             "solved_for": self.certificate.unknown,
+            "best": self.best,
             "given": facts(self.certificate),
             "vacuous": self.vacuous,
             "assumptions": assumptions(self.certificate),

@@ -22,4 +22,7 @@ def samples_text(found: "SamplesResult") -> str:
         answer = found[name]
         shown = f"{answer:,}" if isinstance(answer, int) else shown_above(answer)
         rows.append((name, shown + " VACUOUS" * (name in found.vacuous), law.formula))
-    return join_lines([given, *aligned(rows), *(f"assumed: {s}" for s in assumptions(question))])
+    best = [f"the best bound is {found.best}"] * (found.best not in (None, *found.vacuous))
+    return join_lines(
+        [given, *aligned(rows), *best, *(f"assumed: {s}" for s in assumptions(question))]
+    )

@@ -99,8 +99,9 @@ def assumptions(question: SamplesCertificate) -> tuple[str, ...]:
     return (
         drawn,
         f"the class's least risk L* is at most {best}; ε bounds the risk less L*",
-        "gibbs is for the learner with the Gibbs rule in exact arithmetic, the others for the "
-        "paper's learner; where a bound needs δ ≤ 1/2, a larger δ is read as 1/2",
+        "bagging is for the learner with all bags, gibbs for the Gibbs rule in exact arithmetic, "
+        "the others for the paper's learner; "
+        "where a bound needs δ ≤ 1/2, a larger δ is read as 1/2",
         "the cited steps of each bound's ledger hold; `oipac verify --json` lists them",
     )
 
@@ -121,7 +122,7 @@ def _vc_laws(d: int, best_risk: Fraction) -> Iterator[tuple[str, Law]]:
 
         return at_most(excess, epsilon)
 
-    for bound in map(guarantee, GUARANTEES):
+    for bound in map(guarantee, (*GUARANTEES, "bagging")):
         root, linear = (shown_above(value, 9) for value in (bound.root, bound.linear))
         complexity = "d·(1 + ln max(1, 2m/3d))" if bound.name == "gibbs" else "d"
         formula = (

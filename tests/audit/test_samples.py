@@ -83,6 +83,8 @@ def test_a_vc_class_gets_the_papers_bound_and_the_improved_ones():
     found = samples(vc_dimension=3, best_risk=0, epsilon="0.1")
     assert found["paper"] == math.ceil(2e8 * (3 + math.log(48 * 20)) / 0.1)
     assert found["gibbs"] < found["direct"] < found["improved"] < found["paper"]
+    assert found["bagging"] == math.ceil(190 * (3 + math.log(20)) / 0.1)
+    assert found.best == found.to_json()["best"] == "bagging"
     assert verify(found.certificate)
     back = samples(vc_dimension=3, best_risk=0, samples=found["gibbs"])
     assert F("0.099") < back["gibbs"] <= F("0.1")

@@ -1,8 +1,12 @@
 # ruff: noqa: C408
 import pytest
 
-from oipac_verify import prove
+from oipac_verify import prove, verify
 from oipac_verify.formats.claims import Claim, ClaimFile, Quantity, Use
+from oipac_verify.kernel.judgement import Judgement
+from oipac_verify.prover import decide as deciding
+from oipac_verify.specification.claims.links import Theory
+from oipac_verify.verifier.proof.verdicts import Decision
 
 X, N = {"x": "real"}, {"n": "integer"}
 LEMMAS = (
@@ -130,3 +134,29 @@ def test_an_assumption_is_inherited_along_a_chain_of_any_length():
     claims = (Claim(id="c0", assumed=True, show="q <= 1"), *chain)
     last = prove(ClaimFile(claims=claims, quantities=QUANTITIES), only="c1500")["c1500"]
     assert (last.verdict, last.rests_on) == ("proved", ("c0",))
+
+
+def test_a_used_identity_needs_no_example(request):
+    results = prove(request.path.with_name("faults") / "uses-an-identity.toml", timeout=60)
+    assert results and verify(results)
+
+
+def test_a_fact_that_misleads_the_search_is_dropped(monkeypatch):
+    def misled(statements, timeout):
+        lost = Decision(Judgement("unknown", "led astray"), {"verdict": "unknown"})
+        answers = zip(statements, decide(statements, timeout), strict=True)
+        return [lost if len(statement.facts) > 1 else answer for statement, answer in answers]
+
+    decide = deciding.decide
+    monkeypatch.setattr(deciding, "decide", misled)
+    goal = Claim(id="goal", vars=N, uses=("whole", use("same", x="n")), show="n^2 + 1 > n")
+    results = prove(ClaimFile(claims=(*LEMMAS[1:3], goal)), timeout=60)
+    assert results["goal"].decisions["claim"].evidence["uses"] == [1]
+    assert results and verify(results)
+
+
+def test_a_fact_that_an_assumed_claim_brought_first_stays_an_assumption():
+    again = Claim(id="again", assume="q <= 1", show="q <= 1")
+    goal = Claim(id="goal", uses=("small", "again"), show="q < 2")
+    file = ClaimFile(claims=(LEMMAS[5], again, goal), quantities=QUANTITIES)
+    assert Theory(file).obligations("goal")["claim"].facts == {}

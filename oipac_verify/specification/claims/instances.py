@@ -55,10 +55,8 @@ def _instances(
     statement: Statement, conditions: list[Comparison], point: dict[str, Term]
 ) -> list[Comparison]:
     """The goals at a point, each as an implication if a condition there is about quantities."""
-    from oipac_verify.kernel.points import truth
-
     given = [item.substitute(point) for item in conditions]
-    if any(not item.variables and truth(item) != "true" for item in given):
+    if any(not item.variables and not _is_true(item) for item in given):
         return []
     goals = [goal.substitute(point) for goal in statement.goals]
     if not (unmet := [item.negated() for item in given if item.variables]):
@@ -66,4 +64,14 @@ def _instances(
     # The kernel takes the terms of a hypothesis to be defined, which a goal's terms need not be
     # where a condition fails. So an implication is kept only if they are defined everywhere.
     either = (joined("or", (*unmet, goal)) for goal in goals)
-    return [item for item in either if not Sequent((), FALSE).admitting(item.sides)]
+    return [
+        item
+        for item in either
+        if all(_is_true(need.goal) for need in Sequent((), FALSE).admitting(item.sides))
+    ]
+
+
+def _is_true(item: Comparison) -> bool:
+    from oipac_verify.kernel.points import truth
+
+    return not item.variables and truth(item) == "true"
