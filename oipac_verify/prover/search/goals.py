@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain, count, islice
 from typing import TypeAlias
@@ -35,6 +35,12 @@ class Plan:
     then: tuple[Plan | None, ...] = ()
     cost: float = 0
     final: bool = False
+    keyed: Mapping[Comparison, Plan] = field(default_factory=dict)
+
+    def plans_for(self, premises: Sequence[Sequent]) -> list[Plan | None]:
+        """The plan for each premise, found in `then` by its place or in `keyed` by its goal."""
+        placed = [None] * (len(premises) - len(self.then)) + list(self.then)
+        return [p or self.keyed.get(s.goal) for p, s in zip(placed, premises, strict=True)]
 
 
 @lru_cache(maxsize=500)

@@ -18,6 +18,7 @@ from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import DEFAULT_BITS
 from oipac_verify.kernel.solver import solve
 from oipac_verify.prover.search.goals import Goal, Plan, Tactic
+from oipac_verify.prover.search.positivity.glance import at_a_glance
 from oipac_verify.prover.search.shapes import is_algebraic, is_transcendental
 from oipac_verify.prover.search.tactics import tactics_for
 from oipac_verify.runtime.deadline import Deadline
@@ -157,6 +158,9 @@ class Prover:
         if is_immediate(sequent) or truth(sequent.goal) == "true":
             self.proofs[sequent] = None
             return True
+        if not self._node(sequent).rounds and (step := at_a_glance(sequent, self.deadline)):
+            self.proofs[sequent] = step
+            return True
         return self._by_solver(self._node(sequent), 1)
 
     def _grow(self, sequent: Sequent, plan: Plan | None) -> _Tree | Sequent:
@@ -170,8 +174,7 @@ class Prover:
         if isinstance(plan.step, Enclose):
             deadline = Deadline(min(_BOX_SECONDS, deadline.remaining()))
         premises = infer(sequent, plan.step, deadline).premises
-        plans = [None] * (len(premises) - len(plan.then)) + list(plan.then)
-        return _Tree(plan.step, list(map(self._grow, premises, plans)))
+        return _Tree(plan.step, list(map(self._grow, premises, plan.plans_for(premises))))
 
     def _tree(self, node: _Node, plan: Plan) -> _Tree | None:
         """The plan applied, unless the kernel or sampling speaks against it."""

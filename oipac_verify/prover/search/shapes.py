@@ -27,7 +27,7 @@ from oipac_verify.kernel.terms import (
 )
 from oipac_verify.prover.search.clouds import Cloud
 
-__all__ = ["Factor", "Shape", "is_algebraic", "is_transcendental", "product", "shape_of"]
+__all__ = ["Factor", "Shape", "is_algebraic", "is_transcendental", "product", "shape_of", "summands_of", "total"]
 
 _MAX_MONOMIALS = 600
 
@@ -58,11 +58,28 @@ def product(powers: Iterable[tuple[Term, int]], constant: Fraction = Fraction(1)
     return -whole if constant < 0 else whole
 
 
-def _sum(terms: Sequence[Term]) -> Term:
-    """Long sums are halved, to keep their depth within what the parser reads."""
+def total(terms: Sequence[Term]) -> Term:
+    """The sum. A long one is halved, to keep its depth within what the parser reads."""
     if len(terms) > 24:
-        return _sum(terms[: len(terms) // 2]) + _sum(terms[len(terms) // 2 :])
+        return total(terms[: len(terms) // 2]) + total(terms[len(terms) // 2 :])
     return reduce(lambda a, b: a - b.args[0] if b.op == "neg" else a + b, terms) if terms else ZERO
+
+
+def summands_of(term: Term) -> list[Term]:
+    """Terms that add up to this one, with constant factors multiplied in."""
+    if term.op in ("+", "-", "neg"):
+        first = summands_of(term.args[0]) if term.op != "neg" else []
+        last = summands_of(term.args[-1])
+        return first + (last if term.op == "+" else [_negated(part) for part in last])
+    if term.op in ("*", "/") and not term.args[1].variables:
+        return [term.with_args((part, term.args[1])) for part in summands_of(term.args[0])]
+    if term.op == "*" and not term.args[0].variables:
+        return [term.args[0] * part for part in summands_of(term.args[1])]
+    return [] if term is ZERO else [term]
+
+
+def _negated(term: Term) -> Term:
+    return term.args[0] if term.op == "neg" else -term
 
 
 @dataclass(frozen=True)
@@ -78,14 +95,21 @@ class Shape(Normaliser):
     """The normal form of one term, with signs guessed from a cloud of points.
 
     `guessed` lists the guesses, which a proof must then justify. Without a cloud, only the
-    bases of powers are guessed, to be positive.
+    bases of powers are guessed, to be positive. The terms `beside` share its atoms.
     """
 
-    def __init__(self, term: Term, cloud: Cloud | None) -> None:
+    def __init__(
+        self,
+        term: Term,
+        cloud: Cloud | None,
+        beside: Sequence[Term] = (),
+        limit: int = _MAX_MONOMIALS,
+    ) -> None:
         super().__init__()
         self.source, self.cloud = term, cloud
-        self.value = self.forms([*map(variable, sorted(term.variables)), term])[-1]
-        if len(self.value.top) + len(self.value.bottom) > _MAX_MONOMIALS:
+        names = sorted(term.variables.union(*(other.variables for other in beside)))
+        self.value = self.forms([*map(variable, names), term, *beside])[len(names)]
+        if len(self.value.top) + len(self.value.bottom) > limit:
             raise UndecidedError("the normal form is too long to work with")
 
     def forget(self) -> None:
@@ -138,7 +162,7 @@ class Shape(Normaliser):
             for powers, c in polynomial.terms()
         )
         atoms = [self.atom_term(i) for i in used]
-        return _sum([product(zip(atoms, row[::-1], strict=True), c) for _, row, c in rows])
+        return total([product(zip(atoms, row[::-1], strict=True), c) for _, row, c in rows])
 
     def term(self, value: Quotient) -> Term:
         """A quotient as a product of its factors."""
