@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -60,6 +60,14 @@ def _in_terms_of(facts: Sequence[Quotient], value: Quotient) -> list[fmpq_mpoly]
     return waiting
 
 
+def _signs_of_atoms(normaliser: Normaliser) -> Iterator[str]:
+    """What is known of each atom. A root or a magnitude of what is not zero is positive."""
+    for atom, value in zip(normaliser.atoms, map(Quotient, GENERATORS), strict=False):
+        inherits = atom.op in ("root", "abs") and normaliser.sign(atom.args[0], strict=True) != 0
+        is_positive = inherits or normaliser.sign(value, strict=True) > 0
+        yield ">" if is_positive else ">=" if normaliser.sign(value) > 0 else ""
+
+
 def certified_sign(
     term: Term, facts: Sequence[Comparison], summands: Sequence[Summand]
 ) -> Relation:
@@ -81,10 +89,7 @@ def certified_sign(
         rest -= _value(summand, normaliser)
     parts = _in_terms_of([normaliser.form(fact.gap) for fact in facts], normaliser.reduced(rest))
     # What is known of each generator, in rising order: first the facts, then the atoms.
-    signs = [fact.sign for fact in facts] + [
-        ">" if normaliser.sign(atom, strict=True) > 0 else ">=" if normaliser.sign(atom) > 0 else ""
-        for atom in map(Quotient, GENERATORS[: len(normaliser.atoms)])
-    ]
+    signs = [fact.sign for fact in facts] + list(_signs_of_atoms(normaliser))
     shown, directions = [], set()
     for is_top, part in zip((True, False), parts, strict=True):
         for powers, coefficient in part.terms():

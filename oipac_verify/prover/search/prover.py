@@ -18,7 +18,9 @@ from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import DEFAULT_BITS
 from oipac_verify.kernel.solver import solve
 from oipac_verify.prover.search.goals import Goal, Plan, Tactic
+from oipac_verify.prover.search.positivity.certifier import Certifier
 from oipac_verify.prover.search.positivity.glance import at_a_glance
+from oipac_verify.prover.search.positivity.problems import Effort
 from oipac_verify.prover.search.shapes import is_algebraic, is_transcendental
 from oipac_verify.prover.search.tactics import tactics_for
 from oipac_verify.runtime.deadline import Deadline
@@ -30,6 +32,8 @@ _MAX_SIZE = 3_000
 _BOX_SECONDS = 0.4
 #: Further runs of z3 on an algebraic claim as a whole, in each turn.
 _RUNS_PER_TURN = 9
+#: Processor seconds for certificates of positivity, for each level of effort and each turn.
+_CERTIFYING = 0.7
 #: What each plan that has failed adds to the cost of the next.
 _DETOUR = 0.5
 
@@ -97,6 +101,7 @@ class Prover:
         self.proofs: dict[Sequent, Proof] = {}
         self._nodes: dict[Sequent, _Node] = {}
         self._pause, self._turns = inf, 0
+        self._certifier = Certifier(self.proofs, self.closes)
 
     def allow(self, seconds: float) -> None:
         """Have `prove` raise `PausedError` once this much more processor time is spent."""
@@ -150,6 +155,24 @@ class Prover:
             status = self._ask(node, Algebra(bits=8 * DEFAULT_BITS), rounds)
         node.rounds = rounds
         return status == "unsat"
+
+    def _by_certificate(self, node: _Node, level: int) -> bool:
+        seconds = min(_CERTIFYING * (level + 1) * max(1, self._turns), self.deadline.remaining())
+        return self._certifier.prove(node.goal.sequent, Effort(level, Deadline(seconds)))
+
+    def _by_algebra(self, node: _Node, budget: float, depth: int) -> bool:
+        """Alternate between z3 and certificates of positivity, each with rising effort."""
+        if not is_algebraic(node.goal.gap):
+            return self._by_solver(node, 2 + int(budget / 2))
+        if depth:
+            runs = 3 + int(4 * budget)
+            return self._by_solver(node, runs) or self._by_certificate(node, int(budget > 1))
+        return (
+            self._by_certificate(node, 0)
+            or self._by_solver(node, 3)
+            or self._by_certificate(node, 1 + (self._turns > 1))
+            or self._by_solver(node, _RUNS_PER_TURN * self._turns)
+        )
 
     def closes(self, sequent: Sequent) -> bool:
         """Whether the sequent is proved already, or at a glance."""
@@ -219,11 +242,7 @@ class Prover:
         if self.closes(sequent):
             return True
         node = self._node(sequent)
-        if is_algebraic(sequent.goal.gap):
-            runs = _RUNS_PER_TURN * self._turns if depth == 0 else 3 + int(4 * budget)
-        else:
-            runs = 2 + int(budget / 2)
-        if self._by_solver(node, runs):
+        if self._by_algebra(node, budget, depth):
             return True
         if budget <= node.failed_at or depth > _MAX_DEPTH:
             return False

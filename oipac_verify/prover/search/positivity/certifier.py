@@ -15,6 +15,7 @@ from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
 from oipac_verify.kernel.syntax import MAX_DIGITS, MAX_LENGTH
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.positivity.cells import cells
+from oipac_verify.prover.search.positivity.glance import at_a_glance
 from oipac_verify.prover.search.positivity.homogeneous import homogenization, is_scale_free, whole_powers
 from oipac_verify.prover.search.positivity.means import am_gm, power_means
 from oipac_verify.prover.search.positivity.problems import Effort, Method, problem_of
@@ -36,15 +37,15 @@ def _root_bounds(goal: Goal, effort: Effort) -> Iterator[Plan]:
 
 _METHODS: tuple[Method, ...] = (
     square_factors,
+    homogenization,
     powers,
     least_first,
     cells,
     power_means,
     whole_powers,
-    homogenization,
+    _root_bounds,
     am_gm,
     sums_of_squares,
-    _root_bounds,
 )
 _MAX_DEPTH = 12
 _LONG_NUMBER = re.compile(rf"\b\d{{{MAX_DIGITS}}}")
@@ -73,10 +74,17 @@ class Certifier:
             return True
         if self._tried.get(sequent, -1) >= effort.level or depth > _MAX_DEPTH:
             return False
-        self._tried[sequent] = effort.level
         goal = self._goals.setdefault(sequent, Goal(sequent))
-        if goal.claim.sign not in (">", ">=") or not goal.holds_for_reals:
+        if goal.claim.connective or goal.claim.sign not in (">", ">=") or not goal.holds_for_reals:
             return False
+        before, self._tried[sequent] = self._tried.get(sequent, -1), effort.level
+        found = self._by_methods(goal, effort, depth)
+        if not effort.deadline.left:
+            self._tried[sequent] = before
+        return found
+
+    def _by_methods(self, goal: Goal, effort: Effort, depth: int) -> bool:
+        sequent = goal.sequent
         for method in _METHODS:
             with suppress(UndecidedError, FaultyEvidenceError):
                 effort.deadline.remaining()
@@ -109,6 +117,9 @@ class Certifier:
         return True
 
     def _settle(self, premise: Sequent, effort: Effort, depth: int) -> bool:
+        if step := at_a_glance(premise, effort.deadline):
+            self._proofs[premise] = step
+            return True
         if premise.goal.gap.size <= _SMALL or premise.goal.sign not in (">", ">="):
             return self._closes(premise) or self.prove(premise, effort, depth + 1)
         return self.prove(premise, effort, depth + 1) or self._closes(premise)

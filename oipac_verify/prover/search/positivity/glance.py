@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.evidence import Positive
-from oipac_verify.kernel.rules import infer
+from oipac_verify.kernel.rules import infer, is_immediate
 from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
-from oipac_verify.kernel.terms import Comparison, Term
+from oipac_verify.kernel.terms import ZERO, Comparison, Term, subterms
+from oipac_verify.prover.search.shapes import shape_of
 from oipac_verify.runtime.deadline import Deadline
 
 __all__ = ["at_a_glance"]
 
-_MAX_SIZE = 300
+_MAX_SIZE = 1_000
 
 
 def _choices(sequent: Sequent) -> Iterator[tuple[Comparison, ...]]:
@@ -34,11 +37,31 @@ def _choices(sequent: Sequent) -> Iterator[tuple[Comparison, ...]]:
         yield tuple((found[1] | found[-1]).values())
 
 
+def _radicands(sequent: Sequent, deadline: Deadline) -> Iterator[tuple[Comparison, Positive | None]]:
+    """The factors under the goal's roots that are positive at a glance, with the proofs."""
+    gap = sequent.goal.gap
+    if any(t.op == "sqrt" or (t.op == "^" and t.args[1].op == "/") for t in subterms([gap])):
+        shape = shape_of(gap, None)
+        for atom in shape.atoms:
+            if atom.op == "root" and atom.args[0].constant is None:
+                premise = sequent.showing(Comparison(shape.term(atom.args[0]), ">", ZERO))
+                if is_immediate(premise):
+                    yield premise.goal, None
+                elif step := at_a_glance(premise, deadline):
+                    yield premise.goal, step
+
+
 def at_a_glance(sequent: Sequent, deadline: Deadline) -> Positive | None:
     """A whole proof with no summands, if there is one. This is quicker than asking z3."""
-    for facts in _choices(sequent) if sequent.goal.gap.size <= _MAX_SIZE else ():
-        step = Positive(facts, premises=(None,) * len(facts))
-        with suppress(FaultyEvidenceError, UndecidedError):
-            infer(sequent, step, deadline)
-            return step
+    gap = sequent.goal.gap
+    if gap.size > _MAX_SIZE or sequent.goal.connective:
+        return None
+    with suppress(UndecidedError):
+        radicands = dict(_radicands(sequent, deadline))
+        for bounds in _choices(sequent):
+            with suppress(FaultyEvidenceError):
+                step = Positive(tuple(dict.fromkeys((*bounds, *radicands))))
+                premises = infer(sequent, step, deadline).premises
+                if all(is_immediate(p) or p.goal in radicands for p in premises):
+                    return replace(step, premises=tuple(radicands.get(p.goal) for p in premises))
     return None

@@ -116,7 +116,7 @@ class Squares:
         self._averaged = cache(lambda powers: coefficients(self._summed(self._ring.term(exp_vec=powers))))
 
     def _image(self, polynomial: fmpq_mpoly, order: _Order) -> fmpq_mpoly:
-        return polynomial.project_to_context(self._ring, dict(enumerate(order)))
+        return polynomial.compose(*map(self._ring.gen, order))
 
     def _divided(self, polynomial: fmpq_mpoly) -> tuple[list[fmpq_mpoly], fmpq_mpoly]:
         """The multiple of each equation that division takes out, and what it leaves."""
@@ -272,7 +272,6 @@ class Squares:
     def _solved(self, blocks: list[_Block], target: fmpq_mpoly, effort: Effort) -> list[tuple[_Block, fmpq_mat]]:
         for _ in range(_REDUCTIONS):
             effort.deadline.remaining()
-            if DEBUG: print("    blocks", [b.basis.nrows() for b in blocks], round(effort.deadline.spent,2))
             if not blocks or sum(block.basis.nrows() ** 6 for block in blocks) > _WORK[effort.level]:
                 break
             rows, tensors = self._tensors(blocks, target)
@@ -282,7 +281,6 @@ class Squares:
             depth, found = deepest(scaled, np.array([float(target[powers]) for powers in rows]))
             spectra = [np.linalg.eigh(matrix) for matrix in found]
             largest = max(float(values[-1]) for values, _ in spectra)
-            if DEBUG: print("    depth", depth/largest, round(effort.deadline.spent,2))
             if largest <= 0 or depth < -1e-6 * largest:
                 break
             if depth > 1e-10 * largest:
@@ -298,7 +296,6 @@ class Squares:
                 break
             cut = int(jumps.argmax())
             tolerance = float(np.clip(3 / np.sqrt(jumps[cut]), 1e-5, 2e-2))
-            if DEBUG: print("    kernel", cut+1, sizes[cut:cut+2], tolerance)
             smaller = []
             for block, (values, vectors), s in zip(blocks, spectra, scales, strict=True):
                 kernel = vectors[:, values / largest < np.sqrt(sizes[cut] * sizes[cut + 1])].T / s
@@ -336,5 +333,3 @@ class Squares:
         extra = () if multiplier.is_one() else (problem.factored(multiplier),)
         changes = tuple(self._group.values())[1:]
         return Plan(replace(step, multipliers=(*step.multipliers, *extra), symmetries=changes), keyed=lemmas)
-import os
-DEBUG=os.environ.get("DBG")

@@ -29,7 +29,7 @@ def _components(problem: Problem, polynomial: fmpq_mpoly) -> dict[Fraction, fmpq
     """The homogeneous parts by degree, unless some atom has no degree."""
     degrees: dict[int, Fraction] = {}
     shape = problem.shape
-    for index in reversed(problem.places):
+    for index in sorted(problem.beneath(problem.lifted(polynomial))):
         atom = shape.atoms[index]
         if atom.op in ("root", "abs"):
             inner = {
@@ -44,7 +44,7 @@ def _components(problem: Problem, polynomial: fmpq_mpoly) -> dict[Fraction, fmpq
         else:
             return None
     scale = lcm(*(degree.denominator for degree in degrees.values()))
-    weights = [int(degrees[index] * scale) for index in problem.places]
+    weights = [int(degrees.get(index, 0) * scale) for index in problem.places]
     parts: dict[int, dict[tuple[int, ...], object]] = {}
     for powers, value in coefficients(polynomial).items():
         parts.setdefault(sum(map(int.__mul__, weights, powers)), {})[powers] = value
@@ -89,10 +89,14 @@ def homogenization(goal: Goal, effort: Effort) -> Iterator[Plan]:
     t = variable(next(goal.fresh()))
     images = {name: variable(name) / t for name in names}
 
+    # An equation such as a*b*c == 1 keeps its variables from zero.
+    tied = (f for f in problem.equations if [sum(m) for m in f.polynomial.monoms()[1:]] == [0])
+    nonzero = frozenset().union(*(fact.claim.variables for fact in tied))
+
     def restated(fact: Fact) -> Comparison:
         parts = _components(problem, fact.polynomial) or {}
         if len(parts) == 1:
-            is_strict = goal.cloud.sign(fact.claim.gap, strict=True) and len(fact.polynomial) == 1
+            is_strict = len(fact.polynomial) == 1 and fact.claim.variables <= nonzero
             return Comparison(problem.term(fact.polynomial), ">" if is_strict else fact.claim.sign, ZERO)
         if not parts or any(degree.denominator > 1 for degree in parts):
             return fact.claim.substitute(images)
@@ -127,24 +131,27 @@ def whole_powers(goal: Goal, effort: Effort) -> Iterator[Plan]:
     """Name the roots of variables, so that each variable is a whole power of its root."""
     problem = problem_of(goal)
     orders: dict[str, int] = {}
-    for index, degree in zip(problem.places, problem.target.degrees(), strict=False):
-        atom = problem.shape.atoms[index]
-        if degree > 0 and atom.op == "root" and atom.unit.numerator == 1:
-            base = problem.shape.atom_term(index).args[0]
-            if base.op == "variable":
+    shape, others = problem.shape, []
+    for index in problem.beneath(problem.lifted(problem.target)):
+        if (atom := shape.atoms[index]).op == "root":
+            base = shape.atom_term(index).args[0]
+            if base.op == "variable" and atom.unit.numerator == 1:
                 orders[base.name] = lcm(orders.get(base.name, 1), atom.unit.denominator)
-    if not orders:
+            elif base.variables:
+                others.append(any(shape.atoms[i].op == "root" for i in shape.degrees(atom.args[0].top)))
+    # Beside other roots that are not nested, rational bounds on all of them are tried first.
+    if not orders or (others and not any(others) and effort.level < 2):
         return
     images = {name: variable(name) ** order for name, order in orders.items()}
     values = {name: variable(name) ** Fraction(1, order) for name, order in orders.items()}
     signs = [
-        Comparison(x, ">" if goal.cloud.sign(x, strict=True) else ">=", ZERO)
+        Comparison(x, ">" if problem.seems_positive(x) else ">=", ZERO)
         for x in map(variable, orders)
     ]
-    others = [
+    known = [
         fact.claim.substitute(images)
         for fact in (*problem.facts, *problem.equations)
         if len(fact.polynomial) > 1 or not fact.claim.variables <= orders.keys()
     ]
-    lemma = Instance((*signs, *others), goal.claim.substitute(images), values, idea="substitution")
+    lemma = Instance((*signs, *known), goal.claim.substitute(images), values, idea="substitution")
     yield _renamed(lemma, images, None)

@@ -36,7 +36,7 @@ def am_gm(goal: Goal, effort: Effort) -> Iterator[Plan]:
     pairs = [(p, n) for n in terms if terms[n] < 0 for p in terms if terms[p] > 0]
     if not effort.level or not problem.is_polynomial or not 0 < len(pairs) <= _MAX_PAIRS:
         return
-    if not all(goal.cloud.sign(atom, strict=True) > 0 for atom in problem.atoms):
+    if not all(map(problem.seems_positive, problem.atoms)):
         return
     steps = [[a - b for a, b in zip(p, n, strict=True)] for p, n in pairs]
     columns: list[Vector] = [
@@ -84,7 +84,7 @@ def _jensen(goal: Goal, term: Term, sign: int, copies: list[Permutation], rest: 
     if exponent == 1 or (order == 1 and shape_of(term, cloud).value.bottom.is_one()):
         return
     for weight in _weights(goal, term, exponent):
-        if cloud.sign(weight, strict=True) <= 0:
+        if not problem_of(goal).seems_positive(weight):
             continue
         ratio = product([(term / weight, int(1 / exponent))])
         mass, moment = (

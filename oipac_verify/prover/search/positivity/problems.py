@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from typing import NamedTuple, TypeAlias
 
-from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import arb, fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx
 
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.evidence import Have, Positive, Summand
 from oipac_verify.kernel.quotients import GENERATORS, RING, Quotient
 from oipac_verify.kernel.terms import ZERO, Comparison, Term
+from oipac_verify.prover.search.clouds import Cloud, meets
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.shapes import Shape, is_algebraic
 from oipac_verify.runtime.deadline import Deadline
@@ -36,6 +37,7 @@ Powers: TypeAlias = tuple[int, ...]
 
 _MAX_MONOMIALS = 12_000
 _MAX_CONES = 400
+_MAX_CORNERS = 64
 
 
 class Effort(NamedTuple):
@@ -101,10 +103,7 @@ class Problem:
         shape = self.shape = Shape(goal.gap, goal.cloud, gaps, _MAX_MONOMIALS)
         top, self.multipliers = self._cleared(shape.value)
         tops = [(self._cleared(shape.form(item.gap)), item) for item in given]
-        used = {i for p in (top, *(cleared[0] for cleared, _ in tops)) for i in shape.degrees(p)}
-        for index in reversed(range(len(shape.atoms))):
-            if index in used and shape.atoms[index].op in ("root", "abs"):
-                used |= shape.degrees(shape.atoms[index].args[0].top).keys()
+        used = self.beneath(top).union(*(self.beneath(cleared[0]) for cleared, _ in tops))
         #: The place of each atom in `shape`. Roots come first, so that they rank highest.
         self.places = sorted(used, reverse=True)
         self.atoms = [shape.atom_term(index) for index in self.places]
@@ -136,6 +135,25 @@ class Problem:
             )
         ]
         return value.top / rational(constant), tuple(divisors)
+
+    def beneath(self, form: fmpq_mpoly) -> set[int]:
+        """The places of the atoms in a normal form, and of those under its roots."""
+        used = set(self.shape.degrees(form))
+        inner = (self.shape.atoms[index] for index in used)
+        return used.union(*(self.beneath(a.args[0].top) for a in inner if a.op in ("root", "abs")))
+
+    @cached_property
+    def _corners(self) -> Cloud:
+        """The admissible points whose coordinates are 0 or 1, which samples tend to miss."""
+        names = self.goal.names
+        rows = islice(product((arb(0), arb(1)), repeat=len(names)), _MAX_CORNERS)
+        cloud = Cloud([dict(zip(names, row, strict=True)) for row in rows])
+        met = [[meets(h, sign) for sign in cloud.signs(h.gap)] for h in self.goal.hypotheses]
+        return Cloud([point for point, *flags in zip(cloud.points, *met, strict=True) if all(flags)])
+
+    def seems_positive(self, term: Term) -> bool:
+        """Whether a term seems strictly positive, on the boundary too."""
+        return self.goal.cloud.sign(term, strict=True) > 0 and 0 not in self._corners.signs(term)
 
     @staticmethod
     def lifted(polynomial: fmpq_mpoly) -> fmpq_mpoly:

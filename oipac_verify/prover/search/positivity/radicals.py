@@ -40,7 +40,7 @@ def powers(goal: Goal, effort: Effort) -> Iterator[Plan]:
     """Raise both sides to a power, if that leaves fewer products of roots."""
     problem, cloud = problem_of(goal), goal.cloud
     order = root_order(problem)
-    if order == 1 or not 2 <= len(groups := by_roots(problem)) <= (4 if order == 2 else 2):
+    if order == 1 or not 1 <= len(groups := by_roots(problem)) <= (4 if order == 2 else 2):
         return
     sides: dict[bool, list[Term]] = {True: [], False: []}
     for key, coefficient in groups.items():

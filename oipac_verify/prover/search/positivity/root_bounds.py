@@ -166,7 +166,7 @@ class _Summands:
             degree = sum(k * samples.degree(f) for f, k in part.items())
             part = _times((part, 1), ({total: Fraction(1)}, -degree))
             divisors = [f for p in (part, _times((whole, 1), (part, -1))) for f in p if p[f] < 0]
-            if degree % 1 == 0 and all(map(samples.is_positive, divisors)):
+            if degree % 1 == 0 and all(map(self.problem.seems_positive, divisors)):
                 yield part
 
     def bound(self, index: int, copies: tuple[int, ...]) -> _Bound:
@@ -224,7 +224,7 @@ class _Summands:
     def plan(self, rational: list[Term], bounds: list[_Bound]) -> Plan:
         """The target is the scale times the weaker claim's gap, plus what each bound loses."""
         goal, scale = self.problem.goal, _term(self.scale)
-        scaled = () if scale is ONE else (Comparison(scale, ">", ZERO),)
+        scaled = () if scale is ONE else (goal.signed(scale),)
         sides: dict[int, list[Term]] = {1: list(rational), -1: []}
         summands, lemmas, signs = [], {}, []
         for bound in bounds:
@@ -256,9 +256,6 @@ def root_bounds(goal: Goal, effort: Effort) -> Iterator[Plan]:
     for share in _SHARES[: effort.level] if bounds else ():
         with np.errstate(all="ignore"):
             worst, bounds = _fit(bounds, share)
-        if DEBUG: print("   bounds", worst, [(str(_term(b.base)), b.exponent, [str(n) for n in b.nodes], b.degree) for b in bounds])
         if worst < 1 and sum(bound.degree for bound in bounds) <= _MAX_DEGREE and bounds != tried:
             tried = bounds
             yield summands.plan(rational, bounds)
-import os
-DEBUG=os.environ.get("DBG")

@@ -108,10 +108,6 @@ class Samples:
         parts = (float(k) * self._log(factor) for factor, k in factors.items())
         return sum(parts, 0 * self._log(self.total))
 
-    def is_positive(self, factor: Term) -> bool:
-        """Whether a term seems positive on the boundary too."""
-        return self._problem.goal.cloud.sign(factor, strict=True) > 0
-
     @cached_property
     def partial_totals(self) -> list[Term]:
         """The total with each wall left out, and with each wall doubled."""

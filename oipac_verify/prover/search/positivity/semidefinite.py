@@ -36,6 +36,7 @@ def deepest(tensors: Sequence[Floats], target: Floats) -> tuple[float, list[Floa
     flat = np.hstack([t[:, i, j] * s for t, (i, j), s in zip(tensors, places, scales, strict=True)])
     identity = np.concatenate([i == j for i, j in places])
     lengths = np.linalg.norm(np.column_stack([flat, target]), axis=1)
+    lengths[lengths < 1e-11 * lengths.max()] = np.inf
     flat, target = flat / lengths[:, None], target / lengths
     rows = pivots(flat.T)
     if len(pivots(np.column_stack([flat, target / abs(target).max()]).T)) > len(rows):

@@ -13,22 +13,29 @@ from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, number
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.positivity.problems import Effort, problem_of
+from oipac_verify.prover.search.positivity.radicals import by_roots
 from oipac_verify.prover.search.shapes import product
 
 __all__ = ["square_factors", "sums_of_squares"]
 
 _MAX_DEGREE = 16
+_MAX_ROOTS = 4
 
 
 def square_factors(goal: Goal, effort: Effort) -> Iterator[Plan]:
     """Take the square factors out of the target, and part the others that keep one sign."""
     problem = problem_of(goal)
-    if problem.target.is_zero() or all(k == 1 or len(p) == 1 for p, k in problem.target.factor_squarefree()[1]):
+    # Cells deal with a form's simple factors, and would only find them written out at length.
+    split = problem.target.factor_squarefree if problem.is_form else problem.target.factor
+    counts = [count for polynomial, count in split()[1] if len(polynomial) > 1]
+    if sum(counts) < 2 or (problem.is_form and max(counts) == 1):
         return
     constant, factors = problem.shape.factorise(Quotient(problem.lifted(problem.target)))
     root = product((factor.term, factor.count // 2) for factor in factors)
     odd = [factor.term for factor in factors if factor.count % 2]
     signed = [term for term in odd if goal.cloud.sign(term) > 0]
+    if not signed and max(counts) == 1:
+        return
     rest = product(((term, 1) for term in odd if term not in signed), constant / abs(constant))
     parts = [*signed, *([] if rest is ONE else [rest])]
     if goal.claim.sign == ">":
@@ -41,7 +48,7 @@ def sums_of_squares(goal: Goal, effort: Effort) -> Iterator[Plan]:
     """Squares of the least degree first; with more effort, of the next degree as well."""
     problem = problem_of(goal)
     degree, gens = int(problem.target.total_degree()), problem.ring.gens()
-    if not effort.level or degree < 1 or degree > _MAX_DEGREE:
+    if not effort.level or degree < 1 or degree > _MAX_DEGREE or len(by_roots(problem)) > _MAX_ROOTS:
         return
     from oipac_verify.prover.search.positivity.gram import Squares
 
@@ -56,7 +63,7 @@ def sums_of_squares(goal: Goal, effort: Effort) -> Iterator[Plan]:
     for multiplier, highest in options:
         with suppress(UndecidedError):
             plan = squares.plan(multiplier, highest, effort)
-            if goal.cloud.sign(term := problem.term(multiplier), strict=True):
+            if problem.seems_positive(term := problem.term(multiplier)):
                 yield plan
             else:
                 yield Plan(Cases(Comparison(term, ">", ZERO)), (plan, None))
