@@ -22,11 +22,11 @@ def text_of(report):
 
 @pytest.mark.parametrize("name", ["proof.json", "proof.npz"])
 def test_a_saved_proof_is_verified_and_shows_its_statement(oipac, tmp_path, name):
-    proved = oipac("prove", "x^2 >= x", "--assume", "x >= 1", "-o", tmp_path / name)
+    proved = oipac("prove", "x^2 >= x", "--assume", "2*x >= 2", "-o", tmp_path / name)
     assert (proved.code, proved.err) == (0, f"wrote {tmp_path / name}\n")
     finished = oipac("verify", tmp_path / name, "--smt2", tmp_path / "smt")
     assert finished.code == 0
-    assert "for all real x: if x >= 1, then x^2 >= x" in finished.out
+    assert "for all real x: if 2*x >= 2, then x^2 >= x" in finished.out
     assert list((tmp_path / "smt").iterdir())
 
 

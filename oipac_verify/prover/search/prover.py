@@ -21,6 +21,7 @@ from oipac_verify.prover.search.goals import Goal, Plan, Tactic
 from oipac_verify.prover.search.positivity.certifier import Certifier
 from oipac_verify.prover.search.positivity.glance import at_a_glance
 from oipac_verify.prover.search.positivity.problems import Effort
+from oipac_verify.prover.search.positivity.symmetry import symmetries
 from oipac_verify.prover.search.shapes import is_algebraic, is_transcendental
 from oipac_verify.prover.search.tactics import tactics_for
 from oipac_verify.runtime.deadline import Deadline
@@ -32,8 +33,8 @@ _MAX_SIZE = 3_000
 _BOX_SECONDS = 0.4
 #: Further runs of z3 on an algebraic claim as a whole, in each turn.
 _RUNS_PER_TURN = 9
-#: Processor seconds for certificates of positivity, for each level of effort and each turn.
-_CERTIFYING = 0.7
+#: Processor seconds for certificates of positivity, at each level of effort in the first turns.
+_CERTIFYING = (0.8, 1.6, 3.0)
 #: What each plan that has failed adds to the cost of the next.
 _DETOUR = 0.5
 
@@ -157,21 +158,31 @@ class Prover:
         return status == "unsat"
 
     def _by_certificate(self, node: _Node, level: int) -> bool:
-        seconds = min(_CERTIFYING * (level + 1) * max(1, self._turns), self.deadline.remaining())
-        return self._certifier.prove(node.goal.sequent, Effort(level, Deadline(seconds)))
+        """This has an allowance of its own, and does not shorten the turn of the tactics."""
+        seconds = min(_CERTIFYING[level] * max(1, self._turns - 2), 0.7 * self.deadline.remaining())
+        effort = Effort(level, Deadline(seconds))
+        found = self._certifier.prove(node.goal.sequent, effort)
+        self._pause += effort.deadline.spent
+        return found
 
     def _by_algebra(self, node: _Node, budget: float, depth: int) -> bool:
-        """Alternate between z3 and certificates of positivity, each with rising effort."""
+        """Try z3 and certificates of positivity, each with effort that rises by turns.
+
+        Symmetric claims are where z3 is weakest, so there the certificates come first.
+        """
         if not is_algebraic(node.goal.gap):
             return self._by_solver(node, 2 + int(budget / 2))
         if depth:
-            runs = 3 + int(4 * budget)
-            return self._by_solver(node, runs) or self._by_certificate(node, int(budget > 1))
+            if self._by_solver(node, 3 + int(4 * budget)):
+                return True
+            return budget > 0 and self._by_certificate(node, int(budget > 1))
+        is_symmetric = len(node.goal.names) > 2 and len(symmetries(node.goal)) > 1
+        early = (0, 1) if is_symmetric and self._turns == 1 else ()
+        late = range(min(self._turns + is_symmetric, 3)) if self._turns > 1 else ()
         return (
-            self._by_certificate(node, 0)
-            or self._by_solver(node, 3)
-            or self._by_certificate(node, 1 + (self._turns > 1))
+            any(self._by_certificate(node, level) for level in early)
             or self._by_solver(node, _RUNS_PER_TURN * self._turns)
+            or any(self._by_certificate(node, level) for level in late[-2:])
         )
 
     def closes(self, sequent: Sequent) -> bool:

@@ -27,7 +27,16 @@ from oipac_verify.kernel.terms import (
 )
 from oipac_verify.prover.search.clouds import Cloud
 
-__all__ = ["Factor", "Shape", "is_algebraic", "is_transcendental", "product", "shape_of", "summands_of", "total"]
+__all__ = [
+    "Factor",
+    "Shape",
+    "is_algebraic",
+    "is_transcendental",
+    "product",
+    "shape_of",
+    "summands_of",
+    "total",
+]
 
 _MAX_MONOMIALS = 600
 

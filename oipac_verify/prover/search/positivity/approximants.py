@@ -49,7 +49,9 @@ def approximant(exponent: Fraction, nodes: tuple[Fraction, ...], *, is_upper: bo
     modulus = reduce(fmpq_poly.__mul__, ((r - rational(node)) ** 2 for node in nodes))
     above = range(0 if is_upper else 1, count + 1)
     below = range(count if is_upper else count + 1)
-    columns = [r ** (q * k) % modulus for k in above] + [-(r ** (q * k + p)) % modulus for k in below]
+    columns = [r ** (q * k) % modulus for k in above] + [
+        -(r ** (q * k + p)) % modulus for k in below
+    ]
     matrix = fmpq_mat([[column[i] for column in columns] for i in range(2 * count)])
     solution = [int(row[0]) for row in matrix.numer_denom()[0].nullspace()[0].tolist()]
     scale = gcd(*solution) * (1 if solution[-1] > 0 else -1)

@@ -85,7 +85,9 @@ def _outweigh(cell: _Cell, terms: dict[Powers, fmpq]) -> list[Summand] | None:
             exponent = _log(terms[other] / terms[end]) / 2 / log(2)
             if abs(exponent) > 60:
                 continue
-            simple = Fraction(2 ** abs(exponent)).limit_denominator(6) ** (1 if exponent > 0 else -1)
+            simple = Fraction(2 ** abs(exponent)).limit_denominator(6) ** (
+                1 if exponent > 0 else -1
+            )
             ratio = fmpq(simple.numerator, simple.denominator)
             weight = min(-terms[middle] / (2 * ratio), terms[end], terms[other] / ratio**2)
             terms[end] -= weight
@@ -127,7 +129,9 @@ def _best_cut(terms: dict[Powers, fmpq]) -> _Cut:
         for i, j in combinations((i for i, k in enumerate(worst) if k), 2):
             step = [(k == i) - (k == j) for k in range(len(worst))]
             lines = ((_moved(worst, step, s * k) for k in range(1, _REACH)) for s in (1, -1))
-            ends = [p for line in lines if (p := next((p for p in line if terms.get(p, 0) > 0), ()))]
+            ends = [
+                p for line in lines if (p := next((p for p in line if terms.get(p, 0) > 0), ()))
+            ]
             if len(ends) == 2:
                 length = ends[0][i] - ends[1][i]
                 balance = _log(terms[ends[1]] / terms[ends[0]]) / length / log(2)

@@ -16,7 +16,11 @@ from oipac_verify.kernel.syntax import MAX_DIGITS, MAX_LENGTH
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.positivity.cells import cells
 from oipac_verify.prover.search.positivity.glance import at_a_glance
-from oipac_verify.prover.search.positivity.homogeneous import homogenization, is_scale_free, whole_powers
+from oipac_verify.prover.search.positivity.homogeneous import (
+    homogenization,
+    is_scale_free,
+    whole_powers,
+)
 from oipac_verify.prover.search.positivity.means import am_gm, power_means
 from oipac_verify.prover.search.positivity.problems import Effort, Method, problem_of
 from oipac_verify.prover.search.positivity.radicals import powers, root_order
@@ -29,7 +33,12 @@ __all__ = ["Certifier"]
 def _root_bounds(goal: Goal, effort: Effort) -> Iterator[Plan]:
     """The method of that name, whose module loads NumPy, for the goals that it suits."""
     problem = problem_of(goal)
-    if effort.level and root_order(problem) > 1 and not problem.equations and is_scale_free(problem):
+    if (
+        effort.level
+        and root_order(problem) > 1
+        and not problem.equations
+        and is_scale_free(problem)
+    ):
         from oipac_verify.prover.search.positivity.root_bounds import root_bounds
 
         yield from root_bounds(goal, effort)

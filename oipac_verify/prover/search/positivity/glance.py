@@ -37,7 +37,9 @@ def _choices(sequent: Sequent) -> Iterator[tuple[Comparison, ...]]:
         yield tuple((found[1] | found[-1]).values())
 
 
-def _radicands(sequent: Sequent, deadline: Deadline) -> Iterator[tuple[Comparison, Positive | None]]:
+def _radicands(
+    sequent: Sequent, deadline: Deadline
+) -> Iterator[tuple[Comparison, Positive | None]]:
     """The factors under the goal's roots that are positive at a glance, with the proofs."""
     gap = sequent.goal.gap
     if any(t.op == "sqrt" or (t.op == "^" and t.args[1].op == "/") for t in subterms([gap])):

@@ -21,8 +21,8 @@ from msgspec.structs import replace
 
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.evidence import Positive, Summand
-from oipac_verify.kernel.quotients import GENERATORS, as_fraction
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, number
+from oipac_verify.kernel.quotients import as_fraction
+from oipac_verify.kernel.terms import ZERO, Comparison, number
 from oipac_verify.prover.search.goals import Plan
 from oipac_verify.prover.search.positivity.problems import (
     Effort,
@@ -68,7 +68,9 @@ class _Block(NamedTuple):
         columns, nullity = fmpq_mat(conditions).numer_denom()[0].nullspace()
         rows = [[int(x) for x in row] for row in columns.transpose().tolist()[:nullity]]
         primitive = [[x // gcd(*row) for x in row] for row in rows]
-        return self._replace(basis=(fmpz_mat(primitive) * self.basis).lll() if rows else fmpz_mat(0, 0))
+        return self._replace(
+            basis=(fmpz_mat(primitive) * self.basis).lll() if rows else fmpz_mat(0, 0)
+        )
 
     def annulling(self, conditions: Sequence[Sequence[fmpq]]) -> _Block:
         """As `within`, for conditions on the coefficients of the monomials."""
@@ -98,10 +100,16 @@ class Squares:
                 self._laws.append(gen**order - problem.polynomial(term**order))
                 claim = Comparison(term, ">=", ZERO)
                 self.facts.append(Fact(gen, claim, (claim,)))
-        signed = {gen for gen in map(str, gens) if any(str(f.polynomial) == gen for f in self.facts)}
+        signed = {
+            gen for gen in map(str, gens) if any(str(f.polynomial) == gen for f in self.facts)
+        }
         self.is_orthant = len(signed) == len(gens)
         if self.is_orthant:
-            self.facts = [f for f in self.facts if str(f.polynomial) in signed or min(f.polynomial.coeffs()) < 0]
+            self.facts = [
+                f
+                for f in self.facts
+                if str(f.polynomial) in signed or min(f.polynomial.coeffs()) < 0
+            ]
         known = [problem.target, *self._laws, *(fact.polynomial for fact in self.facts)]
         self.is_homogeneous = all(map(is_homogeneous, known))
         is_plain = all(atom.op == "variable" for atom in problem.atoms) and len(self._laws) <= 1
@@ -109,11 +117,15 @@ class Squares:
             order: change
             for change in (symmetries(problem.goal) if is_plain else [{}])
             if all(atom.substitute(change) in problem.atoms for atom in problem.atoms)
-            for order in [tuple(problem.atoms.index(atom.substitute(change)) for atom in problem.atoms)]
+            for order in [
+                tuple(problem.atoms.index(atom.substitute(change)) for atom in problem.atoms)
+            ]
             if self._reduced(self._image(problem.target, order) - problem.target).is_zero()
         }
         self._zeros = zeros(problem) if len(self._laws) == len(problem.equations) else []
-        self._averaged = cache(lambda powers: coefficients(self._summed(self._ring.term(exp_vec=powers))))
+        self._averaged = cache(
+            lambda powers: coefficients(self._summed(self._ring.term(exp_vec=powers)))
+        )
 
     def _image(self, polynomial: fmpq_mpoly, order: _Order) -> fmpq_mpoly:
         return polynomial.compose(*map(self._ring.gen, order))
@@ -148,12 +160,16 @@ class Squares:
                     seen |= {str(self._image(weight, order)) for order in self._group}
                     yield facts, weight
 
-    def _in_newton_polytope(self, target: fmpq_mpoly, weight: fmpq_mpoly, monomials: list[Powers]) -> list[Powers]:
+    def _in_newton_polytope(
+        self, target: fmpq_mpoly, weight: fmpq_mpoly, monomials: list[Powers]
+    ) -> list[Powers]:
         """Where only signs are known, no summand can have a monomial outside the target's hull."""
         if self._laws or any(len(fact.polynomial) > 1 for fact in self.facts) or not monomials:
             return monomials
         rng, size = random.Random(0), len(monomials[0])
-        directions = np.array([rng.choices((-2, -1, -1, 0, 0, 1, 1, 2), k=size) for _ in range(300)]).T
+        directions = np.array(
+            [rng.choices((-2, -1, -1, 0, 0, 1, 1, 2), k=size) for _ in range(300)]
+        ).T
         highest = (np.array(target.monoms(), int) @ directions).max(axis=0)
         heights = (2 * np.array(monomials) + np.array(weight.monoms(), int)) @ directions
         return [m for m, row in zip(monomials, heights, strict=True) if (row <= highest).all()]
@@ -198,7 +214,9 @@ class Squares:
                 raise UndecidedError("the squares would have too many monomials")
             if monomials:
                 identity = fmpz_mat([[int(a == b) for a in monomials] for b in monomials])
-                conditions = [row for zero in self._zeros for row in zero.conditions(weight, monomials)]
+                conditions = [
+                    row for zero in self._zeros for row in zero.conditions(weight, monomials)
+                ]
                 block = _Block(facts, weight, monomials, identity).annulling(conditions)
                 blocks += self._split(block) if block.basis.nrows() else []
         return blocks
@@ -207,7 +225,9 @@ class Squares:
         """Products of strict facts, for a strict goal: 1, or else monomials of the target."""
         strict = {str(f.polynomial): f for f in self.facts if f.claim.sign == ">"}
         names, origin = list(map(str, self._ring.gens())), (0,) * len(self._problem.atoms)
-        products: list[tuple[Fact, ...]] = [] if self.is_homogeneous else [(), *((f,) for f in strict.values())]
+        products: list[tuple[Fact, ...]] = (
+            [] if self.is_homogeneous else [(), *((f,) for f in strict.values())]
+        )
         for powers, value in coefficients(target).items():
             factors = [name for name, k in zip(names, powers, strict=True) for _ in range(k)]
             if value > 0 and all(name in strict for name in factors):
@@ -218,14 +238,18 @@ class Squares:
             for facts in products[:12]
         ]
 
-    def _tensors(self, blocks: Sequence[_Block], target: fmpq_mpoly) -> tuple[list[Powers], list[Floats]]:
+    def _tensors(
+        self, blocks: Sequence[_Block], target: fmpq_mpoly
+    ) -> tuple[list[Powers], list[Floats]]:
         """For each block, what each entry of its Gram matrix adds to each monomial of the sum."""
         rows: dict[Powers, int] = {powers: i for i, powers in enumerate(coefficients(target))}
         layouts = []
         for block in blocks:
             own, terms = np.array(block.monomials), coefficients(block.weight)
             sums = np.array(list(terms))[:, None, None] + own[:, None] + own
-            distinct, places = np.unique(sums.reshape(-1, own.shape[1]), axis=0, return_inverse=True)
+            distinct, places = np.unique(
+                sums.reshape(-1, own.shape[1]), axis=0, return_inverse=True
+            )
             entries = [
                 (rows.setdefault(powers, len(rows)), column, float(value))
                 for column, monomial in enumerate(distinct.tolist())
@@ -242,10 +266,17 @@ class Squares:
         return list(rows), tensors
 
     def _rounded(
-        self, blocks: Sequence[_Block], target: fmpq_mpoly, tensors: Sequence[Floats], matrices: Sequence[Floats], depth: float
+        self,
+        blocks: Sequence[_Block],
+        target: fmpq_mpoly,
+        tensors: Sequence[Floats],
+        matrices: Sequence[Floats],
+        depth: float,
     ) -> Iterator[list[fmpq_mat]]:
         """Round the entries ever more finely, and solve exactly for enough of them."""
-        places = [(b, i, j) for b, m in enumerate(matrices) for i in range(len(m)) for j in range(i + 1)]
+        places = [
+            (b, i, j) for b, m in enumerate(matrices) for i in range(len(m)) for j in range(i + 1)
+        ]
         free = [places[k] for k in pivots(np.array([tensors[b][:, i, j] for b, i, j in places]).T)]
         polynomials = [block.polynomials() for block in blocks]
 
@@ -255,28 +286,49 @@ class Squares:
         columns = [coefficients(self._summed(added(*place))) for place in free]
         for bits in (0, 4, 10, 20):
             unit = Fraction(2) ** (int(log2(depth)) - 2 - bits)
-            entries = {(b, i, j): rational(round(matrices[b][i, j] / float(unit)) * unit) for b, i, j in places}
-            total = sum((added(*place) * value for place, value in entries.items() if value), self._ring.constant(0))
+            entries = {
+                (b, i, j): rational(round(matrices[b][i, j] / float(unit)) * unit)
+                for b, i, j in places
+            }
+            total = sum(
+                (added(*place) * value for place, value in entries.items() if value),
+                self._ring.constant(0),
+            )
             vectors = [*columns, coefficients(target - self._summed(total))]
             keys = {key for vector in vectors for key in vector}
-            solved, rank = fmpq_mat([[vector.get(key, 0) for vector in vectors] for key in keys]).rref()
+            solved, rank = fmpq_mat(
+                [[vector.get(key, 0) for vector in vectors] for key in keys]
+            ).rref()
             if rank != len(free) or solved[rank - 1, rank - 1] != 1:
                 return
             for k, place in enumerate(free):
                 entries[place] += solved[k, rank]
             yield [
-                fmpq_mat([[entries[b, max(i, j), min(i, j)] for j in range(len(m))] for i in range(len(m))])
+                fmpq_mat(
+                    [
+                        [entries[b, max(i, j), min(i, j)] for j in range(len(m))]
+                        for i in range(len(m))
+                    ]
+                )
                 for b, m in enumerate(matrices)
             ]
 
-    def _solved(self, blocks: list[_Block], target: fmpq_mpoly, effort: Effort) -> list[tuple[_Block, fmpq_mat]]:
+    def _solved(
+        self, blocks: list[_Block], target: fmpq_mpoly, effort: Effort
+    ) -> list[tuple[_Block, fmpq_mat]]:
         for _ in range(_REDUCTIONS):
             effort.deadline.remaining()
-            if not blocks or sum(block.basis.nrows() ** 6 for block in blocks) > _WORK[effort.level]:
+            if (
+                not blocks
+                or sum(block.basis.nrows() ** 6 for block in blocks) > _WORK[effort.level]
+            ):
                 break
             rows, tensors = self._tensors(blocks, target)
             # Each basis polynomial is scaled so that its square has a length of about 1.
-            scales = [2 ** np.round(-np.log2(np.linalg.norm(np.einsum("kii->ki", t), axis=0) + 1e-30) / 2) for t in tensors]
+            scales = [
+                2 ** np.round(-np.log2(np.linalg.norm(np.einsum("kii->ki", t), axis=0) + 1e-30) / 2)
+                for t in tensors
+            ]
             scaled = [t * np.outer(s, s) for t, s in zip(tensors, scales, strict=True)]
             depth, found = deepest(scaled, np.array([float(target[powers]) for powers in rows]))
             spectra = [np.linalg.eigh(matrix) for matrix in found]
@@ -315,7 +367,9 @@ class Squares:
         summands = []
         for block, gram in self._solved(blocks, target, effort):
             polynomials, size = block.polynomials(), range(gram.nrows())
-            triangle = tuple(tuple(number(as_fraction(gram[i, j])) for j in size[: i + 1]) for i in size)
+            triangle = tuple(
+                tuple(number(as_fraction(gram[i, j])) for j in size[: i + 1]) for i in size
+            )
             facts = tuple(claim for fact in block.facts for claim in fact.factors)
             summands.append(Summand(facts, tuple(map(problem.term, polynomials)), triangle))
             part = sum(gram[i, j] * polynomials[i] * polynomials[j] for i in size for j in size)
@@ -332,4 +386,6 @@ class Squares:
         step = problem.step(summands, equations)
         extra = () if multiplier.is_one() else (problem.factored(multiplier),)
         changes = tuple(self._group.values())[1:]
-        return Plan(replace(step, multipliers=(*step.multipliers, *extra), symmetries=changes), keyed=lemmas)
+        return Plan(
+            replace(step, multipliers=(*step.multipliers, *extra), symmetries=changes), keyed=lemmas
+        )

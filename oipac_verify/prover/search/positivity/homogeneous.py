@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from math import lcm
 
-from flint import fmpq_mpoly
+from flint import fmpq, fmpq_mpoly
 
 from oipac_verify.kernel.evidence import Instance, Positive, Replace, Summand
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, variable
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, subterms, variable
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.positivity.problems import (
     Effort,
@@ -23,6 +23,7 @@ from oipac_verify.prover.search.shapes import product
 __all__ = ["homogenization", "is_scale_free", "whole_powers"]
 
 _MAX_VARIABLES = 6
+_SCALING = ("variable", "+", "-", "neg", "*", "/", "^", "sqrt", "abs", "min", "max")
 
 
 def _components(problem: Problem, polynomial: fmpq_mpoly) -> dict[Fraction, fmpq_mpoly] | None:
@@ -45,7 +46,7 @@ def _components(problem: Problem, polynomial: fmpq_mpoly) -> dict[Fraction, fmpq
             return None
     scale = lcm(*(degree.denominator for degree in degrees.values()))
     weights = [int(degrees.get(index, 0) * scale) for index in problem.places]
-    parts: dict[int, dict[tuple[int, ...], object]] = {}
+    parts: dict[int, dict[tuple[int, ...], fmpq]] = {}
     for powers, value in coefficients(polynomial).items():
         parts.setdefault(sum(map(int.__mul__, weights, powers)), {})[powers] = value
     return {Fraction(d, scale): problem.ring.from_dict(parts[d]) for d in sorted(parts)}
@@ -86,6 +87,8 @@ def homogenization(goal: Goal, effort: Effort) -> Iterator[Plan]:
     names = sorted(frozenset().union(*(atom.variables for atom in problem.atoms)))
     if is_scale_free(problem) or len(names) > _MAX_VARIABLES or len(problem.equations) > 1:
         return
+    if any(part.op not in _SCALING and part.variables for part in subterms(problem.atoms)):
+        return
     t = variable(next(goal.fresh()))
     images = {name: variable(name) / t for name in names}
 
@@ -97,10 +100,14 @@ def homogenization(goal: Goal, effort: Effort) -> Iterator[Plan]:
         parts = _components(problem, fact.polynomial) or {}
         if len(parts) == 1:
             is_strict = len(fact.polynomial) == 1 and fact.claim.variables <= nonzero
-            return Comparison(problem.term(fact.polynomial), ">" if is_strict else fact.claim.sign, ZERO)
+            return Comparison(
+                problem.term(fact.polynomial), ">" if is_strict else fact.claim.sign, ZERO
+            )
         if not parts or any(degree.denominator > 1 for degree in parts):
             return fact.claim.substitute(images)
-        terms = [product([(problem.term(p), 1), (t, int(max(parts) - d))]) for d, p in parts.items()]
+        terms = [
+            product([(problem.term(p), 1), (t, int(max(parts) - d))]) for d, p in parts.items()
+        ]
         return Comparison(sum(terms[1:], terms[0]), fact.claim.sign, ZERO)
 
     known = {restated(fact): fact for fact in (*problem.facts, *problem.equations)}
@@ -109,14 +116,19 @@ def homogenization(goal: Goal, effort: Effort) -> Iterator[Plan]:
     for claim, fact in known.items():
         if (unit := _unit(problem, fact)) and (not problem.equations or claim.sign == "=="):
             others = (other.substitute({t.name: unit[0]}) for other in known if other != claim)
-            free = Instance((*others, Comparison(unit[1], ">", ZERO)), show.substitute({t.name: unit[0]}))
+            free = Instance(
+                (*others, Comparison(unit[1], ">", ZERO)), show.substitute({t.name: unit[0]})
+            )
             if claim.sign == "==":
                 yield _renamed(lemma, images, Plan(Replace(t, unit[0]), (Plan(free),)))
             elif effort.level and goal.claim.sign == ">=":
                 # A bound may be worst where it is tight. Then the tight case implies the claim.
                 tight = goal.claim.substitute({name: variable(name) / unit[0] for name in names})
                 link = Comparison(goal.gap, ">=", tight.gap)
-                if all(item not in goal.hypotheses and goal.cloud.supports(item) for item in (tight, link)):
+                if all(
+                    item not in goal.hypotheses and goal.cloud.supports(item)
+                    for item in (tight, link)
+                ):
                     yield _by_way_of(link, free)
     if not problem.equations:
         yield _renamed(lemma, images, None)
@@ -138,9 +150,17 @@ def whole_powers(goal: Goal, effort: Effort) -> Iterator[Plan]:
             if base.op == "variable" and atom.unit.numerator == 1:
                 orders[base.name] = lcm(orders.get(base.name, 1), atom.unit.denominator)
             elif base.variables:
-                others.append(any(shape.atoms[i].op == "root" for i in shape.degrees(atom.args[0].top)))
+                others.append(
+                    any(shape.atoms[i].op == "root" for i in shape.degrees(atom.args[0].top))
+                )
     # Beside other roots that are not nested, rational bounds on all of them are tried first.
     if not orders or (others and not any(others) and effort.level < 2):
+        return
+    if is_scale_free(problem):
+        # One power for all variables keeps the claim homogeneous.
+        names = [atom.name for atom in problem.atoms if atom.op == "variable"]
+        orders = dict.fromkeys(names, lcm(*orders.values()))
+    if any(goal.cloud.sign(variable(name)) <= 0 for name in orders):
         return
     images = {name: variable(name) ** order for name, order in orders.items()}
     values = {name: variable(name) ** Fraction(1, order) for name, order in orders.items()}

@@ -49,7 +49,9 @@ def am_gm(goal: Goal, effort: Effort) -> Iterator[Plan]:
         summands, lemmas = [], {}
         show = Comparison(_Y, ">=", apply("log", _Y) + 1)
         for index in (index for index in weights if index < len(pairs)):
-            ratio, low = (product(zip(problem.atoms, k, strict=True)) for k in (steps[index], pairs[index][1]))
+            ratio, low = (
+                product(zip(problem.atoms, k, strict=True)) for k in (steps[index], pairs[index][1])
+            )
             claim = show.substitute({"y": ratio})
             lemma = Instance((Comparison(_Y, ">", ZERO),), show, {"y": ratio})
             lemmas[claim] = Plan(lemma, (Plan(Algebra(facts=True)), None))
@@ -75,7 +77,9 @@ def _weights(goal: Goal, term: Term, exponent: Fraction) -> Iterator[Term]:
         yield from (product([(base, 1), (extra, 1)]) for extra in (x, others, others + x * 2))
 
 
-def _jensen(goal: Goal, term: Term, sign: int, copies: list[Permutation], rest: Term) -> Iterator[Plan]:
+def _jensen(
+    goal: Goal, term: Term, sign: int, copies: list[Permutation], rest: Term
+) -> Iterator[Plan]:
     """Bound the sum of a term's copies from below (`sign` 1) or from above."""
     cloud = goal.cloud
     atoms = shape_of(term, cloud).atoms
@@ -107,7 +111,9 @@ def _jensen(goal: Goal, term: Term, sign: int, copies: list[Permutation], rest: 
         roots = total([claim.left for claim in lemmas])
         signs = tuple({*shape_of(goal.gap, cloud).guessed, *shape_of(roots, cloud).guessed})
         idea: Idea = "cauchy-schwarz" if exponent in (-1, Fraction(1, 2)) else "holder"
-        yield Plan(Positive(tuple(sorted(signs, key=str)), tuple(summands), idea=idea), keyed=lemmas)
+        yield Plan(
+            Positive(tuple(sorted(signs, key=str)), tuple(summands), idea=idea), keyed=lemmas
+        )
 
 
 def power_means(goal: Goal, effort: Effort) -> Iterator[Plan]:

@@ -149,7 +149,9 @@ class Problem:
         rows = islice(product((arb(0), arb(1)), repeat=len(names)), _MAX_CORNERS)
         cloud = Cloud([dict(zip(names, row, strict=True)) for row in rows])
         met = [[meets(h, sign) for sign in cloud.signs(h.gap)] for h in self.goal.hypotheses]
-        return Cloud([point for point, *flags in zip(cloud.points, *met, strict=True) if all(flags)])
+        return Cloud(
+            [point for point, *flags in zip(cloud.points, *met, strict=True) if all(flags)]
+        )
 
     def seems_positive(self, term: Term) -> bool:
         """Whether a term seems strictly positive, on the boundary too."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import reduce
 from math import lcm
 
-from flint import fmpq_mpoly
+from flint import fmpq, fmpq_mpoly
 
 from oipac_verify.kernel.evidence import Cases, Instance, Summand
 from oipac_verify.kernel.terms import ZERO, Comparison, Term, variable
@@ -21,7 +21,7 @@ _A, _B = variable("a"), variable("b")
 def by_roots(problem: Problem) -> dict[Powers, fmpq_mpoly]:
     """The coefficient of each product of roots and absolute values in the target."""
     is_root = [problem.shape.atoms[index].op in ("root", "abs") for index in problem.places]
-    groups: dict[Powers, dict[Powers, object]] = {}
+    groups: dict[Powers, dict[Powers, fmpq]] = {}
     for exponents, value in problem.target.terms():
         key = tuple(int(k) * flag for k, flag in zip(exponents, is_root, strict=False))
         rest = tuple(int(k) - taken for k, taken in zip(exponents, key, strict=False))

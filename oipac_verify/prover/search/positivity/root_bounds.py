@@ -129,7 +129,7 @@ class _Summands:
         ]
         values = [self.samples.of(c) * np.exp(self.samples.log(roots)) for c, roots in self.items]
         sizes = [self.samples.size(c) * np.exp(self.samples.log(roots)) for c, roots in self.items]
-        self.samples.set_gap(sum(values), sum(sizes))
+        self.samples.set_gap(np.sum(values, axis=0), np.sum(sizes, axis=0))
         self.values = values
 
     def _roots(self, key: tuple[int, ...]) -> _Product:
@@ -180,8 +180,10 @@ class _Summands:
         rational[number(abs(constant))] = Fraction(1)
         whole, sign = _times((rational, 1), (roots, 1)), 1 if constant > 0 else -1
         share = abs(self.values[index]) / samples.gap
-        fixing = [i for i, row in enumerate(self.values[index]) if _same(row, self.values[index][0])]
-        rated = {}
+        fixing = [
+            i for i, row in enumerate(self.values[index]) if _same(row, self.values[index][0])
+        ]
+        rated: dict[object, tuple[float, int, _Bound]] = {}
         for part in self._splits(whole):
             logs = samples.log(part)
             if frozenset(part.items()) in rated or not all(_same(logs[i], logs[0]) for i in fixing):
@@ -194,7 +196,7 @@ class _Summands:
             weight, base = _times((whole, 1), (part, -1)), _times((part, 1 / exponent))
             bound = _Bound(samples, sign, copies, weight, base, exponent, (Fraction(1),))
             rated[frozenset(part.items())] = ((0.05 + loss) * bound.degree, len(rated), bound)
-        fits = []
+        fits: list[tuple[float, int, float, int, _Bound]] = []
         for *_, bound in sorted(rated.values())[:_SHORTLIST]:
             log_base = samples.log(bound.base)[0, samples.tightest]
             first = replace(bound, nodes=()).touching(log_base, 1e-3 if samples.is_tight else 0.08)
@@ -209,7 +211,9 @@ class _Summands:
         rational, bounds, done = [], [], set[int]()
         for index, (coefficient, roots) in enumerate(self.items):
             if all(k.denominator == 1 for k in roots.values()):
-                rational.append(product([(self.problem.factored(coefficient), 1), (_term(roots), 1)]))
+                rational.append(
+                    product([(self.problem.factored(coefficient), 1), (_term(roots), 1)])
+                )
             elif index not in done:
                 copies = {
                     other: copy
@@ -244,7 +248,9 @@ class _Summands:
 
 
 def _same(a: Floats, b: Floats) -> bool:
-    return bool(np.allclose(a[-20:], b[-20:], rtol=1e-7, atol=1e-9 * float(np.median(abs(a[-20:])))))
+    return bool(
+        np.allclose(a[-20:], b[-20:], rtol=1e-7, atol=1e-9 * float(np.median(abs(a[-20:]))))
+    )
 
 
 def root_bounds(goal: Goal, effort: Effort) -> Iterator[Plan]:

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import TypeAlias
 
 import numpy as np
-from flint import fmpq_mpoly
+from flint import fmpq, fmpq_mpoly
 from numpy.typing import NDArray
 
 from oipac_verify.errors import UndecidedError
@@ -48,7 +48,9 @@ class Samples:
         self.total = problem.term(self._total)
         pairs = zip(problem.atoms, variables, strict=True)
         forms = {atom.name: form for atom, form in pairs if atom.op == "variable"}
-        self.centre = {name: number(as_fraction(sum(f.coeffs()))) for name, f in forms.items()}
+        self.centre = {
+            name: number(as_fraction(sum(f.coeffs(), fmpq()))) for name, f in forms.items()
+        }
         rows = _coordinates(max(200, _COUNT // len(self.group)), len(walls)).T
         self._values = dict(zip(forms, rows, strict=True))
         self._values = {name: self.of(form) for name, form in forms.items()}
@@ -78,7 +80,7 @@ class Samples:
         self.tightest = 0 if self.is_tight else int(np.nan_to_num(share, nan=np.inf).argmin())
 
     def _evaluated(self, terms: Mapping[tuple[int, ...], float]) -> Floats:
-        total = 0 * next(iter(self._values.values()))
+        total: Floats = 0 * next(iter(self._values.values()))
         for powers, value in terms.items():
             part = value
             for atom, k in zip(self._problem.atoms, powers, strict=True):

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from flint import fmpq_mpoly
-
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.evidence import Cases, Summand
 from oipac_verify.kernel.quotients import Quotient
@@ -48,7 +46,12 @@ def sums_of_squares(goal: Goal, effort: Effort) -> Iterator[Plan]:
     """Squares of the least degree first; with more effort, of the next degree as well."""
     problem = problem_of(goal)
     degree, gens = int(problem.target.total_degree()), problem.ring.gens()
-    if not effort.level or degree < 1 or degree > _MAX_DEGREE or len(by_roots(problem)) > _MAX_ROOTS:
+    if (
+        not effort.level
+        or degree < 1
+        or degree > _MAX_DEGREE
+        or len(by_roots(problem)) > _MAX_ROOTS
+    ):
         return
     from oipac_verify.prover.search.positivity.gram import Squares
 

@@ -10,10 +10,10 @@ from typing import TypeAlias
 from flint import arb
 
 from oipac_verify.kernel.balls import Program
-from oipac_verify.kernel.evidence import Cases, Instance, Positive, Summand
+from oipac_verify.kernel.evidence import Cases, Idea, Instance, Positive, Summand
 from oipac_verify.kernel.terms import Comparison, Term, variable
 from oipac_verify.prover.search.goals import Goal, Plan
-from oipac_verify.prover.search.positivity.problems import Effort, is_homogeneous, problem_of
+from oipac_verify.prover.search.positivity.problems import Effort, problem_of
 
 __all__ = ["Permutation", "least_first", "symmetries"]
 
@@ -73,7 +73,7 @@ def least_first(goal: Goal, effort: Effort) -> Iterator[Plan]:
             same = Summand((goal.claim.substitute(movers[best]),))
             finish = Plan(Positive(problem.shape.guessed, (same,)))
             return Plan(Instance(assume, goal.claim, movers[best]), (None, finish))
-        idea = "symmetry" if len(rest) == len(orbit) - 1 else None
+        idea: Idea | None = "symmetry" if len(rest) == len(orbit) - 1 else None
         winners = (tournament(best, rest[1:]), tournament(rest[0], rest[1:]))
         return Plan(Cases(Comparison(rest[0], ">=", best), idea=idea), winners)
 

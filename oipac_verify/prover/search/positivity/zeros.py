@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import product
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, fmpq, fmpq_mpoly, fmpq_poly
 
@@ -67,17 +67,22 @@ def _admits(facts: Sequence[fmpq_poly], x: arb) -> bool:
     return not any(value < 0 for value in values)
 
 
-def _on_line(problem: Problem, line: tuple[fmpq_poly, ...], only: fmpq_poly | None = None) -> Iterator[Zero]:
+def _on_line(
+    problem: Problem, line: tuple[fmpq_poly, ...], only: fmpq_poly | None = None
+) -> Iterator[Zero]:
     target = _on(line, problem.target)
     facts = [_on(line, fact.polynomial) for fact in problem.facts]
     ties = [tie for e in problem.equations if not (tie := _on(line, e.polynomial)).is_zero()]
     common = reduce(fmpq_poly.gcd, ties, target)
     if common.is_zero():
-        points = (fmpq(k, 3) for k in range(-problem.target.total_degree(), problem.target.total_degree()))
+        points = (
+            fmpq(k, 3) for k in range(-problem.target.total_degree(), problem.target.total_degree())
+        )
         yield from (Zero(line, _X - x, 1) for x in points if _admits(facts, arb(x)))
         return
     for factor, order in [(only, _order(common, only))] if only else common.factor()[1]:
-        roots = [root.real for root, _ in factor.numer().complex_roots() if root.imag.is_zero()]
+        every: list[Any] = factor.numer().complex_roots()
+        roots = [root.real for root, _ in every if root.imag.is_zero()]
         # The whole order counts only if the line is admissible on one side of the zero.
         beside = (x + side * arb(2) ** -40 for x in roots for side in (1, -1))
         if not ties and any(_admits(facts, x) for x in beside):
@@ -95,9 +100,9 @@ def zeros(problem: Problem) -> list[Zero]:
     else:
         patterns = [(_X,) * size]
     found = [zero for line in patterns for zero in _on_line(problem, line)]
-    points = {}
+    points: dict[tuple[fmpq, ...], None] = {}
     for zero in (zero for zero in found if zero.factor.degree() == 1):
-        point = [part(-zero.factor[0] / zero.factor[1]) for part in zero.line]
+        point = tuple(part(-zero.factor[0] / zero.factor[1]) for part in zero.line)
         scale = (max(map(abs, point)) if problem.is_form else 1) or None
         if scale:
             points[tuple(value / scale for value in point)] = None
