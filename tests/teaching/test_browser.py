@@ -99,10 +99,20 @@ def test_the_graph_of_a_proof(visit):
     claims = (Claim(id="low", show="3 < pi"), Claim(id="high", show="1/pi < 1/3", uses=("low",)))
     page = visit(prove(ClaimFile(claims=claims)).certificate)
     page.click(f'{VIEW} [data-key="0"]')
-    assert "Slack: 0.1416" in panel(page)
+    assert "Slack: the sides differ by at least 0.1415" in panel(page)
     page.keyboard.press("ArrowDown")
     assert "Uses: low" in panel(page)
     assert page.locator("[data-panel]:visible mfrac").first.bounding_box()["height"] > 20
+    page.click('[data-panel]:visible a:text-is("low")')
+    assert "Used by: high" in panel(page)
+
+
+def test_a_long_formula_wraps_on_a_phone(visit):
+    long = " + ".join(f"x^{power}/{power}" for power in range(2, 30, 2))
+    claim = Claim(id="long", vars={"x": "real"}, show=f"sqrt(1 + {long}) >= 0", uses=("low",))
+    page = visit(prove(ClaimFile(claims=(Claim(id="low", show="3 < pi"), claim))), width=390)
+    formula = page.locator("[data-panel]:visible .formula").last
+    assert formula.evaluate("e => e.scrollWidth <= e.clientWidth && e.clientHeight > 60")
 
 
 def test_the_course_fits_a_phone_and_its_menu_works(visit, course):

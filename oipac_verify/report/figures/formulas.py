@@ -84,7 +84,7 @@ def breakable(item: Term | Comparison) -> str:
 
     >>> from oipac_verify.kernel.syntax import parse_term
     >>> print(breakable(parse_term("sqrt(alpha*beta + gamma*delta + epsilon)")).split(BREAK))
-    ['\\surd(', '\\alpha\\,\\beta + \\gamma\\,\\delta', '{}+ \\epsilon', ')']
+    ['\\mathrm{sqrt}(', '\\alpha\\,\\beta + \\gamma\\,\\delta', '{}+ \\epsilon', ')']
     """
     pieces = _comparison(item) if isinstance(item, Comparison) else _pieces(item)
     # In italics, a word would look like a product of its letters.
@@ -123,6 +123,5 @@ def _pieces(term: Term) -> list[str]:
         return ["(", *_pieces(term.args[0]), f")^{{{to_latex(term.args[1])}}}"]
     if not term.op.isalpha() or term.op in ("and", "or"):
         return [to_latex(term)]
-    name = r"\surd" if term.op == "sqrt" else rf"\mathrm{{{term.op}}}"
     inside = [piece for arg in term.args for piece in (r",\,", *_pieces(arg))][1:]
-    return [f"{name}(", *inside, ")"]
+    return [rf"\mathrm{{{term.op}}}(", *inside, ")"]
