@@ -1,204 +1,141 @@
-"""The PAC learner: whole commands at the sizes users bring, and its error beside simpler ones."""
+"""The learner beside scikit-learn: errors, bounds and times on public tables, and long tables."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
+from typing import Any
 
-import numba
 import numpy as np
-from sklearn.model_selection import RepeatedStratifiedKFold
-from sklearn.tree import DecisionTreeClassifier
+import polars as pl
+from scipy.stats import beta
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
 from benchmarks.harness import Row, data_file, run_command, seconds
-from oipac_verify import OneInclusionClassifier
-from oipac_verify.formats.run import RunCertificate
+from oipac_verify import OneInclusionClassifier, fit, verify
 from oipac_verify.formats.tables import Selection, read_sample
-from oipac_verify.verifier.run.risk import DELTA, risk_bound
+from oipac_verify.specification.arrangement import arrange
+from oipac_verify.specification.runs import BAGS
+from oipac_verify.specification.split import blocks
 
-TITLE = "The PAC learner"
+TITLE = "The learner"
 METHOD = (
-    "Times are of whole commands, reading the CSV included, with Numba's cache warm unless a row "
-    "says otherwise. The plain loop is the Gibbs rule in floating point, compiled by Numba, on one"
-    " core, with no skipping; it is timed once, on the pure noise, and its time leaves out reading"
-    " and compiling. Errors are means over 10 repeats of stratified cross-validation, with stumps."
-    " ERM is the stump with the fewest training errors; it and the tree train on all of a fold, of"
-    " which our learner spends a third on its threshold."
+    "An error is the mean over 10 repeats that each hold out a random quarter of the table. The "
+    "random forest has 128 trees, as ours has; it and the histogram boosting are scikit-learn's, "
+    "train on the same two thirds of the rest as ours, and see categories as integers. Bagged and "
+    "Gibbs stumps are compared on 3 repeats of the tables that hold only numbers. A bound is what "
+    "`verify` gives for the whole table at δ = 0.05, with only the table's options pinned; the "
+    "forest's is the exact binomial bound from the same validation rows. Times on public tables "
+    "are of warm Python calls on the whole table, on all cores; ours for fitting includes "
+    "arranging the table and scoring the validation third, and the forest's does not. The other "
+    "times are of whole commands, reading the CSV included, with Numba's cache warm."
 )
 
-TABLES = {
-    "magic04.data": Selection("last"),
-    "HTRU_2.csv": Selection("class"),
-    "banknote_authentication.csv": Selection("last"),
-    "wdbc.data": Selection(2, ignore=[1]),
-    "haberman.csv": Selection("last"),
-    "winequality-white.csv": Selection("quality", positive=[6, 7, 8, 9]),
+TABLES: dict[str, dict[str, Any]] = {
+    "magic04.data": {},
+    "HTRU_2.csv": {},
+    "adult-train.csv": {},
+    "mammography.csv": {},
+    "mushrooms.csv": {"label": "type"},
+    "telco.csv": {},
+    "winequality-white.csv": {"positive": [6, 7, 8, 9]},
+    "banknote_authentication.csv": {},
+    "german.csv": {},
+    "bcw.data": {"ignore": [1]},
+    "wdbc.data": {"label": 2, "ignore": [1]},
+    "haberman.csv": {},
 }
 
 
 def measure() -> Iterator[Row]:
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        yield from _stumps(folder)
-        yield from _magic(folder)
-        yield from _other_classes(folder)
-    yield from errors()
+    for name in TABLES:
+        if data_file(name):
+            yield from public_table(name)
+    with TemporaryDirectory() as folder:
+        yield from long_tables(Path(folder))
+
+
+def public_table(name: str, repeats: int = 10) -> Iterator[Row]:
+    selection = Selection(**{"label": "last", **TABLES[name]})
+    sample = read_sample(data_file(name), selection, mixed=True, canonical=True)
+    x, y = sample.points, sample.labels
+    frame = pl.DataFrame(
+        {
+            f"x{j}": cells if names is None else [None if c != c else names[int(c)] for c in cells]
+            for j, (cells, names) in enumerate(zip(x.T, sample.levels, strict=True))
+        }
+    )
+    trees, stumps = [], []
+    for repeat in range(repeats):
+        test, rest = np.split(np.random.default_rng(repeat).permutation(len(y)), [len(y) // 4])
+        rows = rest[arrange(x[rest], y[rest], sample.levels, 0).rows[blocks(len(rest))[0]]]
+        peers = _forest(repeat), HistGradientBoostingClassifier(random_state=repeat)
+        guesses = [OneInclusionClassifier("trees").fit(frame[rest], y[rest]).predict(frame[test])]
+        guesses += [peer.fit(x[rows], y[rows]).predict(x[test]) for peer in peers]
+        trees.append([np.mean(guess != y[test]) for guess in guesses])
+        if repeat < 3 and not any(sample.levels) and not np.isnan(x).any():
+            models = (OneInclusionClassifier(rule=rule) for rule in ("bagging", "gibbs"))
+            stumps.append([1 - m.fit(x[rest], y[rest]).score(x[test], y[test]) for m in models])
+    ours, forest, boosting = np.mean(trees, axis=0)
+    work = f"{name}, {len(y):,} rows"
+    yield Row(
+        f"{work}: error of trees", f"{ours:.2%}", f"forest {forest:.2%}; boosting {boosting:.2%}"
+    )
+    if stumps:
+        bagged, gibbs = np.mean(stumps, axis=0)
+        yield Row(f"{name}: error of bagged stumps", f"{bagged:.2%}", f"`gibbs` {gibbs:.2%}")
+
+    order = arrange(x, y, sample.levels, 0).rows
+    training, validation = (order[block] for block in blocks(len(y)))
+    peer, model = _forest(0), OneInclusionClassifier("trees")
+    rows, queries = (x[training], y[training]), (frame[validation], x[validation])
+    fits = seconds(lambda: model.fit(frame, y)), seconds(lambda: peer.fit(*rows), repeats=1)
+    votes = seconds(lambda: model.predict(queries[0])), seconds(lambda: peer.predict(queries[1]))
+    checking = seconds(lambda: verify(model.certificate_, data=(frame, y)), repeats=1)
+    pins = {key: value for key, value in TABLES[name].items() if key != "label"}
+    run = fit(data_file(name), hypotheses="trees", **TABLES[name])
+    bound = verify(run, data=data_file(name), **pins).check("risk").values["risk_bound"]
+    errors = int((peer.predict(queries[1]) != y[validation]).sum())
+    held_out = beta.isf(0.05, errors + 1, len(validation) - errors)
+    yield Row(f"{name}: certified bound of trees", f"{bound:.4f}", f"forest {held_out:.4f}")
+    yield Row(
+        f"{name}: trees, fit; verify; predict a third",
+        f"{fits[0]:.3f} s; {checking:.3f} s; {votes[0]:.3f} s",
+        f"forest: fit {fits[1]:.3f} s; predict {votes[1]:.3f} s",
+    )
+
+
+def _forest(seed: int) -> RandomForestClassifier:
+    return RandomForestClassifier(BAGS, n_jobs=-1, random_state=seed)
+
+
+def long_tables(folder: Path) -> Iterator[Row]:
+    run = folder / "run.npz"
+    for hypotheses, rule, n, features, noise in (
+        ("stumps", "bagging", 100_000, 10, 0.5),
+        ("stumps", "bagging", 1_000_000, 10, 0.5),
+        ("stumps", "bagging", 1_000_000, 10, 0.1),
+        ("trees", "bagging", 100_000, 10, 0.1),
+        ("intervals", "bagging", 1_000_000, 1, 0.1),
+        ("finite", "bagging", 20_000, 1000, 0.1),
+        ("stumps", "gibbs", 20_000, 6, 0.5),
+        ("thresholds", "gibbs", 100_000, 1, 0.1),
+        ("thresholds", "cube", 24, 1, 0.1),
+    ):
+        table = _table(folder, hypotheses, n, features, noise)
+        fitted = run_command("fit", table, "--class", hypotheses, "--rule", rule, "-o", run)
+        checked = run_command("verify", run, "--data", table)
+        labels = "pure noise" if noise == 0.5 else f"{noise:.0%} flipped"
+        work = f"{hypotheses} by `{rule}`, {n:,} rows of {features:,}, {labels}"
+        yield Row(work, f"fit {fitted}; verify {checked}")
 
 
 def _table(folder: Path, hypotheses: str, n: int, features: int, noise: float) -> Path:
     """Uniform points, labelled by a member of the class and then flipped with chance `noise`."""
     rng = np.random.default_rng(0)
-    points = rng.random((n, features))
+    points = rng.random((n, features)).round(9)
     truth = (points[:, 0] > 0.3) & ((points[:, 0] < 0.7) | (hypotheses != "intervals"))
     if hypotheses == "finite":
-        points = truth[:, None] ^ (points < np.linspace(0.02, 0.2, features))
-    cells = np.column_stack([points, truth ^ (rng.random(n) < noise)])
+        points = 1 * (truth[:, None] ^ (points < np.linspace(0.02, 0.2, features)))
     path = folder / "table.csv"
-    header = ",".join([*(f"x{j}" for j in range(features)), "y"])
-    form = "%d" if hypotheses == "finite" else "%.9g"
-    np.savetxt(path, cells, form, ",", header=header, comments="")
+    pl.DataFrame(points).with_columns(y=1 * (truth ^ (rng.random(n) < noise))).write_csv(path)
     return path
-
-
-def _stumps(folder: Path) -> Iterator[Row]:
-    run = folder / "run.npz"
-    table = _table(folder, "stumps", 20_000, 6, 0.5)
-    sample = read_sample(table, Selection("y"))
-    _plain_scores(sample.points[:30], sample.labels[:30])
-    plain = seconds(lambda: _plain_scores(sample.points, sample.labels), repeats=1)
-    with patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / "cache")):
-        cold = run_command("fit", table, "-o", run)
-        noisy = run_command("fit", table, "-o", run)
-        clear = run_command("fit", _table(folder, "stumps", 20_000, 6, 0.1), "-o", run)
-    work, target = "fit stumps, 20,000 rows of 6 features", "4 s, and half the plain loop"
-    for words, usage in (("pure noise", noisy), ("10% flipped", clear)):
-        met = usage.seconds <= min(4, plain / 2)
-        yield Row(f"{work}, {words}", str(usage), f"plain loop: {plain:.2f} s", target, met)
-    yield Row(f"{work}, pure noise, first ever run, with compiling", str(cold))
-
-
-def _magic(folder: Path) -> Iterator[Row]:
-    if (table := data_file("magic04.data")) is None:
-        return
-    run = folder / "run.npz"
-    commands = {
-        "fit stumps": (6, "fit", table, "-o", run),
-        "verify": (30, "verify", run, "--data", table),
-        "predict 10,000 rows": (6, "predict", run, table, "--rows", "1-10000"),
-    }
-    for work, (limit, *arguments) in commands.items():
-        usage = run_command(*arguments)
-        met = usage.seconds <= limit and usage.gigabytes < 1
-        yield Row(f"MAGIC: {work}", str(usage), target=f"{limit} s, 1 GB", met=met)
-    fitted = RunCertificate.load(run)
-    bound, error = float(risk_bound(fitted, DELTA)), fitted.validation_errors / fitted.k
-    yield Row(
-        "MAGIC: bound on the true risk at δ = 0.05",
-        f"{bound:.4f}",
-        f"validation error: {error:.4f}",
-        "within 0.05",
-        bound - error <= 0.05,
-    )
-
-
-def _other_classes(folder: Path) -> Iterator[Row]:
-    run = folder / "run.npz"
-    for work, hypotheses, rule, n, features, noise, limit in (
-        ("thresholds, 10% flipped", "thresholds", "gibbs", 100_000, 1, 0.1, 6),
-        ("thresholds, 10% flipped", "thresholds", "gibbs", 1_000_000, 1, 0.1, 120),
-        ("thresholds, pure noise", "thresholds", "gibbs", 100_000, 1, 0.5, None),
-        ("stumps on 6 features, 10% flipped", "stumps", "gibbs", 200_000, 6, 0.1, None),
-        ("intervals, 10% flipped", "intervals", "gibbs", 5000, 1, 0.1, 20),
-        ("intervals, pure noise", "intervals", "gibbs", 5000, 1, 0.5, 20),
-        ("1,000 finite hypotheses", "finite", "gibbs", 20_000, 1000, 0.1, 20),
-        ("thresholds by the cube rule", "thresholds", "cube", 24, 1, 0.1, 60),
-    ):
-        table = _table(folder, hypotheses, n, features, noise)
-        usage = run_command("fit", table, "--class", hypotheses, "--rule", rule, "-o", run)
-        measured, spent = str(usage), usage.seconds
-        if rule == "cube":
-            spent += run_command("predict", run, table).seconds
-            measured += f"; with predict {spent:.2f} s"
-        if n < 100_000 or (n == 100_000 and noise < 0.5):
-            measured += f"; verify {run_command('verify', run, '--data', table).seconds:.2f} s"
-        target, met = (f"{limit} s", spent <= limit) if limit else ("", None)
-        yield Row(f"fit {work}, {n:,} rows", measured, target=target, met=met)
-
-
-def errors() -> Iterator[Row]:
-    """Cross-validated errors on the public tables that are at hand."""
-    for name, selection in TABLES.items():
-        if (path := data_file(name)) is None:
-            continue
-        sample = read_sample(path, selection)
-        x, y = sample.points, sample.labels
-        results = []
-        folds = 2 if len(y) > 10_000 else 5
-        splitter = RepeatedStratifiedKFold(n_splits=folds, n_repeats=10, random_state=0)
-        for train, test in splitter.split(x, y):
-            models = OneInclusionClassifier(), DecisionTreeClassifier(max_depth=1, random_state=0)
-            guesses = [model.fit(x[train], y[train]).predict(x[test]) for model in models]
-            guesses.append(_erm(x[train], y[train], x[test]))
-            results.append([100 * np.mean(guess != y[test]) for guess in guesses])
-        ours, tree, erm = np.mean(results, axis=0)
-        yield Row(
-            f"cross-validated error, {name}, {folds} folds",
-            f"{ours:.2f}%",
-            f"depth-1 tree: {tree:.2f}%; ERM: {erm:.2f}%",
-            "at most 1 point above either",
-            bool(ours <= min(tree, erm) + 1),
-        )
-
-
-def _erm(points: np.ndarray, labels: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    """The first stump with the fewest errors, cutting midway between two values."""
-    stumps = []
-    for j, column in enumerate(points.T):
-        values, ranks = np.unique(column, return_inverse=True)
-        cuts = np.concatenate([[-np.inf], (values[1:] + values[:-1]) / 2, [np.inf]])
-        rising = np.append(0, np.bincount(ranks, labels).cumsum()) + np.sum(labels < 0)
-        for sign, losses in ((1, rising), (-1, len(labels) - rising)):
-            stumps.append((losses.min(), j, sign, cuts[losses.argmin()]))
-    _, j, sign, cut = min(stumps)
-    return np.where(queries[:, j] >= cut, sign, -sign)
-
-
-def _plain_scores(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    k = len(points) // 3
-    training, queries = points[: 2 * k - 1].T, points[2 * k - 1 : 3 * k - 1].T
-    order = training.argsort(axis=1)
-    gaps = [np.sort(x).searchsorted(q) for x, q in zip(training, queries, strict=True)]
-    return _plain_loop(order, labels.astype(np.int64), np.array(gaps))
-
-
-@numba.njit
-def _plain_loop(order, labels, gaps):
-    """For each prefix: every stump's loss, then its weight, then every query's vote."""
-    features, k = gaps.shape
-    losses, scores = np.empty((features, 2 * k), dtype=np.int64), np.zeros(k)
-    below, mass = np.empty(2 * k), np.empty(2 * k)
-    for t in range(k, 2 * k):
-        least, negatives = t, (labels[:t] < 0).sum()
-        for j in range(features):
-            losses[j, 0] = loss = negatives
-            for c, row in enumerate(order[j]):
-                loss += labels[row] * (row < t)
-                losses[j, c + 1] = loss
-                least = min(least, loss, t - loss)
-        complexity = np.log(2 * features * (t + 2))
-        eta = np.sqrt(complexity / (complexity + least))
-        margins, totals = np.zeros(k), np.zeros(k)
-        for j in range(features):
-            net = total = 0.0
-            for c in range(2 * k):
-                if c == 0 or order[j, c - 1] < t:
-                    rising = np.exp(-eta * (losses[j, c] - least))
-                    falling = np.exp(-eta * (t - losses[j, c] - least))
-                    net, total = net + rising - falling, total + rising + falling
-                below[c], mass[c] = 2 * net - rising + falling, rising + falling
-            for q in range(k):
-                margins[q] += below[gaps[j, q]] - net
-                totals[q] += total + mass[gaps[j, q]]
-        scores += margins / totals
-    return scores / k

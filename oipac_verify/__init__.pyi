@@ -17,6 +17,7 @@ from .learner.certify import certify as certify
 from .learner.cube_result import CubeResult as CubeResult
 from .learner.long_table import LocalResult as LocalResult
 from .learner.pac.estimator import OneInclusionClassifier as OneInclusionClassifier
+from .learner.pac.fit_result import FitResult as FitResult
 from .learner.pac.gibbs_cube import gibbs_certificate as gibbs_certificate
 from .learner.pac.models import predictions_of as predictions_of
 from .learner.pac.runs import fit as fit

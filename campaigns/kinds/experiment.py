@@ -16,7 +16,8 @@ import numpy as np
 from campaigns.certificates import Case, plain
 from campaigns.reals import binomial_tail, nudged, real
 from oipac_verify import simulate
-from tests.runs import literal
+from oipac_verify.specification.voters import columns_of
+from tests.runs import literal, literal_arrangement, literal_voters
 
 __all__ = ["honest", "judge", "mutate"]
 
@@ -25,7 +26,7 @@ _LINES = {"thresholds": (1, 1000), "intervals": (2, 100)}
 
 
 def honest(rng: Random, folder: Path) -> Case:
-    family, rule = rng.choice(["hard"] * 8 + list(_LINES)), rng.choice(("gibbs", "gibbs", "cube"))
+    family, rule = rng.choice(["hard"] * 8 + list(_LINES)), rng.choice(("gibbs", "bagging", "cube"))
     found = simulate(
         family,
         vc_dimension=rng.randint(2, 3) if family == "hard" else None,
@@ -35,6 +36,7 @@ def honest(rng: Random, folder: Path) -> Case:
         delta=rng.choice(("1/20", "1/2", "9/10")),
         seed=rng.randrange(1000),
         rule=rule,
+        bags=rng.randint(1, 5) if rule == "bagging" else None,
     )
     return Case(plain(found.certificate), {})
 
@@ -44,7 +46,7 @@ def mutate(case: Case, rng: Random) -> None:
     constants, failures, outcomes = (document[k] for k in ("constants", "failures", "outcomes"))
     match rng.randrange(9):
         case 0 | 1:
-            rng.choice(outcomes)[rng.randrange(4)] += rng.choice((-1, 1, 2**64))
+            rng.choice(outcomes)[rng.randrange(len(outcomes[0]))] += rng.choice((-1, 1, 2**64))
         case 2:
             rng.shuffle(outcomes)
         case 3 | 4:
@@ -63,17 +65,21 @@ def mutate(case: Case, rng: Random) -> None:
             design.update([rng.choice(list(changes.items()))])
 
 
-def judge(case: Case) -> bool:
+def judge(case: Case) -> bool | None:
     document, design = case.document, case.document["design"]
     family, d, delta = design["family"], design["vc_dimension"], Fraction(design["delta"])
     cells = list(product(map(Fraction, design["best_risks"]), design["sizes"]))
     possible = 0 < delta < 1 and max(cells)[0] <= 0.5 and d == _LINES.get(family, (d,))[0]
+    bags = design.get("bags")
+    possible &= (design["rule"] == "bagging") == (bags is not None)
+    if document["version"] != 2 or design.get("fitted_bound", "binomial") != "binomial":
+        return None
     if not possible or case.options.get("seed", design["seed"]) != design["seed"]:
         return False
     outcomes, ratios, failures = [], {}, Counter[str]()
     with mpmath.workdps(60):
         for best, n in cells:
-            cell = family, d, design["rule"], design["seed"], n, best
+            cell = family, d, design["rule"], bags, design["seed"], n, best
             trials = [_trial(*cell, trial) for trial in range(design["trials"])]
             share = (d + mpmath.log(real(1 / delta))) / n
             rate = mpmath.sqrt(real(best) * share) + share
@@ -87,7 +93,7 @@ def judge(case: Case) -> bool:
                     ratios[name] = max(ratios.get(name, 0), real(value) / rate)
             for row, unit, size in trials:
                 outcomes.append(row)
-                failures.update(_failed(row, unit, size, n, best, delta))
+                failures.update(_failed(row, unit, size, n, best, delta, bags))
         return (
             outcomes == document["outcomes"]
             and all(real(text) >= ratios[name] for name, text in document["constants"].items())
@@ -95,16 +101,18 @@ def judge(case: Case) -> bool:
         )
 
 
-def _failed(row: Any, unit: int, size: int, n: int, best: Fraction, delta: Fraction) -> list[str]:
-    """The bounds that were wrong. Those on the learner's excess are far above 1 at these sizes."""
+def _failed(
+    row: Any, unit: int, size: int, n: int, best: Fraction, delta: Fraction, bags: int | None
+) -> list[str]:
+    """The bounds that were wrong. Those on the learner's excess are at least 1 at these sizes."""
     learner, erm = (best + Fraction(row[column], unit) for column in (0, 2))
     tail, k, odds = binomial_tail(row[3], n, erm), n // 3, mpmath.log(real(size / delta))
+    share, slack = literal.threshold_charge(k, bags, row[-1])
     wrong = {
         "selection": tail <= delta / size,
         "selection_naive": tail <= delta,
         "selection_hoeffding": real(erm - Fraction(row[3], n)) > mpmath.sqrt(odds / (2 * n)),
-        "fitted": real(learner - Fraction(row[1], k))
-        > mpmath.sqrt(2 * mpmath.log(real(2 / delta)) / k),
+        "fitted": learner > slack and binomial_tail(row[1], k, learner - slack) <= delta * share,
         "realizable": best == 0 and real(erm) > odds / n,
         "realizable_exact": best == 0 and size * (1 - erm) ** n < delta,
         "agnostic": real(erm - best) > mpmath.sqrt(2 * (odds + mpmath.log(2)) / n),
@@ -134,11 +142,12 @@ def _source(family: str, d: int, n: int, best: Fraction) -> tuple[Any, ...]:
 
 @lru_cache(maxsize=256)
 def _trial(
-    family: str, d: int, rule: str, seed: int, n: int, best: Fraction, trial: int
+    family: str, d: int, rule: str, bags: int | None, seed: int, n: int, best: Fraction, trial: int
 ) -> tuple[list[int], int, int]:
     """A row of outcomes, its denominator, and the size of the class."""
     name, inputs, patterns, gaps, ends = _source(family, d, n, best)
-    stream = hashlib.shake_256(f"oipac trial {seed} {n} {best} {trial}".encode()).digest(8 * n + 8)
+    text = f"oipac trial {seed} {n} {best} {trial}"
+    stream = hashlib.shake_256(text.encode()).digest(8 * n + 8)
     first, *words = (int.from_bytes(stream[8 * i : 8 * i + 8], "little") // 2 for i in range(n + 1))
     target, k = patterns[first % len(patterns)], n // 3
     places, flipped = np.divmod([sum(end <= word for end in ends) for word in words], 2)
@@ -146,13 +155,18 @@ def _trial(
     training = inputs[places[: 2 * k - 1]], labels[: 2 * k - 1]
     # On a line, points that compare alike with every training point have one score.
     keys = [tuple(np.sign(training[0] - x).flat) for x in inputs]
+    masks = (literal_arrangement.bag(f"{text} ".encode(), index, k) for index in range(bags or 0))
+    voters = [literal_voters.erm(name, columns_of(training[0]), training[1] * m) for m in masks]
     score = {
-        key: literal.suffix_average(name, rule, *training, x)
+        key: sum(literal_voters.vote(voter, x) for voter in voters)
+        if bags
+        else literal.suffix_average(name, rule, *training, x)
         for key, x in dict(zip(keys, inputs, strict=True)).items()
     }
     validation = slice(2 * k - 1, 3 * k - 1)
-    u, errors = literal.best_threshold(
-        [score[keys[place]] for place in places[validation]], labels[validation]
+    judged = [score[keys[place]] for place in places[validation]], labels[validation]
+    u, errors = (
+        literal.best_vote_threshold(*judged, bags) if bags else literal.best_threshold(*judged)
     )
     learner = np.array([u is not None and score[key] >= u for key in keys])
     losses = (patterns[:, places] != (labels > 0)).sum(axis=1)
@@ -162,4 +176,5 @@ def _trial(
         return int(unit * sum(gaps[i] for i in np.flatnonzero(signs != target)))
 
     row = [excess(learner), errors, excess(patterns[losses.argmin()]), int(losses.min())]
+    row += [bags + 2 if u is None else u] if bags else []
     return row, unit, len(patterns)

@@ -17,27 +17,37 @@ from oipac_verify.formats.arrays import IntArray, decode_array
 from oipac_verify.formats.experiment import Design, ExperimentCertificate
 from oipac_verify.formats.tables.selection import members
 from oipac_verify.learner.pac.pipeline import train
+from oipac_verify.results import Result, check_destination
 from oipac_verify.runtime.display import report_module
 from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational
 from oipac_verify.runtime.pool import Failure, run_tasks
-from oipac_verify.specification.distributions import FIXED_DIMENSIONS, Distribution, Draw
+from oipac_verify.specification.distributions import FIXED_DIMENSIONS, Draw
+from oipac_verify.specification.experiment_figures import Coverage, Figures
+from oipac_verify.specification.runs import BAGS
 from oipac_verify.specification.trials import ASSUMPTIONS, Cell, cells_of, facts
-from oipac_verify.verifier.experiment.figures import Figures
-from oipac_verify.verifier.outcome import Check
 
 __all__ = ["SimulationResult", "simulate"]
 
 _TRIALS_PER_TASK = 20
 
 
-@dataclass(frozen=True)
-class SimulationResult:
-    """`figures` has the excess risks and the constants; `coverage` has a check for each bound."""
+@dataclass(frozen=True, repr=False)
+class SimulationResult(Result[ExperimentCertificate]):
+    """`figures` has the excess risks and the constants, and `coverage` how each bound fared.
+
+    It is true unless a bound failed significantly more often than δ.
+    """
+
+    view = "experiment"
 
     figures: Figures
-    coverage: tuple[Check, ...]
+    coverage: tuple[Coverage, ...]
     certificate: ExperimentCertificate
+
+    @property
+    def exit_code(self) -> int:
+        return int(any(bound.status == "refuted" for bound in self.coverage))
 
     def plot(self, path: PathLike) -> None:
         """Draw mean and tail against the rate, as a .png, .svg or .pdf file."""
@@ -73,24 +83,54 @@ def simulate(
     delta: Rational = "0.05",
     seed: int = 0,
     rule: str = "gibbs",
+    bags: int | None = None,
     cluster: str | None = None,
     resume: PathLike | None = None,
+    output: PathLike | None = None,
 ) -> SimulationResult:
     """Fit the learner and ERM `trials` times for each of `sizes` and `best_risks`.
 
-    `family` is "hard", whose `vc_dimension` is 5 unless given, "thresholds" or "intervals". Trials
-    run on the local cores or on the Dask `cluster`, with the same results, and finished ones are
-    kept in the journal `resume`. Raises InputError for an impossible design.
+    Parameters
+    ----------
+    family, vc_dimension
+        "hard", whose VC dimension is 5 unless given, "thresholds" or "intervals".
+    sizes, best_risks, trials
+        The values of n and of L*, and the number of samples for each pair.
+    delta
+        The chance with which each bound may fail.
+    seed
+        The same seed gives the same results anywhere.
+    rule, bags
+        The learner's rule: "gibbs", "cube", or "bagging" with 128 bags unless given.
+    cluster, resume
+        A Dask scheduler to run the trials on, and a journal that keeps the finished ones.
+    output
+        A .json or .npz file for the certificate.
 
+    Returns
+    -------
+    SimulationResult
+
+    Raises
+    ------
+    InputError
+        For an impossible design; LimitError past a limit.
+
+    Examples
+    --------
     >>> found = simulate("thresholds", sizes=[30], best_risks=[0.1], trials=5)
     >>> found.figures.tallies["fitted"].failures
     0
     """
+    check_destination(output, resume)
+    if bags is None and rule == "bagging":
+        bags = BAGS
     d = FIXED_DIMENSIONS.get(family, 5) if vc_dimension is None else vc_dimension
     fields = {
         "family": family,
         "vc_dimension": count(d, "the VC dimension"),
         "rule": rule,
+        "bags": None if bags is None else count(bags, "bags"),
         "sizes": [count(n, "a size") for n in members(sizes)],
         "best_risks": [str(proportion(risk, "a best risk")) for risk in members(best_risks)],
         "trials": count(trials, "trials"),
@@ -114,7 +154,7 @@ def simulate(
         failures={name: tally.failures for name, tally in figures.tallies.items()},
         outcomes=outcomes,
     )
-    return SimulationResult(figures, tuple(figures.coverage()), certificate)
+    return SimulationResult(figures, tuple(figures.coverage()), certificate).saved_to(output)
 
 
 def _run(task: tuple[Cell, range]) -> list[list[int]]:
@@ -122,9 +162,11 @@ def _run(task: tuple[Cell, range]) -> list[list[int]]:
     return [cell.run(trial, _fit) for trial in trials]
 
 
-def _fit(source: Distribution, rule: str, draw: Draw) -> tuple[NDArray[np.bool_], int]:
-    model = train(source.inputs[draw.places], draw.labels, source.hypotheses, rule)
-    return model.predict(source.inputs) > 0, model.validation_errors
+def _fit(cell: Cell, draw: Draw) -> tuple[NDArray[np.bool_], int | None, int]:
+    source = cell.source
+    rows = source.inputs[draw.places], draw.labels
+    model = train(*rows, source.hypotheses, cell.rule, bags=cell.bags, key=draw.key)
+    return model.predict(source.inputs) > 0, model.threshold, model.validation_errors
 
 
 def _rows(result: list[list[int]] | Failure) -> list[list[int]]:

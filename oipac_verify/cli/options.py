@@ -28,6 +28,7 @@ __all__ = [
     "Output",
     "Positive",
     "Rows",
+    "Rule",
     "Seed",
     "Verbose",
     "items",
@@ -45,7 +46,7 @@ Hypotheses = Annotated[
     typer.Option(
         "--class",
         metavar="NAME",
-        help="thresholds, intervals, intervals:K, stumps, rectangles, halfplanes or finite.",
+        help="thresholds, intervals, intervals:K, stumps, trees, rectangles, halfplanes, finite.",
     ),
 ]
 Label = Annotated[
@@ -76,6 +77,10 @@ Cluster = Annotated[
     typer.Option(metavar="ADDRESS", help="A Dask scheduler to use in place of the local cores."),
 ]
 Data = Annotated[Path | None, typer.Option(help="Your copy of the table.")]
+Rule = Annotated[
+    str | None,
+    typer.Option(metavar="bagging|gibbs|cube", help="The learner's rule; cube is the paper's own."),
+]
 Seed = Annotated[int | None, typer.Option(help="The shuffle seed that you chose.")]
 Bags = Annotated[int | None, typer.Option(help="The number of bags that you chose.")]
 Cuts = Annotated[

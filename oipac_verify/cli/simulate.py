@@ -20,13 +20,15 @@ def command(
     trials: Annotated[int, typer.Option(help="Samples for each n and L*.")] = 100,
     delta: options.Delta = "0.05",
     seed: Annotated[int, typer.Option(help="The same seed gives the same results.")] = 0,
-    rule: Annotated[str, typer.Option(metavar="gibbs|cube", help="The learner's rule.")] = "gibbs",
+    rule: options.Rule = "gibbs",
+    bags: options.Bags = None,
     plot: Annotated[Path | None, typer.Option(help="A .png, .svg or .pdf to draw.")] = None,
     cluster: options.Cluster = None,
     resume: Annotated[
         Path | None, typer.Option(help="A file of finished trials, to continue a sweep.")
     ] = None,
     output: options.Output = None,
+    verbose: options.Verbose = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Measure excess risks where they are known exactly, and test each bound.
@@ -34,13 +36,9 @@ def command(
     Exits 1 if a bound fails significantly more often than delta.
     """
     from oipac_verify.auditing.simulation import simulate
-    from oipac_verify.formats.container import check_suffix
-    from oipac_verify.report.experiment import experiment_text
+    from oipac_verify.report.views import text_of
     from oipac_verify.runtime.files import check_output
 
-    if output is not None:
-        check_suffix(output)
-        check_output(output, resume)
     if plot is not None:
         from oipac_verify.report.figures.experiment_plot import plot_format
 
@@ -54,16 +52,16 @@ def command(
         trials=trials,
         delta="0.05" if delta is None else delta,
         seed=seed,
-        rule=rule,
+        rule=rule or "",
+        bags=bags,
         cluster=cluster,
         resume=resume,
+        output=output,
     )
-    if output is not None:
-        found.certificate.save(output)
     if plot is not None:
         found.plot(plot)
     if as_json:
         options.print_json(found.to_json())
     else:
-        print(experiment_text(found))
-    raise typer.Exit(int(any(check.status == "refuted" for check in found.coverage)))
+        print(text_of(found, verbose=verbose))
+    raise typer.Exit(found.exit_code)

@@ -11,17 +11,21 @@ from oipac_verify.classes import is_builtin, reads_predictions, resolve
 from oipac_verify.errors import InputError
 from oipac_verify.formats.arrays import FloatArray, IntArray
 from oipac_verify.formats.container import Certificate
+from oipac_verify.formats.forest import KINDS, Forest
 from oipac_verify.formats.tables import TableRecord
+from oipac_verify.formats.tables.table import listed
 
 __all__ = [
     "RULES",
     "Labels",
     "Levels",
     "Points",
+    "Rule",
     "RunCertificate",
     "Scores",
     "block_size",
     "check_seed",
+    "takes_text",
 ]
 
 Points: TypeAlias = NDArray[Any]
@@ -29,38 +33,55 @@ Points: TypeAlias = NDArray[Any]
 
 Labels: TypeAlias = NDArray[np.int8]
 Scores: TypeAlias = NDArray[np.int64]
-"""Values of (14), times a run's denominator."""
+"""Mean votes, times a run's denominator."""
 
 Levels: TypeAlias = tuple[tuple[str, ...] | None, ...]
 """For each feature, the names of its categories, or None if it holds numbers."""
 
+Rule: TypeAlias = Literal["bagging", "cube", "gibbs"]
+
 RULES = {
+    "bagging": "bagging (the mean vote of voters fitted to random parts of the training rows)",
     "cube": "cube (the paper's rule, on the canonical least-bound orientation)",
     "gibbs": "gibbs (polynomial time; not the paper's rule, but it meets (13) in a checked range)",
 }
 
+_BULK = ("points", "predictions", "labels", "scores", "tally", "levels", "voters", "parameters")
+_FEATURES_SHOWN = 40
+_MOST_TALLIED = 10**8
+"""No table is so long, and a larger tally could not be unpacked."""
+
 
 class RunCertificate(Certificate, frozen=True, kw_only=True):
-    """One run of the learner of Theorem 1. The rows are stored in their shuffled order."""
+    """One run of the learner. A bagged run stores its voters; any other, its shuffled rows.
+
+    Version 1 had only runs that store rows, shuffled by their place in the table. Such a run needs
+    no migration: it is one whose table's record is not `canonical`.
+    """
 
     kind = "run"
+    version = 2
 
     hypotheses: Annotated[str, Meta(min_length=1)]
-    rule: Literal["cube", "gibbs"]
+    rule: Rule
     seed: int
     table: TableRecord
     points: FloatArray | None = None
     predictions: IntArray | None = None
-    labels: IntArray
+    labels: IntArray | None = None
     denominator: Annotated[int, Meta(ge=1, le=2**62)]
-    scores: IntArray
+    scores: IntArray | None = None
     threshold: int | None
     validation_errors: Annotated[int, Meta(ge=0)]
+    tally: IntArray | None = None
+    levels: Levels | None = None
+    voters: Forest | None = None
+    parameters: FloatArray | None = None
 
     @property
     def n(self) -> int:
         """The number of rows."""
-        return len(self.labels)
+        return _count(self.table.rows)
 
     @property
     def k(self) -> int:
@@ -68,14 +89,45 @@ class RunCertificate(Certificate, frozen=True, kw_only=True):
         return block_size(self.n)
 
     @property
+    def bags(self) -> int | None:
+        """The number of bags, M; None under another rule."""
+        return self.denominator if self.rule == "bagging" else None
+
+    @property
     def inputs(self) -> Points:
-        """The points, or a finite class's predictions."""
+        """The stored points, or a finite class's predictions."""
         return np.asarray(self.predictions, np.int8) if self.points is None else self.points
 
     @property
     def signs(self) -> Labels:
-        """The labels, whatever integer type they were stored in."""
+        """The stored labels, whatever integer type they were stored in."""
         return np.asarray(self.labels, np.int8)
+
+    @property
+    def validation(self) -> tuple[Scores, Labels]:
+        """The stated scores of the validation rows, and their labels. A tally keeps no order."""
+        if self.tally is None:
+            return np.asarray(self.scores, np.int64), self.signs[2 * self.k - 1 :][: self.k]
+        counts = self.tally.astype(np.int64).ravel()
+        votes, positive = np.divmod(np.arange(len(counts)).repeat(counts), 2)
+        return 2 * votes - self.denominator, (2 * positive - 1).astype(np.int8)
+
+    def describe(self) -> dict[str, object]:
+        """Every choice that was made before the learner ran."""
+        table, k = self.table, self.k
+        signs = f"+1 is {listed(table.positive)}; -1 is {listed(table.negative)}"
+        unused = [name for name in table.identifiers if name not in table.features]
+        return {
+            "class": self.hypotheses,
+            "rule": RULES[self.rule],
+            **({"bags": self.bags} if self.bags else {}),
+            "label": f"{table.label} ({signs})",
+            "features": listed(table.features, _FEATURES_SHOWN),
+            **({"left_out": f"{listed(unused)}, which only identify rows"} if unused else {}),
+            "rows": f"{table.rows} of {table.total_rows}",
+            "seed": self.seed,
+            "split": f"{2 * k - 1} rows train, {k} validate" if k else "none, as n < 6",
+        }
 
     def __repr__(self) -> str:
         return f"<RunCertificate {self.hypotheses}, {self.rule}: {self.n} rows>"
@@ -86,21 +138,59 @@ class RunCertificate(Certificate, frozen=True, kw_only=True):
             raise ValueError(f"the class must be spelled {resolve(self.hypotheses).name!r}")
         if self.table.label is None:
             raise ValueError("a run needs a label column")
-        finite = reads_predictions(self.hypotheses)
-        name = "predictions" if finite else "points"
-        if (self.points is None, self.predictions is None) != (finite, not finite):
-            raise ValueError(f"a run of this class stores its rows as {name}, and only so")
-        n = _count(self.table.rows)
-        shapes = {name: (n, len(self.table.features)), "labels": (n,), "scores": (block_size(n),)}
-        for field, shape in shapes.items():
-            if (found := getattr(self, field).shape) != shape:
-                raise ValueError(f"{field} has the shape {found}, but the table needs {shape}")
+        if self.bags and not self.table.canonical:
+            raise ValueError("a bagged run needs a canonical record of its table")
+        shapes = self._shapes()
+        for field in _BULK:
+            found = getattr(self, field)
+            if field in shapes and found is None:
+                raise ValueError(f"a run of this class and rule needs the field {field}")
+            if field not in shapes and found is not None:
+                raise ValueError(f"a run of this class and rule has no field {field}")
+            if field in shapes and (shape := _shape(found)) != shapes[field]:
+                raise ValueError(
+                    f"{field} has the shape {shape}, but the run needs {shapes[field]}"
+                )
+        self._check_values()
+
+    def _shapes(self) -> dict[str, tuple[int, ...]]:
+        """The bulk fields that this run must have, and it may have no others."""
+        n, features = self.n, len(self.table.features)
+        if not self.bags:
+            name = "predictions" if reads_predictions(self.hypotheses) else "points"
+            return {name: (n, features), "labels": (n,), "scores": (self.k,)}
+        shapes: dict[str, tuple[int, ...]] = {"tally": (self.bags + 1, 2)}
+        if takes_text(self.hypotheses, self.rule):
+            shapes["levels"] = (features,)
+        if self.k and is_builtin(self.hypotheses):
+            shapes["voters"] = (self.bags,)
+        elif self.k:
+            shapes["parameters"] = (self.bags, *np.asarray(self.parameters).shape[-1:])
+        return shapes
+
+    def _check_values(self) -> None:
         for field, array in (("labels", self.labels), ("predictions", self.predictions)):
             if array is not None and not ((array == 1) | (array == -1)).all():
                 raise ValueError(f"{field} must hold only 1 and -1")
-        extremes = (self.scores.min(initial=0), self.scores.max(initial=0), self.threshold or 0)
+        scores = np.zeros(1) if self.scores is None else self.scores
+        extremes = (scores.min(initial=0), scores.max(initial=0), self.threshold or 0)
         if any(abs(int(value)) > self.denominator for value in extremes):
             raise ValueError("the scores and the threshold must lie within ± the denominator")
+        if self.tally is not None:
+            counts = self.tally.ravel().tolist()
+            if min(counts) < 0 or sum(counts) != self.k or self.k > _MOST_TALLIED:
+                raise ValueError("the tally must count each validation row once")
+        if self.voters and self.voters.tests.max() >= len(KINDS) * len(self.table.features):
+            raise ValueError("a voter tests a feature that the run does not have")
+
+
+def takes_text(hypotheses: str, rule: str) -> bool:
+    """Whether the features may hold categories and missing values."""
+    return rule == "bagging" and hypotheses in ("stumps", "trees")
+
+
+def _shape(field: Any) -> tuple[int, ...]:
+    return field.shape if isinstance(field, np.ndarray) else (len(field),)
 
 
 def _count(ranges: str) -> int:

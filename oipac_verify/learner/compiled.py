@@ -1,6 +1,7 @@
 """Compiling a hot loop, but only once there is enough work to repay loading Numba."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from threading import Lock
@@ -43,8 +44,25 @@ def compiled(loop: Loop) -> Loop:
 def _compile(loop: Loop) -> Loop:
     import numba
 
+    uncached: Loop = numba.njit(loop, nogil=True, error_model="numpy")
     try:
-        machine_code: Loop = numba.njit(loop, nogil=True, cache=True, error_model="numpy")
-    except RuntimeError:  # No folder can be written to.
-        machine_code = numba.njit(loop, nogil=True, error_model="numpy")
-    return machine_code
+        cached = numba.njit(loop, nogil=True, cache=True, error_model="numpy")
+    except (RuntimeError, OSError):  # No folder can be written to.
+        return uncached
+    chosen: Loop = cached
+
+    def run(*arguments: object) -> None:
+        nonlocal chosen
+        try:
+            chosen(*arguments)
+        except MemoryError:
+            raise
+        except Exception:
+            # Our loops raise nothing else, so this came before the loop began: Numba could not
+            # read or write its cache. Recompiling empties a damaged one for the next process.
+            chosen = uncached
+            with suppress(Exception):
+                cached.recompile()
+            uncached(*arguments)
+
+    return run

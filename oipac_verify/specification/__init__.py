@@ -1,5 +1,5 @@
-"""The definitions that leave a run no free choice: the split, and the two leave-one-out rules.
+"""What a maker and the verifier must agree on, such as a run's split, its bags and its tie rules.
 
-Like the classes, they are trusted, and the learner and the verifier both follow them. A stored run
-means what they say, so none may change within a format version.
+Like the classes, these definitions are trusted. A stored certificate means what they say, so none
+may change within a version of its format.
 """

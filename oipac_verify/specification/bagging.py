@@ -31,7 +31,7 @@ __all__ = [
     "named_levels",
     "own_erms",
     "own_votes",
-    "takes_text",
+    "tally_of",
     "window",
 ]
 
@@ -51,11 +51,6 @@ _TREE_SHARE = 160
 """A tree takes each row with this chance in 256, about the share that a bootstrap sample holds."""
 
 _ROWS_A_TASK = 2**17
-
-
-def takes_text(hypotheses: str, rule: str) -> bool:
-    """Whether the features may hold categories and missing values."""
-    return rule == "bagging" and hypotheses in ("stumps", "trees")
 
 
 def bag_of(key: bytes, index: int, k: int, *, exact: bool = True) -> NDArray[np.bool_]:
@@ -135,16 +130,24 @@ class Training:
         return forest
 
 
-def named_levels(forest: Forest, levels: Levels) -> tuple[Forest, Levels]:
+def tally_of(scores: Scores, labels: Labels, bags: int) -> NDArray[np.intp]:
+    """For each count of +1 votes, how many rows have it with the label −1, and with +1."""
+    return np.bincount(scores + bags + (labels > 0), minlength=2 * bags + 2).reshape(-1, 2)
+
+
+def named_levels(voters: Voters | None, levels: Levels | None) -> tuple[Any, Levels | None]:
     """The same voters, with only the categories that they name, so that no others are stored."""
-    values, kept = forest.values.copy(), list(levels)
+    if levels is None or not isinstance(voters, Forest):
+        return voters, levels and tuple(None if names is None else () for names in levels)
+    features, kinds = np.divmod(voters.tests, len(KINDS))
+    naming = np.flatnonzero((features >= 0) & (kinds == OTHER_THAN) & (voters.values >= 0))
+    values, kept = voters.values.copy(), list(levels)
     for feature, names in enumerate(levels):
         if names is not None:
-            nodes = np.flatnonzero(forest.tests == len(KINDS) * feature + OTHER_THAN)
-            nodes = nodes[values[nodes] >= 0]
+            nodes = naming[features[naming] == feature]
             used, values[nodes] = np.unique(values[nodes], return_inverse=True)
             kept[feature] = tuple(names[int(code)] for code in used)
-    return Forest(forest.sizes, forest.tests, values), tuple(kept)
+    return Forest(voters.sizes, voters.tests, values), tuple(kept)
 
 
 def own_erms(hypotheses: Any, points: Points, weights: NDArray[np.int8]) -> list[Any]:

@@ -1,6 +1,5 @@
 """Distributions on finitely many points, on which the risk of any classifier is known exactly."""
 
-import hashlib
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from oipac_verify.classes import trace_of
 from oipac_verify.errors import InputError, LimitError
+from oipac_verify.specification.split import words
 
 __all__ = ["FAMILIES", "FIXED_DIMENSIONS", "MAX_DIMENSION", "Distribution", "Draw", "distribution"]
 
@@ -22,11 +22,15 @@ MAX_DIMENSION = 10
 
 @dataclass(frozen=True)
 class Draw:
-    """A target hypothesis, and a sample: the place of each point in the support, and its label."""
+    """A target hypothesis, and a sample: the place of each point in the support, and its label.
+
+    `key` draws the learner's bags.
+    """
 
     target: NDArray[np.bool_]
     places: NDArray[np.intp]
     labels: NDArray[np.int8]
+    key: bytes
 
 
 class Distribution:
@@ -53,11 +57,11 @@ class Distribution:
 
     def draw(self, n: int, name: str) -> Draw:
         """A uniform target and n points, from the 63-bit words of SHAKE-256 of `name`."""
-        stream = hashlib.shake_256(name.encode()).digest(8 * (n + 1))
-        words = np.frombuffer(stream, dtype="<u8") >> 1
-        target = self.patterns[int(words[0]) % len(self.patterns)]
-        places, flipped = np.divmod(np.searchsorted(self._ends, words[1:], side="right"), 2)
-        return Draw(target, places, np.where(target[places] != flipped, 1, -1).astype(np.int8))
+        drawn = words(name.encode(), n + 1) >> 1
+        target = self.patterns[int(drawn[0]) % len(self.patterns)]
+        places, flipped = np.divmod(np.searchsorted(self._ends, drawn[1:], side="right"), 2)
+        labels = np.where(target[places] != flipped, 1, -1).astype(np.int8)
+        return Draw(target, places, labels, f"{name} ".encode())
 
     def excess(self, positive: NDArray[np.bool_], draw: Draw) -> int:
         """The risk of a classifier on the support, less the target's, times `denominator`."""

@@ -14,7 +14,7 @@ from oipac_verify.classes import resolve
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.experiment import Design
 from oipac_verify.specification.distributions import Distribution, Draw, distribution
-from oipac_verify.specification.suffix import check_run
+from oipac_verify.specification.runs import check_run
 
 __all__ = ["ASSUMPTIONS", "Cell", "Fit", "cells_of", "facts"]
 
@@ -26,8 +26,8 @@ ASSUMPTIONS = (
     "the constants are observed on these trials: they bound no other distribution, and no other n",
 )
 
-Fit: TypeAlias = Callable[[Distribution, str, Draw], tuple[NDArray[np.bool_], int]]
-"""From a rule and a sample to the learner's classifier on the support and its validation errors."""
+Fit: TypeAlias = Callable[["Cell", Draw], tuple[NDArray[np.bool_], int | None, int]]
+"""The learner's classifier on the support, its threshold, and its validation errors."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Cell:
     seed: int
     n: int
     best_risk: Fraction
+    bags: int | None = None
 
     @property
     def source(self) -> Distribution:
@@ -49,14 +50,16 @@ class Cell:
         """A row of a certificate's outcomes. ERM sees all n points, and takes the first best."""
         source = self.source
         draw = source.draw(self.n, f"oipac trial {self.seed} {self.n} {self.best_risk} {trial}")
-        positive, validation_errors = fit(source, self.rule, draw)
+        positive, threshold, validation_errors = fit(self, draw)
         plus, minus = (
             np.bincount(draw.places[draw.labels == label], minlength=len(source.inputs))
             for label in (1, -1)
         )
         errors = plus.sum() + np.einsum("fp,p->f", source.patterns, minus - plus)
         erm_excess = source.excess(source.patterns[errors.argmin()], draw)
-        return [source.excess(positive, draw), validation_errors, erm_excess, int(errors.min())]
+        row = [source.excess(positive, draw), validation_errors, erm_excess, int(errors.min())]
+        # No sum of votes reaches bags + 2, so that stands for −1 everywhere.
+        return [*row, self.bags + 2 if threshold is None else threshold] if self.bags else row
 
 
 def cells_of(design: Design) -> list[Cell]:
@@ -71,9 +74,9 @@ def cells_of(design: Design) -> list[Cell]:
         raise LimitError(
             f"a size is past the limit of {MAX_SAMPLE_CELLS // features:,} at this VC dimension"
         )
-    check_run(resolve(source.hypotheses), design.rule, n, features)
+    check_run(resolve(source.hypotheses), design.rule, n, features, design.bags)
     cells = [
-        Cell(design.family, design.vc_dimension, design.rule, design.seed, n, risk)
+        Cell(design.family, design.vc_dimension, design.rule, design.seed, n, risk, design.bags)
         for risk in risks
         for n in design.sizes
     ]
@@ -88,6 +91,8 @@ def facts(design: Design) -> dict[str, Any]:
         "family": design.family,
         "vc_dimension": design.vc_dimension,
         "rule": design.rule,
+        **({"bags": design.bags} if design.bags else {}),
+        **({"fitted_bound": "additive"} if design.fitted_bound == "additive" else {}),
         "sizes": list(design.sizes),
         "best_risks": [exact_text(Fraction(risk)) for risk in design.best_risks],
         "trials": design.trials,

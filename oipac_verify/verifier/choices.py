@@ -6,13 +6,11 @@ learnable. So a bound must pay for each such choice, or wait for the auditor to 
 
 from collections.abc import Iterator
 
-from flint import fmpz
-
 from oipac_verify.formats.tables import TableRecord
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
 
-__all__ = ["check_rows", "column_sets", "label_splits", "open_columns"]
+__all__ = ["check_rows", "label_splits", "open_columns"]
 
 
 def check_rows(record: TableRecord, options: Options) -> Iterator[Check]:
@@ -26,15 +24,6 @@ def open_columns(record: TableRecord, options: Options) -> int:
     """The number of columns that the features were picked from."""
     pinned = options.features is not None or options.ignore is not None
     return len(record.features) if pinned else len(record.columns) - 1
-
-
-def column_sets(record: TableRecord, options: Options) -> int:
-    """What to divide δ by, so that a bound covers every way of leaving columns out.
-
-    Each number of features has an equal share, which its sets divide equally.
-    """
-    columns, features = open_columns(record, options), len(record.features)
-    return 1 if features == columns else (columns - 1) * int(fmpz.bin_uiui(columns, features))
 
 
 def label_splits(record: TableRecord, options: Options) -> int:

@@ -21,6 +21,7 @@ PIN_NAMES = (
     "positive",
     "cuts",
     "bags",
+    "rule",
 )
 """Options that ask for a check. If a kind has no such check, the certificate is undecided."""
 
@@ -44,6 +45,8 @@ class Options:
     """Further vertex sets of a cube, on which to check (7) and Theorem 2's chain."""
     seed: int | None = None
     """The shuffle seed that the auditor chose; only 0 is accepted without it."""
+    rule: str | None = None
+    """The rule that a run must have."""
     bags: int | None = None
     """The number of bags that the auditor chose."""
     delta: Rational | None = None

@@ -12,7 +12,7 @@ from oipac_verify.bounds.arguments import count, probability
 from oipac_verify.bounds.binomial import binomial_bound, tail_at_most
 from oipac_verify.bounds.decimals import float_above, float_below, least_decimal, shown_above
 from oipac_verify.bounds.enclosures import at_most, ball
-from oipac_verify.bounds.risk import fitted_risk_bound, hoeffding_bound
+from oipac_verify.bounds.risk import additive_risk_bound, fitted_risk_bound, hoeffding_bound
 from oipac_verify.errors import InputError, LimitError
 
 HAIR = F(1, 10**400)
@@ -65,7 +65,8 @@ def test_the_binomial_bound_is_valid_and_least(sample, delta):
     bound = binomial_bound(*sample, delta)
     assert bound == 1 or tail(*sample, bound) <= delta
     assert tail(*sample, bound - F(1, 10**12)) > delta
-    assert bound <= hoeffding_bound(*sample, delta) <= fitted_risk_bound(*sample, delta) <= 1
+    assert bound <= hoeffding_bound(*sample, delta) <= 1
+    assert bound <= fitted_risk_bound(*sample, delta) <= 1
 
 
 @pytest.mark.parametrize(
@@ -91,7 +92,7 @@ def test_radii_are_rounded_up():
     with mpmath.workdps(50):
         for bound, radius in (
             (hoeffding_bound, mpmath.sqrt(mpmath.log(20) / 2000)),
-            (fitted_risk_bound, mpmath.sqrt(2 * mpmath.log(40) / 1000)),
+            (additive_risk_bound, mpmath.sqrt(2 * mpmath.log(40) / 1000)),
         ):
             slack = bound(100, 1000, F(1, 20)) - F(1, 10) - F(str(radius))
             assert 0 <= slack < F(1, 10**12)

@@ -12,11 +12,11 @@ from campaigns.kinds.experiment import judge
 from oipac_verify import InputError, simulate, verify
 from oipac_verify.auditing import simulation as experiment
 from oipac_verify.formats.experiment import Design
+from oipac_verify.specification import experiment_figures as figures
 from oipac_verify.specification.distributions import distribution
 from oipac_verify.specification.gibbs import effective_complexity
 from oipac_verify.specification.guarantees import guarantee
 from oipac_verify.specification.trials import Cell
-from oipac_verify.verifier.experiment import figures
 
 SMALL = {"vc_dimension": 3, "sizes": [30, 90], "best_risks": [0, "0.1"], "trials": 6}
 
@@ -141,8 +141,27 @@ def test_each_rule_is_held_to_its_own_bounds():
     assert gibbs.keys() - cube.keys() == {"gibbs"} and cube["paper"].vacuous == 1
 
 
+def test_bagging_is_held_to_its_own_bound_where_that_could_fail():
+    found = simulate("thresholds", sizes=3000, best_risks=0, trials=3, rule="bagging")
+    assert found and found.figures.tallies["bagging"] == figures.Tally(trials=3)
+    assert "paper" not in found.figures.tallies
+    outcomes = np.array(found.certificate.outcomes)
+    outcomes[0, -1] += 2
+    check = verify(found.certificate.to_document() | {"outcomes": outcomes}).check("trials")
+    assert check.detail == "threshold is wrong"
+
+
+def test_version_1_counts_the_failures_of_the_additive_bound(small):
+    document = small.certificate.to_document()
+    del document["design"]["fitted_bound"]
+    old, new = verify(document | {"version": 1}), verify(document)
+    assert old and old.facts["fitted_bound"] == "additive"
+    vacuous = [report.check("coverage.fitted").values["vacuous"] for report in (old, new)]
+    assert vacuous[0] > vacuous[1]
+
+
 def test_an_invalid_bound_would_be_rejected(oipac, monkeypatch):
-    monkeypatch.setattr(figures, "fitted_risk_bound", lambda errors, rows, _: F(errors, rows))
+    monkeypatch.setattr(figures, "threshold_charge", lambda *_: (10, 0))
     finished = oipac("simulate", "--sizes", 30, "--best-risks", 0.3, "--trials", 40, "--json")
     assert finished.code == 1
     assert json.loads(finished.out)["bounds"]["fitted"]["status"] == "refuted"
@@ -175,6 +194,7 @@ def test_an_interrupted_sweep_resumes(small, tmp_path, monkeypatch):
     [
         ["--family", "thresholds", "--sizes", "20,40"],
         ["--family", "intervals", "--sizes", 24],
+        ["--rule", "bagging", "--bags", 9, "--family", "intervals", "--sizes", 24],
         ["--rule", "cube", "--vc-dimension", 2, "--sizes", 7],
     ],
 )
@@ -182,7 +202,7 @@ def test_the_command_writes_a_certificate_and_a_plot(oipac, tmp_path, design):
     path, plot = tmp_path / "experiment.npz", tmp_path / "plot.svg"
     finished = oipac("simulate", *design, "--trials", 2, "-o", path, "--plot", plot)
     assert finished.code == 0
-    assert "constant" in finished.out
+    assert "Largest ratio" in finished.out
     assert ElementTree.parse(plot).getroot().tag.endswith("svg")
     assert oipac("verify", path).code == 0
 
@@ -244,6 +264,7 @@ def test_the_auditors_seed_and_time_limit(small):
         ({"trials": 10**6}, "limits are"),
         ({"seed": -1}, "seed"),
         ({"rule": "cube"}, "cube"),
+        ({"bags": 8}, "for the rule 'bagging', and for no other"),
     ],
 )
 def test_impossible_designs_are_refused(design, reason):

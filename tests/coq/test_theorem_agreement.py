@@ -20,7 +20,7 @@ from oipac_verify.specification.claims.ledgers import enclose, proofs_folder, sh
 from oipac_verify.specification.split import blocks
 from oipac_verify.specification.voters import columns_of, says_plus, votes
 from oipac_verify.verifier.run import erm as verifier
-from oipac_verify.verifier.run.steps import best_threshold
+from oipac_verify.verifier.run.threshold import best_threshold
 
 EACH_ERM = pytest.mark.parametrize(
     "exact_erms", [learner.exact_erms, verifier.exact_erms], ids=["learner", "verifier"]

@@ -128,6 +128,26 @@ def best_threshold(scores, labels):
     return None if best == math.inf else best, int(errors(best))
 
 
+def best_vote_threshold(scores, labels, bags):
+    """The same for sums of votes."""
+    errors, _, u = min(
+        (sum((s >= u) != (y > 0) for s, y in zip(scores, labels, strict=True)), abs(u - 1), u)
+        for u in range(-bags, bags + 3, 2)
+    )
+    return None if u > bags or not len(scores) else u, int(errors)
+
+
+def threshold_charge(k, bags, threshold):
+    """The threshold's share of δ, and the risk that is added."""
+    groups = 16 * math.isqrt(k)
+    if not bags or bags > 2 * groups:
+        return Fraction(1, groups), Fraction(1, groups)
+    weights = {
+        u: 2**20 * bags**2 // (bags**2 + 16 * (u - 1) ** 2) for u in range(-bags, bags + 3, 2)
+    }
+    return Fraction(weights[bags + 2 if threshold is None else threshold], sum(weights.values())), 0
+
+
 VOTES = {"gibbs": gibbs_vote, "cube": cube_vote}
 
 

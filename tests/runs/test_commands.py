@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-ROWS = [(f"p{i}", i % 7, i, "high" if i >= 30 else "low") for i in range(90)]
+ROWS = [(f"p{i}", i % 7, i + i // 10, "high" if i >= 30 else "low") for i in range(90)]
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_no_header_and_several_positive_labels(oipac, write):
 @pytest.mark.parametrize(
     ("row", "words"),
     [
-        (("p", 1, "", "low"), ["'dose'", "row 5", "missing"]),
+        (("p", 1, 1, ""), ["'level'", "row 5", "missing"]),
         (("p", "Monday", 1, "low"), ["'day'", "row 5", "not a number"]),
         (("p", 1, 1, "medium"), ["'level'", "row 5", "third label"]),
     ],

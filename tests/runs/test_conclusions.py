@@ -16,7 +16,8 @@ def checks_of(name, n, rule="gibbs", **options):
     points, labels = literal.sample(name, n, 0, values=1000)
     data = (points[:, :1] if name == "finite" else points), labels
     run = fit(data, hypotheses=name, rule=rule)
-    return run, {check.name: check for check in verify(run, data=data, **options).checks}
+    pins = {"hypotheses": name, "rule": rule, "features": run.table.features, "positive": [1]}
+    return run, {check.name: check for check in verify(run, data=data, **pins, **options).checks}
 
 
 @pytest.mark.parametrize(("name", "d", "size"), [("finite", 1, 1), ("stumps", 4, 6 * 21)])

@@ -13,9 +13,10 @@ from oipac_verify.classes import resolve
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.bound import Bound
 from oipac_verify.learner.least_bound import least_orientation
+from oipac_verify.learner.pac.by_query import cube_score
 from oipac_verify.learner.pac.pipeline import train
-from oipac_verify.specification.cube_rule import cube_score
 from oipac_verify.specification.orientation import canonical_orientation
+from oipac_verify.verifier.run.by_query import cube_vote
 from oipac_verify.verifier.run.scores import leave_one_out
 from tests.runs import literal
 
@@ -63,13 +64,14 @@ def test_the_score_is_the_average_over_all_permutations(name, seed):
     points, labels = literal.sample(name, 4 + seed % 3, seed, values=1 + seed % 4, noise=0.4)
     points[-1] = points[0] if seed % 2 else points[-1]
     arguments = points[:-1], labels[:-1], points[-1]
-    assert cube_score(resolve(name), *arguments) == literal.cube_vote(name, *arguments)
+    expected = literal.cube_vote(name, *arguments)
+    assert cube_score(resolve(name), *arguments) == cube_vote(resolve(name), *arguments) == expected
 
 
 @pytest.mark.parametrize("name", CLASSES)
 def test_the_suffix_average_and_the_leave_one_out_loss(name):
     points, labels = literal.sample(name, 9, 1, values=3, noise=0.3)
-    model = train(points, labels, name, "cube")
+    model = train(points, labels, name, "cube").scorer
     for query, score in zip(points[4:], model.scores(points[4:]).tolist(), strict=True):
         expected = literal.suffix_average(name, "cube", model.points, model.labels, query)
         assert Fraction(score, model.denominator) == expected

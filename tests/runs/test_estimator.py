@@ -45,17 +45,54 @@ def test_a_grid_search_over_a_pipeline_finds_the_class():
         (False, True),
         (3, 7),
         ("yes", "zero"),
-        ("A", "a"),
+        ("EU", "NA"),
         ("NA", "x"),
-        ("1", "1.0"),
         ("a,b", "c"),
     ],
 )
 def test_any_two_labels_give_one_model(pair):
     y = np.array(pair)[(SIGNS > 0) * 1]
     expected = np.array(pair)[(OneInclusionClassifier().fit(X, SIGNS).predict(X) > 0) * 1]
-    predicted = OneInclusionClassifier().fit(X, y).predict(X)
-    assert predicted.dtype == y.dtype and (predicted == expected).all()
+    model = OneInclusionClassifier().fit(X, y)
+    assert model.predict(X).dtype == y.dtype and (model.predict(X) == expected).all()
+    assert verify(model.certificate_, data=(X, y))
+
+
+@pytest.mark.parametrize("pair", [("A", "a"), ("1", "1.0")])
+def test_labels_that_a_table_would_merge_are_refused(pair):
+    with pytest.raises(InputError, match="for one label; rename one"):
+        OneInclusionClassifier().fit(X, np.array(pair)[(SIGNS > 0) * 1])
+
+
+def test_a_certificate_verifies_against_its_own_rows_or_is_refused():
+    counts, y = np.arange(60.0), pd.DataFrame(np.arange(60) // 30)[0]
+    for frame in (
+        pd.DataFrame(np.c_[counts, -counts]),
+        pd.DataFrame({"": counts, "x": y + counts}),
+    ):
+        model = OneInclusionClassifier().fit(frame, y)
+        report = verify(model.certificate_, data=(frame, y))
+        assert report and report.check("risk").values["risk_bound"] == model.risk_bound()
+    with pytest.raises(InputError, match="differ only past the 15 digits"):
+        OneInclusionClassifier().fit(
+            pd.DataFrame({"t": 17 * 10**17 + np.arange(60), "b": counts}), y
+        )
+
+
+def test_a_pipelines_one_nameless_column_is_no_row_index():
+    frame = pd.DataFrame({"height": X[:, 0], "survived": Y})
+    pipeline = make_pipeline(StandardScaler(), OneInclusionClassifier("thresholds"))
+    assert pipeline.fit(frame[["height"]], frame["survived"]).score(frame[["height"]], Y) > 0.9
+
+
+@pytest.mark.parametrize(
+    "library", [pd.DataFrame, pl.DataFrame, lambda c: pd.DataFrame(c).to_numpy()]
+)
+def test_trees_take_text_and_gaps(library):
+    colours = np.where(X[:, 0] > 30, "red", np.where(X[:, 1] > 50, "blue", None)).tolist()
+    frame = library({"colour": colours, "size": np.where(X[:, 2] > 80, np.nan, X[:, 2])})
+    model = OneInclusionClassifier("trees", bags=16).fit(frame, Y)
+    assert model.score(frame, Y) > 0.9 and verify(model.certificate_, data=(frame, Y), bags=16)
 
 
 @pytest.mark.parametrize("library", [pd, pl])
@@ -77,7 +114,7 @@ def test_a_column_may_have_any_name():
 def test_the_class_is_the_thresholded_score():
     model = pickle.loads(pickle.dumps(OneInclusionClassifier().fit(X, Y)))  # noqa: S301
     scores, spam = model.score_samples(X), model.predict(X) == "spam"
-    assert np.abs(scores).max() <= 1 and model.threshold_ in scores
+    assert np.abs(scores).max() <= 1 and abs(model.threshold_) <= 1
     assert (spam == (scores >= model.threshold_)).all()
     assert (spam == (model.decision_function(X) > 0)).all()
     assert model.score(X, Y) > 0.9 and model.risk_bound(0.5) < model.risk_bound("1%") < 1
@@ -123,13 +160,17 @@ def test_fitted_models_are_a_finite_class_that_survives_cloning():
 @pytest.mark.parametrize(
     ("settings", "reason"),
     [
-        ({"hypotheses": "trees"}, "no class 'trees'"),
+        ({"hypotheses": "nets"}, "no class 'nets'"),
         ({"hypotheses": "thresholds"}, "exactly 1 feature"),
         ({"hypotheses": []}, "no models"),
         ({"hypotheses": [3]}, "model 1 is 3"),
         ({"hypotheses": {"wide": lambda x: x}}, "wide returned the shape"),
         ({"hypotheses": [lambda x: ["eggs"] * len(x)]}, "'eggs' is none of the labels"),
         ({"rule": "erm"}, "the rule is 'erm'"),
+        ({"bags": 0}, "`bags` is 0"),
+        ({"bags": 8, "rule": "gibbs"}, "belongs to the rule 'bagging'"),
+        ({"hypotheses": "trees", "rule": "gibbs"}, "only the rule 'bagging'"),
+        ({"hypotheses": "rectangles", "rule": "bagging"}, "no exact ERM"),
         ({"rule": "cube"}, "limit of 29"),
         ({"random_state": 1.5}, "the seed is 1.5"),
     ],

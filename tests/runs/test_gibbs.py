@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,16 +15,19 @@ from oipac_verify import InputError, LimitError, gibbs_certificate, verify
 from oipac_verify.classes import resolve
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.learner.compiled import Allowance
-from oipac_verify.learner.pac import cuts, intervals
+from oipac_verify.learner.pac import cuts, intervals, pipeline
+from oipac_verify.learner.pac.by_query import query_score
 from oipac_verify.learner.pac.gibbs_cube import gibbs_rule, gibbs_weights
-from oipac_verify.learner.pac.pipeline import train
 from oipac_verify.specification import gibbs
-from oipac_verify.specification.listed import listed_votes, listing
+from oipac_verify.specification.listed import listing
+from oipac_verify.verifier.run import by_query
 from oipac_verify.verifier.run.scores import leave_one_out, suffix_scores
 from tests.runs import literal
 
 FAST = ["thresholds", "stumps", "intervals", "finite"]
 LISTED = ["intervals:2", "rectangles", "halfplanes"]
+
+train = partial(pipeline.train, rule="gibbs")
 
 
 @pytest.fixture(params=["uncompiled", "compiled"])
@@ -34,7 +38,8 @@ def engine(request, monkeypatch):
 
 
 def recomputed(model, queries):
-    return suffix_scores(model.hypotheses, model.rule, model.points, model.labels, queries)
+    scorer = model.scorer
+    return suffix_scores(scorer.hypotheses, scorer.rule, scorer.points, scorer.labels, queries)
 
 
 @pytest.mark.parametrize(("k", "least"), [(1, 0), (3, 1), (13, 2500), (21, 10**5)])
@@ -82,7 +87,9 @@ def test_a_list_longer_than_the_stated_dimension_allows_is_refused():
     with pytest.raises(InputError, match=r"6 patterns on 3 points.* at most 4"):
         listing(everything, points)
     with pytest.raises(InputError, match=r"6 patterns on 3 points.* at most 4"):
-        listed_votes(everything, points, labels, np.array([-1.0]))
+        query_score(everything, "gibbs", points, labels, np.array([-1.0]))
+    with pytest.raises(InputError, match=r"6 patterns on 3 points.* at most 4"):
+        by_query.query_score(everything, "gibbs", points, labels, np.array([-1.0]))
 
 
 @pytest.mark.parametrize("name", FAST + LISTED)
@@ -105,12 +112,14 @@ def test_scores_are_the_suffix_average(name, n, values, noise, engine):
     points, labels = literal.sample(name, n, n, values=values, noise=noise)
     model = train(points, labels, name)
     extremes = [points.min(axis=0), points.max(axis=0)] if name == "finite" else [-points[0] - 1]
-    queries = np.vstack([points[0], points[model.k], points[-1], *extremes])
-    scores = model.scores(queries)
+    queries = np.vstack([points[0], points[n // 3], points[-1], *extremes])
+    scores = model.scorer.scores(queries)
     assert recomputed(model, queries).tolist() == scores.tolist()
     for query, score in zip(queries, scores.tolist(), strict=True):
-        expected = literal.suffix_average(name, "gibbs", model.points, model.labels, query)
-        assert Fraction(score, model.denominator) == expected
+        expected = literal.suffix_average(
+            name, "gibbs", model.scorer.points, model.scorer.labels, query
+        )
+        assert Fraction(score, model.scorer.denominator) == expected
 
 
 @pytest.mark.parametrize("name", FAST)
@@ -119,14 +128,14 @@ def test_learner_and_verifier_agree_where_each_skips_much(name, values, noise, e
     n = 240 if name == "intervals" else 1600
     points, labels = literal.sample(name, n, 1, values=values, noise=noise)
     model = train(points, labels, name)
-    assert (recomputed(model, points) == model.scores(points)).all()
+    assert (recomputed(model, points) == model.scorer.scores(points)).all()
 
 
 @pytest.mark.parametrize("name", ["thresholds", "intervals"])
 def test_on_a_line_the_model_is_a_table(name):
     model = train(*literal.sample(name, 40, 1, values=20), name)
     queries = np.arange(-1, 21, 0.5)[:, None]
-    assert (model.look_up(queries) == model.scores(queries)).all()
+    assert (model.scorer.look_up(queries) == model.scorer.scores(queries)).all()
 
 
 def test_intervals_agree_across_blocks_of_ends_and_threads():

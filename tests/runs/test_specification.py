@@ -5,12 +5,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from oipac_verify import InputError
+from oipac_verify import InputError, fit
 from oipac_verify.classes import resolve
 from oipac_verify.formats.run import check_seed
+from oipac_verify.specification import suffix
 from oipac_verify.specification.gibbs import nearest_vote
-from oipac_verify.specification.suffix import check_run, denominator, scores_by_query
-from oipac_verify.verifier.run.scores import leave_one_out
+from oipac_verify.specification.runs import check_run, denominator
+from oipac_verify.verifier.run.scores import leave_one_out, suffix_scores
 from tests.runs import literal
 
 
@@ -22,7 +23,13 @@ def test_a_seed_is_an_integer_of_64_bits(seed):
 
 @pytest.mark.parametrize(
     ("name", "rule", "last", "reason"),
-    [("stumps", "cube", 29, "cube rule's limit"), ("intervals", "gibbs", 49_151, "Gibbs rule's")],
+    [
+        ("stumps", "cube", 29, "cube rule's limit"),
+        ("intervals", "gibbs", 49_151, "Gibbs rule's"),
+        ("trees", "bagging", 2**21, "trees times rows"),
+        ("intervals:64", "bagging", 2**20, "ends of intervals"),
+        ("stumps", "bagging", 10**11 // 128, "bags times cells"),
+    ],
 )
 def test_each_limit_is_exact(name, rule, last, reason):
     check_run(resolve(name), rule, last, 1)
@@ -51,7 +58,7 @@ def test_the_lowest_bit_of_the_total_can_decide_a_vote():
 def test_halfplanes_tell_apart_queries_of_the_same_ranks():
     points, labels = np.array([[0.0, 9], [9, 9], [0, 0]]), np.array([-1, 1, 1])
     queries, calls = np.array([[1.0, 8], [8, 1]]), []
-    scores = scores_by_query(
+    scores = suffix_scores(
         resolve("halfplanes"),
         "gibbs",
         points,
@@ -68,3 +75,12 @@ def test_the_loss_where_the_best_hypothesis_errs_once():
     points, labels = np.arange(6.0)[:, None], np.array([1, -1, -1, 1, 1, 1])
     loss = literal.leave_one_out_loss("thresholds", "gibbs", points, labels)
     assert leave_one_out(resolve("thresholds"), "gibbs", points, labels) == (loss, 1)
+
+
+def test_a_slow_class_says_how_long_it_will_take(monkeypatch, caplog):
+    data = literal.sample("rectangles", 12, 0)
+    fit(data, hypotheses="rectangles")
+    assert not caplog.records
+    monkeypatch.setattr(suffix, "_LONG_SECONDS", -1)
+    fit(data, hypotheses="rectangles")
+    assert "rows with rectangles will take up to about" in caplog.text

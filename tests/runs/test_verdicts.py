@@ -1,4 +1,4 @@
-"""Honest runs verify, and each forged field is caught for its own reason."""
+"""Runs that store their rows: honest ones verify, and each forgery is caught for its reason."""
 
 import copy
 import json
@@ -7,11 +7,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from scipy.stats import beta
 
-from oipac_verify import InputError, fit, predict, verify
+import oipac_verify
+from oipac_verify import InputError, predict, verify
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.learner.least_bound import least_orientation
-from oipac_verify.learner.pac import runs
+from oipac_verify.learner.pac import by_query, runs, scorers
 from oipac_verify.specification import cube_rule
 from oipac_verify.specification.orientation import canonical_orientation
 from oipac_verify.specification.split import blocks, shuffle
@@ -40,6 +42,10 @@ class BoundedBands(Bands):
         self.vc_bound = d
 
 
+def fit(data, rule="gibbs", **options):
+    return oipac_verify.fit(data, rule=rule, **options).certificate
+
+
 @pytest.fixture(scope="module")
 def run():
     return fit(TABLE)
@@ -58,7 +64,7 @@ def test_an_honest_run_verifies_and_says_what_it_is_about(run):
     assert (report.facts["class"], report.facts["rows"]) == ("stumps", "1-62 of 62")
     assert "'a', 'b', 'c'" in report.facts["features"] and "'yes'" in report.facts["label"]
     assert report.facts["split"] == "39 rows train, 20 validate"
-    assert not {"features", "positive"} & {check.name for check in report.checks}
+    assert report.check("choices").values["charges"] == ["rule", "positive"]
     assert "not the paper's rule" in report.facts["rule"]
     assert report.check("(2)").vacuous and report.check("(13)").vacuous
     assert report.check("range").status == "holds"
@@ -67,12 +73,14 @@ def test_an_honest_run_verifies_and_says_what_it_is_about(run):
 
 @pytest.mark.parametrize("delta", ["0.05", "0.9"])
 def test_the_risk_bound_pays_for_the_threshold(delta):
-    data = literal.sample("thresholds", 900, 0, values=1000, noise=0.1)
-    run = fit(data, hypotheses="thresholds")
-    risk = verify(run, data=data, delta=delta).check("risk")
-    radius = np.sqrt(2 * np.log(2 / float(delta)) / 300)
+    data = literal.sample("stumps", 900, 0, values=1000, noise=0.1)
+    run, groups = fit(data), 16 * 17
+    pins = {"hypotheses": "stumps", "rule": "gibbs", "features": "1-3", "positive": [1]}
+    risk = verify(run, data=data, delta=delta, **pins).check("risk")
+    errors = run.validation_errors
+    expected = beta.isf(float(delta) / groups, errors + 1, 300 - errors) + 1 / groups
     assert risk.status == "holds" and not risk.vacuous
-    assert risk.values["risk_bound"] == pytest.approx(run.validation_errors / 300 + radius)
+    assert risk.values["risk_bound"] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("rule", ["gibbs", "cube"])
@@ -158,7 +166,7 @@ def test_a_forged_field_is_refuted(run, path, by, reason):
         (("rule",), lambda _: "erm", "Invalid enum value"),
         (("rule",), lambda _: "cube", "cube rule's limit"),
         (("hypotheses",), lambda _: "Decision stump", "spelled 'stumps'"),
-        (("hypotheses",), lambda _: "finite", "as predictions"),
+        (("hypotheses",), lambda _: "finite", "no field points"),
         (("hypotheses",), lambda _: "thresholds", "exactly 1 feature"),
     ],
 )
@@ -169,14 +177,15 @@ def test_an_impossible_field_is_malformed(run, path, by, reason):
 
 def test_a_forged_row_or_score_is_located(run):
     witness = verify(nudged(plain(run), "points", 4, 0), data=TABLE).check("shuffle").witness
-    assert witness == {"table_row": shuffle(62, 0)[4] + 1, "differs_from_stored_row": 5}
+    assert witness["differs_from_stored_row"] == 5
+    assert POINTS[witness["table_row"] - 1].tolist() == run.points[4].tolist()
     witness = verify(nudged(plain(run), "scores", 4, by=-1), data=TABLE).check("scores").witness
     assert witness["validation_row"] == 5
 
 
 def test_a_threshold_picked_with_test_labels_is_refuted(run):
     test_points, test_labels = literal.sample("stumps", 200, 9, values=40)
-    scores = runs.model_of(run).scores(test_points)
+    scores = runs.model_of(run).scorer.scores(test_points)
     others = set(run.scores.tolist()) - {run.threshold}
     best = min(others, key=lambda u: (((scores >= u) != (test_labels > 0)).sum(), u))
     errors = int(((run.scores >= best) != (run.labels[blocks(run.n)[1]] > 0)).sum())
@@ -222,6 +231,13 @@ def test_a_valid_but_not_canonical_orientation_is_refuted(monkeypatch):
     assert outcome(forged, data=data) == ("refuted", ["scores"])
 
 
+@pytest.mark.parametrize(("name", "rule"), [("stumps", "cube"), ("rectangles", "gibbs")])
+def test_the_verifier_does_not_trust_the_learners_votes(monkeypatch, name, rule):
+    data, honest = literal.sample(name, 12, 2), by_query.query_score
+    monkeypatch.setattr(scorers, "query_score", lambda *arguments: -honest(*arguments))
+    assert outcome(fit(data, rule, hypotheses=name), data=data) == ("refuted", ["scores"])
+
+
 def test_without_data_a_run_is_at_best_undecided(run):
     assert outcome(run, data=None) == ("undecided", ["data"])
     forged = nudged(plain(run), "points", 0, 0, by=0.5)
@@ -235,26 +251,24 @@ def test_chosen_rows_are_undecided_until_the_auditor_names_them():
     assert outcome(run, rows="1-62") == ("refuted", ["table.rows"])
 
 
-def test_columns_picked_for_their_validation_errors_prove_nothing_on_noise():
-    rng = np.random.default_rng(0)
-    noise = rng.choice([-1, 1], (300, 1501))
+def test_columns_left_out_are_paid_for_even_if_the_record_hides_them():
+    noise = np.random.default_rng(0).choice([-1, 1], (300, 61))
     table = {f"m{j}": column for j, column in enumerate(noise.T)}
-    wrong = (noise[:, 1:] != noise[:, :1])[shuffle(300, 0)]
-    lucky = (wrong[blocks(300)[1]].sum(axis=0) < 48) & (abs(wrong[:150].sum(axis=0) - 75) < 7)
-    features = [f"m{j + 1}" for j in np.flatnonzero(lucky)]
+    features = [f"m{j}" for j in range(1, 31)]
     run = fit(table, hypotheses="finite", label="m0", features=features)
-    assert verify(run, data=table, features=features).check("risk").values["risk_bound"] < 0.5
     hiding = replace(run, table=replace(run.table, columns=("m0", *features)))
+    pinned = verify(run, data=table, features=features).check("risk").values["risk_bound"]
     for certificate in (run, hiding):
         report = verify(certificate, data=table)
-        assert report.check("risk").vacuous and "--features" in report.check("features").detail
+        assert report.check("risk").values["risk_bound"] > pinned + 0.15
+        assert "--features" in report.check("features").detail
 
 
 @pytest.mark.parametrize(
     ("choice", "ways"),
     [
-        ({"ignore": ["b"], "positive": [1]}, (2 * 3, 2**3 - 2)),
-        ({"features": ["a"], "positive": [0, 2]}, (2 * 3, 2**3 - 2)),
+        ({"ignore": ["b"], "positive": [1]}, (20 * 3 * 3, 2**3 - 2)),
+        ({"features": ["a"], "positive": [0, 2]}, (20 * 3 * 3, 2**3 - 2)),
     ],
 )
 def test_the_bounds_pay_for_each_choice_that_is_not_pinned(choice, ways):
@@ -276,6 +290,8 @@ def test_the_bounds_pay_for_each_choice_that_is_not_pinned(choice, ways):
     ("pin", "reason"),
     [
         ({"hypotheses": "rectangles"}, "class"),
+        ({"rule": "cube"}, "rule"),
+        ({"bags": 128}, "bags"),
         ({"label": "a"}, "table.label"),
         ({"features": ["a"]}, "table.features"),
         ({"positive": ["no"]}, "table.positive"),
@@ -291,12 +307,11 @@ def test_the_columns_may_be_saved_in_another_order(run):
     assert outcome(run, data=moved) == ("verified", [])
 
 
-@pytest.mark.parametrize("settings", [{"rule": "cube"}, {"hypotheses": Bands()}])
 @pytest.mark.parametrize(("features", "open_checks"), [("a", []), ("ab", ["order"])])
-def test_the_order_of_columns_is_no_free_choice_where_it_matters(settings, features, open_checks):
+def test_the_order_of_columns_is_no_free_choice_for_ones_own_class(features, open_checks):
     moved = {name: TABLE[name] for name in "cbay"}
-    run = fit(moved, rows="1-6", features=list(features), **settings)
-    assert outcome(run, rows="1-6", hypotheses=settings.get("hypotheses"))[1] == open_checks
+    run = fit(moved, rows="1-6", features=list(features), hypotheses=Bands())
+    assert outcome(run, rows="1-6", hypotheses=Bands())[1] == open_checks
 
 
 def test_a_class_of_ones_own_must_come_from_the_auditor():

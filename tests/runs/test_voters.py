@@ -8,7 +8,7 @@ from oipac_verify.formats.forest import Forest
 from oipac_verify.learner.pac import erm, trees
 from oipac_verify.specification.arrangement import arrange
 from oipac_verify.specification.bagging import Training, bag_of
-from oipac_verify.specification.voters import Routes, columns_of, says_plus, votes
+from oipac_verify.specification.voters import columns_of, says_plus, votes
 from oipac_verify.verifier.run import erm as verifier_erm
 from oipac_verify.verifier.run import trees as verifier_trees
 from tests.runs import literal, literal_voters
@@ -97,7 +97,7 @@ def test_votes_follow_each_tree_to_its_leaf():
     grown = literal_voters.trees_of(forest)
     expected = [sum(literal_voters.vote(tree, point) for tree in grown) for point in queries]
     assert votes(forest, queries).tolist() == expected
-    assert trees.compiled_votes(forest, Routes.of(forest), queries).tolist() == expected
+    assert trees.compiled_votes(trees.walk_of(forest), queries).tolist() == expected
 
 
 def test_a_bag_is_a_random_half_of_a_random_prefix():

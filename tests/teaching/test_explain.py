@@ -103,7 +103,7 @@ def test_your_own_cut_and_a_labeling_are_shown(oipac, tmp_path):
 
 def test_a_run_shows_no_rows_unless_asked():
     table = {"x": [i + 0.0625 for i in range(30)], "y": [int(i > 11) for i in range(30)]}
-    run = fit(table, label="y")
+    run = fit(table, label="y", rule="gibbs")
     private, public = (explain(run, data=table, show_rows=flag) for flag in (False, True))
     assert private.report and not re.search(r"\d\d\.0625", str(private) + private.html())
     assert "17.0625" in str(public)
@@ -116,7 +116,7 @@ def test_the_threshold_curve_meets_the_verifiers_count():
 
 
 def test_a_run_has_no_bound_that_the_verifier_withheld():
-    run = plain(fit(NURSERY, label="survived", seed=3))
+    run = plain(fit(NURSERY, label="survived", seed=3, rule="gibbs"))
     assert "true risk is at most" in words(explain(run, data=NURSERY, seed=3))
     assert "only if all that is undecided holds" in words(explain(run, seed=3))
     run["scores"][0] = 0

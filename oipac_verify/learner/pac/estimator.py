@@ -1,45 +1,49 @@
 """The learner as a scikit-learn classifier."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import check_array, check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from oipac_verify.bounds.arguments import probability
 from oipac_verify.bounds.decimals import float_above
-from oipac_verify.classes import reads_predictions, resolve
+from oipac_verify.classes import resolve
 from oipac_verify.errors import InputError
-from oipac_verify.formats.run import Scores
-from oipac_verify.formats.tables import read_features
+from oipac_verify.formats.run import Scores, takes_text
 from oipac_verify.formats.tables.labels import label_key
-from oipac_verify.formats.tables.table import is_missing, listed
+from oipac_verify.formats.tables.table import listed
 from oipac_verify.learner.pac.models import is_models, predictions_of
-from oipac_verify.learner.pac.runs import fit, model_of
+from oipac_verify.learner.pac.runs import fit, model_of, read_queries
 from oipac_verify.runtime.numbers import Rational
-from oipac_verify.verifier.run.risk import DELTA, risk_bound
+from oipac_verify.specification.risk import DELTA
 
 __all__ = ["OneInclusionClassifier"]
 
 
 class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """The learner of Theorem 1 in "An Optimal Agnostic PAC Algorithm", for two classes.
+    """The learner of "An Optimal Agnostic PAC Algorithm", for two classes.
 
-    docs/learner.md has the costs, and what each rule guarantees.
+    Bagged stumps and trees take text columns and missing values. docs/learner.md has the costs,
+    and what each rule guarantees.
 
     Parameters
     ----------
     hypotheses : str, HypothesisClass, or a list or dict of fitted models, default="stumps"
-        The class to compete with. Models form a finite class; they are neither cloned nor
-        refitted, and must not have seen these rows.
-    rule : {"gibbs", "cube"}, default="gibbs"
-        The leave-one-out rule. "cube" is the paper's, and takes at most 29 rows.
+        "trees" for accuracy, or a class to compete with. Models form a finite class; they are
+        neither cloned nor refitted, and must not have seen these rows.
+    rule : {"bagging", "gibbs", "cube"} or None, default=None
+        None is "bagging" where the class has voters, and otherwise "gibbs". "cube" is the paper's,
+        and takes at most 29 rows.
     random_state : int, RandomState or None, default=0
-        The seed of the shuffle. Any but 0 must be named again when the run is verified.
+        It draws the split and the bags. Any but 0 must be named again when the run is verified.
+    bags : int or None, default=None
+        The number of bags; None is 128.
     probability : bool, default=False
         Whether to offer `predict_proba`. As with `SVC`, it need not cross 1/2 where the class
         changes, which scikit-learn otherwise takes for granted. It costs nothing.
@@ -63,14 +67,16 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     def __init__(
         self,
         hypotheses: Any = "stumps",
-        rule: str = "gibbs",
+        rule: str | None = None,
         random_state: Any = 0,
         *,
+        bags: int | None = None,
         probability: bool = False,
     ) -> None:
         self.hypotheses = hypotheses
         self.rule = rule
         self.random_state = random_state
+        self.bags = bags
         self.probability = probability
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -78,32 +84,32 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         hypotheses = resolve("finite" if is_models(self.hypotheses) else self.hypotheses)
         label = getattr(y, "name", None)
         y = validate_data(self, y=y)
-        table = self._table(X, reads_predictions(hypotheses), reset=True)
+        table = self._table(X, reset=True)
         check_classification_targets(y)
         classes = np.unique(y)
+        shown = listed(list(map(str, classes)))
         if len(classes) > 2:
-            raise InputError(
-                f"Only binary classification is supported. y has {listed(list(map(str, classes)))}"
-            )
-        # Tables merge spellings such as "a" and "A", and take "NA" as missing; y may not.
-        keys = {label_key(value) for value in classes if not is_missing(str(value))}
-        if len(keys) < len(classes):
-            y = np.where(y == classes[-1], 1, -1)
+            raise InputError(f"Only binary classification is supported. y has {shown}")
+        if len(set(map(label_key, classes))) < len(classes):
+            raise InputError(f"a table takes {shown} for one label; rename one of them")
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
-        self.certificate_ = fit(
-            (table, {"" if label is None else str(label): y}),
+        width = len(table) if isinstance(table, dict) else self.n_features_in_
+        self._result = fit(
+            (table, {label: y} if isinstance(label, str) else y),
             hypotheses=hypotheses,
             rule=self.rule,
+            bags=self.bags,
             seed=seed,
-            # X is the user's choice, even of a column that a table would take for a row index.
-            features=list(table) if isinstance(table, dict) and all(table) else None,
-            positive=[np.unique(y)[-1]] if len(classes) == 2 else None,
+            # All of X is the user's choice, even a column that only counts the rows.
+            features=[f"column {j}" for j in range(1, width + 1)],
+            positive=classes[1:].tolist() or None,
         )
+        self.certificate_ = self._result.certificate
         self.classes_, self._model = classes, model_of(self.certificate_, hypotheses)
         threshold = self.certificate_.threshold
-        self.threshold_ = np.inf if threshold is None else threshold / self._model.denominator
+        self.threshold_ = np.inf if threshold is None else threshold / self.certificate_.denominator
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -115,11 +121,11 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     def decision_function(self, X: Any) -> NDArray[np.float64]:
         """The score less the threshold, nudged to be positive exactly where the class is +1."""
         scores = self._scores(X)
-        return self._model.margins(scores) / (2 * self._model.denominator)
+        return self._model.margins(scores) / (2 * self.certificate_.denominator)
 
     def score_samples(self, X: Any) -> NDArray[np.float64]:
-        """The score (14), in [−1, 1]: the randomized rule says +1 with chance (1 + score)/2."""
-        return self._scores(X) / self._model.denominator
+        """The mean vote, in [−1, 1]: the randomized rule says +1 with chance (1 + score)/2."""
+        return self._scores(X) / self.certificate_.denominator
 
     def _offers_probability(self) -> bool:
         if not self.probability:
@@ -137,27 +143,29 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     def risk_bound(self, delta: Rational = DELTA) -> float:
         """A bound on the true risk of `predict`, which holds with probability 1 − `delta`.
 
-        It assumes independent rows, and settings chosen without them. 1 is vacuous.
+        It is the one that `verify` gives, and assumes independent rows. 1 is vacuous.
         """
         check_is_fitted(self, "certificate_")
-        return float_above(risk_bound(self.certificate_, probability(delta, "delta")))
+        unpinned = replace(self._result, delta=probability(delta, "delta"), pinned=frozenset())
+        return float_above(unpinned.risk_bound)
 
     def _scores(self, X: Any) -> Scores:
         check_is_fitted(self, "certificate_")
-        finite = reads_predictions(self._model.hypotheses)
-        table = self._table(X, finite, reset=False)
-        return self._model.look_up(
-            read_features(table, self.certificate_.table, predictions=finite)
-        )
+        queries = read_queries(self.certificate_, self._table(X, reset=False))
+        return self._model.scorer.look_up(queries)
 
-    def _table(self, X: Any, finite: bool, *, reset: bool) -> Any:
+    def _table(self, X: Any, *, reset: bool) -> Any:
+        """X as `verify` will read it. Converting it could round or merge its values."""
         if is_models(self.hypotheses):
-            # X is the models' business, and may hold text.
+            # X is the models' business, and may be anything that they take.
             validate_data(self, X, reset=reset, skip_check_array=True)
             return predictions_of(self.hypotheses, X)
-        X = validate_data(self, X, reset=reset, dtype=None if finite else "numeric")
-        names = getattr(self, "feature_names_in_", None)
-        return X if names is None else dict(zip(names, X.T, strict=True))
+        if not hasattr(X, "columns"):
+            X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
+            if X.dtype == object and not any(isinstance(cell, str) for cell in X.flat):
+                X.astype(np.float64)  # scikit-learn expects NumPy's error for other objects.
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        return X
 
     def __sklearn_clone__(self) -> Self:
         twin: Self = super().__sklearn_clone__()
@@ -168,4 +176,6 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
+        if isinstance(self.hypotheses, str):
+            tags.input_tags.allow_nan = takes_text(self.hypotheses, self.rule or "bagging")
         return tags

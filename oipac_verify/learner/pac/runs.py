@@ -8,24 +8,39 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oipac_verify.bounds.arguments import probability
 from oipac_verify.classes import HypothesisClass, is_builtin, reads_predictions, resolve
 from oipac_verify.errors import InputError
-from oipac_verify.formats.container import check_suffix
-from oipac_verify.formats.run import RunCertificate, check_seed
+from oipac_verify.formats.forest import Forest
+from oipac_verify.formats.run import (
+    Labels,
+    Levels,
+    Points,
+    RunCertificate,
+    check_seed,
+    takes_text,
+)
 from oipac_verify.formats.tables import Selection, read_features, read_sample, write_table
+from oipac_verify.learner.pac.fit_result import FitResult
 from oipac_verify.learner.pac.pipeline import Model, train
+from oipac_verify.learner.pac.scorers import BaggedScorer, SuffixScorer
+from oipac_verify.results import check_destination
 from oipac_verify.runtime.files import PathLike, check_output
-from oipac_verify.specification.split import blocks, shuffle
-from oipac_verify.specification.suffix import check_run, denominator
+from oipac_verify.runtime.numbers import Rational
+from oipac_verify.specification.arrangement import arrange
+from oipac_verify.specification.bagging import named_levels, tally_of
+from oipac_verify.specification.risk import DELTA
+from oipac_verify.specification.runs import check_run, rule_and_bags
+from oipac_verify.specification.split import blocks
 
-__all__ = ["Predictions", "fit", "model_of", "predict", "write_predictions"]
+__all__ = ["Predictions", "fit", "model_of", "predict", "read_queries", "write_predictions"]
 
 _LAST = "last-last"
 """The last column, as a range, since a feature may well be named "last"."""
 
 
 class Predictions(NamedTuple):
-    """For each row, the predicted label and the randomized predictor's score (14), in [−1, 1]."""
+    """For each row, the predicted label, and its score: the mean vote, in [−1, 1]."""
 
     labels: NDArray[Any]
     scores: NDArray[np.float64]
@@ -35,7 +50,8 @@ def fit(
     data: Any,
     *,
     hypotheses: str | HypothesisClass = "stumps",
-    rule: str = "gibbs",
+    rule: str | None = None,
+    bags: int | None = None,
     seed: int = 0,
     label: str | int | None = None,
     features: Sequence[str | int] | None = None,
@@ -43,52 +59,96 @@ def fit(
     rows: str | Sequence[int] | None = None,
     positive: Sequence[Any] | None = None,
     header: bool | None = None,
+    delta: Rational = DELTA,
+    cluster: str | None = None,
     output: PathLike | None = None,
-) -> RunCertificate:
-    """Shuffle a table and run the learner of Theorem 1 on it. docs/learner.md has the costs.
+) -> FitResult:
+    """Fit a classifier to a table, and bound its true risk. docs/learner.md has the costs.
 
-    `data` is a table's path, a data frame, an array or a pair `(X, y)`; `label` to `header` choose
-    from it, and the label is the last column unless named. `rule` is "gibbs", or "cube" for the
-    paper's own. The `seed` should be the auditor's. The result is the model as well as its
-    certificate, and is saved to `output`, if given.
-    Raises InputError for unusable input, and LimitError past a limit.
+    Parameters
+    ----------
+    data
+        A table's path, a data frame, an array or a pair ``(X, y)``.
+    hypotheses
+        The class: "trees" for accuracy, or one such as "stumps" to compete with.
+    rule
+        "bagging", "gibbs", or "cube" for the paper's own. The default is "bagging" for every class
+        that has voters, and otherwise "gibbs".
+    bags
+        The number of bags, by default 128.
+    seed
+        It draws the split and the bags. Any but 0 should come from the auditor.
+    label, features, ignore, rows, positive, header
+        What to take from the table. The label is the last column unless named.
+    delta
+        The chance that the result's bounds fail. The classifier does not depend on it.
+    cluster
+        The address of a Dask scheduler on which to fit the bags.
+    output
+        A .npz or .json file for the run.
 
+    Returns
+    -------
+    FitResult
+        Its `certificate` is the run, which is the model too.
+
+    Raises
+    ------
+    InputError
+        For unusable input; LimitError past a limit.
+
+    Examples
+    --------
     >>> run = fit({"dose": range(60), "cured": ["no"] * 25 + ["yes"] * 35})
     >>> run.k, predict(run, {"dose": [3, 50]}).labels.tolist()
     (20, ['no', 'yes'])
     """
-    found, seed = resolve(hypotheses), check_seed(seed)
-    if output is not None:
-        check_suffix(output)
-        check_output(output, _path(data))
-    finite = reads_predictions(found)
+    found, seed, level = resolve(hypotheses), check_seed(seed), probability(delta, "delta")
+    chosen, bags = rule_and_bags(found, rule, bags)
+    if cluster is not None and not bags:
+        raise InputError(f"--cluster shares out bags, and the rule {chosen!r} has none")
+    check_destination(output, data)
+    finite, mixed = reads_predictions(found), takes_text(found.name, chosen)
     selection = Selection(
         _LAST if label is None else label, features, ignore, rows, positive, header
     )
-    sample = read_sample(data, selection, predictions=finite)
-    order = shuffle(len(sample.points), seed)
-    points, labels = sample.points[order], np.asarray(sample.labels)[order]
-    model = train(points, labels, found, rule)
+    sample = read_sample(data, selection, predictions=finite, mixed=mixed, canonical=True)
+    check_run(found, chosen, len(sample.points), len(sample.features), bags)
+    order = arrange(sample.points, np.asarray(sample.labels), sample.levels, seed)
+    points, labels = sample.points[order.rows], np.asarray(sample.labels)[order.rows]
+    drawn: dict[str, Any] = {"key": order.key, "views": order.views, "sign": order.sign}
+    model = train(points, labels, found, chosen, bags=bags, cluster=cluster, **drawn)
     run = RunCertificate(
         hypotheses=found.name,
-        rule="cube" if rule == "cube" else "gibbs",
+        rule=chosen,
         seed=seed,
         table=sample.record,
-        points=None if finite else points,
-        predictions=points if finite else None,
-        labels=labels,
-        denominator=model.denominator,
-        scores=model.validation_scores,
+        denominator=model.scorer.denominator,
         threshold=model.threshold,
         validation_errors=model.validation_errors,
+        **_stored(model, points, labels, sample.levels if mixed else None),
     )
-    if output is not None:
-        run.save(output)
-    return run
+    given = {"features": ignore if features is None else features, "positive": positive}
+    pinned = frozenset(name for name, value in given.items() if value is not None)
+    return FitResult(run, found, level, pinned, order.ties, order.repeats).saved_to(output)
+
+
+def _stored(model: Model, points: Points, labels: Labels, levels: Levels | None) -> dict[str, Any]:
+    """The run's bulk fields: its voters if it is bagged, and otherwise its rows."""
+    scorer, scores = model.scorer, model.validation_scores
+    if isinstance(scorer, SuffixScorer):
+        name = "predictions" if reads_predictions(scorer.hypotheses) else "points"
+        return {name: points, "labels": labels, "scores": scores}
+    voters, levels = named_levels(scorer.voters, levels)
+    return {
+        "tally": tally_of(scores, labels[blocks(len(labels))[1]], scorer.denominator),
+        "levels": levels,
+        "voters" if isinstance(voters, Forest) else "parameters": voters,
+    }
 
 
 def predict(
-    run: RunCertificate | PathLike,
+    run: FitResult | RunCertificate | PathLike,
     data: Any,
     *,
     hypotheses: HypothesisClass | None = None,
@@ -96,28 +156,54 @@ def predict(
     header: bool | None = None,
     output: PathLike | None = None,
 ) -> Predictions:
-    """Classify new rows with a run or its file, at about the cost of fitting as many again.
+    """Classify new rows. The run is not verified here.
 
-    Columns are matched by name, or by position where there are no names. A class of your own must
-    be passed again as `hypotheses`. The labels are the fitted table's, and several that share a
-    sign are joined by "|". Both columns are written to `output`, if given. The run is not verified
-    here. Raises InputError if it cannot be read or the table does not suit it.
+    Parameters
+    ----------
+    run
+        What `fit` returned, its certificate, or the file that it wrote.
+    data
+        The new rows. Columns are matched by name, or by position where there are no names.
+    hypotheses
+        The class again, if it is your own.
+    rows, header
+        What to take from the table.
+    output
+        A CSV file for the labels and the scores.
 
+    Returns
+    -------
+    Predictions
+        The labels are the fitted table's. Several that share a sign are joined by "|".
+
+    Raises
+    ------
+    InputError
+        If the run cannot be read, or the table does not suit it.
+
+    Examples
+    --------
     >>> run = fit((np.arange(60.0), [0] * 25 + [1] * 35), hypotheses="thresholds")
     >>> predict(run, [3, 50]).labels.tolist()
     [0, 1]
     """
     if output is not None:
-        check_output(output, _path(run), _path(data))
-    certificate = run if isinstance(run, RunCertificate) else RunCertificate.load(run)
-    model, record = model_of(certificate, hypotheses), certificate.table
-    finite = reads_predictions(model.hypotheses)
-    scores = model.scores(read_features(data, record, header=header, rows=rows, predictions=finite))
+        check_output(output, *(x for x in (run, data) if isinstance(x, str | os.PathLike)))
+    run = run.certificate if isinstance(run, FitResult) else run
+    run = run if isinstance(run, RunCertificate) else RunCertificate.load(run)
+    model, record = model_of(run, hypotheses), run.table
+    scores = model.scorer.scores(read_queries(run, data, header=header, rows=rows))
     labels = _label_values(record.negative, record.positive)[(model.margins(scores) > 0) * 1]
-    predictions = Predictions(labels, scores / model.denominator)
+    predictions = Predictions(labels, scores / run.denominator)
     if output is not None:
         write_predictions(output, predictions)
     return predictions
+
+
+def read_queries(run: RunCertificate, data: Any, **options: Any) -> Points:
+    """New rows, coded as the run's own were."""
+    finite = reads_predictions(run.hypotheses)
+    return read_features(data, run.table, predictions=finite, levels=run.levels, **options)
 
 
 def write_predictions(path: PathLike | None, predictions: Predictions) -> None:
@@ -134,12 +220,16 @@ def model_of(run: RunCertificate, hypotheses: str | HypothesisClass | None = Non
     found = resolve(run.hypotheses if hypotheses is None else hypotheses)
     if found.name != run.hypotheses:
         raise InputError(f"the run's class is {run.hypotheses!r}, not {found.name!r}")
-    check_run(found, run.rule, *run.inputs.shape)
-    if run.denominator != denominator(run.rule, run.k):
+    check_run(found, run.rule, run.n, len(run.table.features), run.bags)
+    scorer: BaggedScorer | SuffixScorer
+    if run.bags:
+        scorer = BaggedScorer(found, run.bags, run.voters or run.parameters)
+    else:
+        training, _ = blocks(run.n)
+        scorer = SuffixScorer(found, run.rule, run.inputs[training], run.signs[training])
+    if run.denominator != scorer.denominator:
         raise InputError("the run is damaged: its denominator is not its rule's")
-    training, _ = blocks(run.n)
-    points, labels = run.inputs[training], run.signs[training]
-    return Model(found, run.rule, points, labels, run.scores, run.threshold, run.validation_errors)
+    return Model(scorer, run.validation[0], run.threshold, run.validation_errors)
 
 
 def _label_values(negative: Sequence[str], positive: Sequence[str]) -> NDArray[Any]:
@@ -149,7 +239,3 @@ def _label_values(negative: Sequence[str], positive: Sequence[str]) -> NDArray[A
     if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names):
         return np.array([int(name) for name in names])
     return np.array([name == "True" for name in names] if {*names} == {"True", "False"} else names)
-
-
-def _path(source: Any) -> PathLike | None:
-    return source if isinstance(source, str | os.PathLike) else None

@@ -8,18 +8,24 @@ from numpy.typing import NDArray
 from oipac_verify.formats.forest import LEAF, Forest
 from oipac_verify.formats.run import Points, Scores
 from oipac_verify.learner.compiled import compiled
-from oipac_verify.runtime.threads import in_threads
+from oipac_verify.runtime.threads import cores, in_threads
 from oipac_verify.specification.bagging import MAX_DEPTH, MERIT_BITS, PATH_FACTOR, Training, window
 from oipac_verify.specification.voters import COARSE_CODES, Routes
 
-__all__ = ["compiled_votes", "greedy_trees"]
+__all__ = ["compiled_votes", "greedy_trees", "walk_of"]
 
 Array = NDArray[Any]
 
 _FEW_CODES = 16
 """Up to here, sorting the codes that a node holds is quicker than scanning them all."""
 
-_ROWS_A_TASK = 2048
+_FEWEST_ROWS, _MOST_ROWS = 256, 4096
+"""The rows that one thread votes on at a time."""
+
+_NODE = np.dtype(
+    [("low", "f8"), ("high", "f8"), ("feature", "u4"), ("inside", "u4"), ("outside", "u4")],
+    align=True,
+)
 
 
 def greedy_trees(training: Training, bags: range) -> Forest:
@@ -118,46 +124,52 @@ def _grow(
         node += 1
 
 
-def compiled_votes(forest: Forest, routes: Routes, points: Points) -> Scores:
-    """The sum of the voters' ±1 at each point, on all cores. `routes` are the forest's."""
-    points, follow = np.ascontiguousarray(points, dtype=np.float64), compiled(_follow)
-    scores, roots = np.zeros(len(points), np.int64), forest.roots
+def walk_of(forest: Forest) -> tuple[Array, Array]:
+    """The roots, and each node as one record, so that a step reads one line of the cache.
+
+    A leaf has its vote as `low`. A child's top bit says that it is a leaf.
+    """
+    routes, nodes = Routes.of(forest), np.empty(len(forest.tests), _NODE)
+    leaves = routes.features < 0
+    marked = np.arange(len(leaves), dtype=np.uint32) | leaves.astype(np.uint32) << 31
+    nodes["low"], nodes["high"] = np.where(leaves, forest.values, routes.low), routes.high
+    nodes["feature"] = routes.features
+    nodes["inside"] = marked.take(routes.inside, mode="clip")
+    nodes["outside"] = marked.take(routes.outside, mode="clip")
+    return marked[forest.roots], nodes
+
+
+def compiled_votes(walk: tuple[Array, Array], points: Points) -> Scores:
+    """The sum of the voters' ±1 at each point, on all cores."""
+    points, follow = np.require(points, np.float64, ["C", "W"]), compiled(_follow)
+    scores = np.zeros(len(points), np.int64)
+    step = min(max(-(-len(points) // cores()), _FEWEST_ROWS), _MOST_ROWS)
 
     def vote(first: int) -> None:
-        rows = slice(first, first + _ROWS_A_TASK)
-        follow(points[rows], roots, forest.values, *routes, scores[rows])
+        follow(points[first : first + step], *walk, scores[first : first + step])
 
-    list(in_threads(vote, range(0, len(points), _ROWS_A_TASK)))
+    list((in_threads if len(points) > step else map)(vote, range(0, len(points), step)))
     return scores
 
 
-def _follow(
-    points: Array,
-    roots: Array,
-    values: Array,
-    features: Array,
-    low: Array,
-    high: Array,
-    inside: Array,
-    outside: Array,
-    scores: Array,
-) -> None:
+def _follow(points: Array, roots: Array, nodes: Array, scores: Array) -> None:
     """All rows step down a tree together, without branching, so the processor overlaps them."""
-    leaves, moving = np.empty(len(points), np.uint32), np.empty(len(points), np.uint32)
+    places, moving = np.empty(len(points), np.uint32), np.empty(len(points), np.uint32)
     for root in roots:
-        count = len(points) if features[root] >= 0 else 0
+        count = 0 if root >> 31 else len(points)
         for row in range(len(points)):
-            leaves[row], moving[row] = root, row
+            places[row], moving[row] = root, row
         while count:
             left = 0
             for i in range(count):
                 point = moving[i]
-                node = leaves[point]
-                cell = points[point, np.uint32(features[node])]
-                within = (low[node] <= cell) & (cell <= high[node])
-                node = np.uint32(outside[node] + within * (inside[node] - outside[node]))
-                leaves[point], moving[left] = node, point
-                left += features[node] >= 0
+                node = nodes[places[point]]
+                cell = points[point, node["feature"]]
+                within = (node["low"] <= cell) & (cell <= node["high"])
+                inside, outside = np.int64(node["inside"]), np.int64(node["outside"])
+                child = outside + within * (inside - outside)
+                places[point], moving[np.uint32(left)] = child, point
+                left += 1 - (child >> 31)
             count = left
         for row in range(len(points)):
-            scores[row] += int(values[leaves[row]])
+            scores[row] += int(nodes[np.uint32(places[row] & 0x7FFFFFFF)]["low"])

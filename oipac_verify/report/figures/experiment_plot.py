@@ -10,12 +10,12 @@ from matplotlib.lines import Line2D
 
 from oipac_verify.bounds.decimals import exact_text, shown_above
 from oipac_verify.errors import InputError
-from oipac_verify.report.experiment import title
+from oipac_verify.report.kinds.experiment import title
 from oipac_verify.runtime.files import PathLike, atomic_write
 
 if TYPE_CHECKING:
     from oipac_verify.auditing.simulation import SimulationResult
-    from oipac_verify.verifier.experiment.figures import Figures
+    from oipac_verify.specification.experiment_figures import Figures
 
 __all__ = ["plot_format", "save_plot"]
 

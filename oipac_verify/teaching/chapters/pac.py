@@ -83,7 +83,7 @@ def _live_run(seed: int) -> Iterator[Block]:
     points = random.integers(_DOMAIN, size=(_ROWS, 1)).astype(float)
     flipped = random.integers(_NOISE.denominator, size=_ROWS) < _NOISE.numerator
     table = points, np.where((points[:, 0] >= _BOUNDARY) ^ flipped, 1, -1)
-    run = fit(table, hypotheses="thresholds")
+    run = fit(table, hypotheses="thresholds", rule="gibbs").certificate
     report, domain = verify(run, data=table), np.arange(_DOMAIN, dtype=float)
     wrong = int(((predict(run, domain[:, None]).labels == 1) != (domain >= _BOUNDARY)).sum())
     risk = _NOISE + (1 - 2 * _NOISE) * Fraction(wrong, _DOMAIN)

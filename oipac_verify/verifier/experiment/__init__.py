@@ -1,1 +1,1 @@
-"""Simulations: what a trial is, the figures drawn from trials, and their replay."""
+"""The checker of a simulation, which replays every trial."""

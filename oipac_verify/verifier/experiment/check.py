@@ -12,18 +12,20 @@ from oipac_verify.bounds.decimals import shown_above
 from oipac_verify.classes import resolve
 from oipac_verify.errors import InputError, UndecidedError
 from oipac_verify.formats.container import Document
-from oipac_verify.formats.experiment import OUTCOMES, ExperimentCertificate
+from oipac_verify.formats.experiment import ExperimentCertificate
 from oipac_verify.formats.run import check_seed
 from oipac_verify.runtime.deadline import Deadline
 from oipac_verify.runtime.progress import track
-from oipac_verify.specification.distributions import Distribution, Draw
+from oipac_verify.specification.bagging import Training
+from oipac_verify.specification.distributions import Draw
+from oipac_verify.specification.experiment_figures import Figures
 from oipac_verify.specification.split import blocks
-from oipac_verify.specification.trials import ASSUMPTIONS, cells_of, facts
-from oipac_verify.verifier.experiment.figures import Figures
+from oipac_verify.specification.trials import ASSUMPTIONS, Cell, cells_of, facts
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
+from oipac_verify.verifier.run.bagging import refit, scores_of
 from oipac_verify.verifier.run.scores import suffix_scores
-from oipac_verify.verifier.run.steps import best_threshold
+from oipac_verify.verifier.run.threshold import best_threshold
 
 __all__ = ["PINS", "check"]
 
@@ -37,7 +39,11 @@ def check(document: Document, options: Options) -> Findings:
     checks = [_check_trials(certificate, options.timeout)]
     if checks[0].status is Status.HOLDS:
         figures = Figures.of(design, certificate.outcomes)
-        checks += [*_check_figures(certificate, figures), *figures.coverage()]
+        checks += _check_figures(certificate, figures)
+        checks += [
+            Check(name, Status(status), detail, vacuous=vacuous, values=values)
+            for name, status, detail, vacuous, values in figures.coverage()
+        ]
     if options.seed is not None and check_seed(options.seed) != design.seed:
         witness = {"certificate": design.seed, "auditor": int(options.seed)}
         checks.append(Check("seed", Status.REFUTED, "the seed is not yours", witness=witness))
@@ -53,7 +59,7 @@ def _check_trials(certificate: ExperimentCertificate, seconds: float) -> Check:
                 replayed = cell.run(trial, partial(_refit, check_time))
             except UndecidedError:
                 return Check("trials", Status.UNDECIDED, "the replay reached the time limit")
-            for name, claimed, found in zip(OUTCOMES, stated, replayed, strict=True):
+            for name, claimed, found in zip(design.columns, stated, replayed, strict=True):
                 if claimed != found:
                     place = {"n": cell.n, "best_risk": str(cell.best_risk), "trial": trial}
                     witness = {**place, "stated": claimed, "replayed": found}
@@ -64,16 +70,19 @@ def _check_trials(certificate: ExperimentCertificate, seconds: float) -> Check:
 
 
 def _refit(
-    check_time: Callable[[], object], source: Distribution, rule: str, draw: Draw
-) -> tuple[NDArray[np.bool_], int]:
+    check_time: Callable[[], object], cell: Cell, draw: Draw
+) -> tuple[NDArray[np.bool_], int | None, int]:
     check_time()
-    hypotheses, points = resolve(source.hypotheses), source.inputs[draw.places]
-    training, validation = blocks(len(points))
-    scores = suffix_scores(
-        hypotheses, rule, points[training], draw.labels[training], source.inputs, check_time
-    )
-    threshold, errors = best_threshold(scores[draw.places[validation]], draw.labels[validation])
-    return np.zeros(len(scores), bool) if threshold is None else scores >= threshold, errors
+    hypotheses, support = resolve(cell.source.hypotheses), cell.source.inputs
+    training, validation = blocks(cell.n)
+    rows = support[draw.places[training]], draw.labels[training]
+    if cell.bags:
+        voters = refit(Training.of(hypotheses, *rows, draw.key), cell.bags, check_time)
+        scores = scores_of(hypotheses, voters, support)
+    else:
+        scores = suffix_scores(hypotheses, cell.rule, *rows, support, check_time)
+    found = best_threshold(scores[draw.places[validation]], draw.labels[validation], cell.bags)
+    return np.zeros(len(scores), bool) if found[0] is None else scores >= found[0], *found
 
 
 def _check_figures(certificate: ExperimentCertificate, figures: Figures) -> Iterator[Check]:

@@ -1,20 +1,29 @@
 """The run certificate's checker: whose data it is, every step of the learner, and what follows."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
 from oipac_verify.bounds.arguments import probability
 from oipac_verify.classes import HypothesisClass, is_builtin, resolve
+from oipac_verify.errors import UndecidedError
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.run import RunCertificate
-from oipac_verify.specification.suffix import check_run
+from oipac_verify.runtime.deadline import Deadline
+from oipac_verify.specification.risk import DELTA, assumptions
+from oipac_verify.specification.runs import check_run, denominator
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
-from oipac_verify.verifier.run.provenance import check_provenance, describe
-from oipac_verify.verifier.run.risk import DELTA, assumptions
-from oipac_verify.verifier.run.steps import check_scores, check_threshold
+from oipac_verify.verifier.run.provenance import Provenance, check_provenance, own_seed
+from oipac_verify.verifier.run.risk import CITED, bagging_check, charged_delta, risk_check
+from oipac_verify.verifier.run.threshold import EXACT, check_threshold
 from oipac_verify.verifier.table import TABLE_PINS
 
 __all__ = ["PINS", "check"]
 
-PINS = TABLE_PINS | {"hypotheses"}
+PINS = TABLE_PINS | {"hypotheses", "rule", "bags"}
+
+_BOUNDS = ("(2)", "excess", "risk")
 
 
 def check(document: Document, options: Options) -> Findings:
@@ -23,21 +32,77 @@ def check(document: Document, options: Options) -> Findings:
     delta = probability(DELTA if options.delta is None else options.delta, "delta")
     hypotheses, checks = _class_of(run, options)
     if hypotheses is not None:
-        check_run(hypotheses, run.rule, *run.inputs.shape)
-    provenance, ways = check_provenance(run, options)
-    checks += provenance
+        check_run(hypotheses, run.rule, run.n, len(run.table.features), run.bags)
+    provenance = check_provenance(run, options)
+    checks += provenance.checks
     if hypotheses is not None and not _any(checks, Status.REFUTED):
-        checks.append(check_scores(run, hypotheses, options.timeout))
+        checks += _recompute(run, hypotheses, provenance, options.timeout)
     recomputed = any(c.name == "scores" and c.status is Status.HOLDS for c in checks)
     checks.append(check_threshold(run))
-    if hypotheses is None or not recomputed or _any(checks, Status.REFUTED):
-        return Findings(tuple(checks), describe(run), assumptions(run))
-    # This loads z3, which `fit` has no use for when it describes a run.
-    from oipac_verify.verifier.run.conclusions import CITED, conclusions
+    if hypotheses is not None and recomputed and not _any(checks, Status.REFUTED):
+        checks += _conclusions(run, hypotheses, provenance, delta, options)
+    if _any(checks, Status.UNDECIDED):
+        checks = [_doubted(check) if check.name in _BOUNDS else check for check in checks]
+    assumed = assumptions(run, own_seed=own_seed(options))
+    cited = any("rests_on" in check.values for check in checks)
+    return Findings(tuple(checks), run.describe(), (*assumed, CITED) if cited else assumed)
 
-    settled = not _any(checks, Status.UNDECIDED)
-    checks += conclusions(run, hypotheses, delta, options, ways=ways, settled=settled)
-    return Findings(tuple(checks), describe(run), (*assumptions(run), CITED))
+
+def _recompute(
+    run: RunCertificate, hypotheses: HypothesisClass, provenance: Provenance, timeout: float
+) -> list[Check]:
+    """The check "scores", after "voters" for a bagged run. Each rule loads only its own code."""
+    if not run.bags and run.denominator != (wanted := denominator(run.rule, run.k)):
+        witness = {"stored": run.denominator, "rule": wanted}
+        detail = "the denominator is not the rule's"
+        return [Check("scores", Status.REFUTED, detail, EXACT, witness=witness)]
+    if not run.k:
+        return [Check("scores", Status.HOLDS, "there are none, as n < 6", EXACT)]
+    check_time, (_, sample, order) = Deadline(timeout).remaining, provenance
+    try:
+        if not run.bags:
+            from oipac_verify.verifier.run.scores import check_scores
+
+            return [check_scores(run, hypotheses, check_time)]
+        from oipac_verify.verifier.run.bagging import check_voters
+
+        # With no table, the check "data" has already left the run undecided.
+        return (
+            list(check_voters(run, hypotheses, sample, order, check_time))
+            if sample and order
+            else []
+        )
+    except UndecidedError:
+        detail = f"recomputing the scores took over {timeout:g} s; allow more with --timeout"
+        return [Check("scores", Status.UNDECIDED, detail)]
+
+
+def _conclusions(
+    run: RunCertificate,
+    hypotheses: HypothesisClass,
+    provenance: Provenance,
+    delta: Fraction,
+    options: Options,
+) -> Iterator[Check]:
+    charged, notes = charged_delta(run, hypotheses, provenance, delta, options)
+    yield from notes
+    if not run.bags:
+        from oipac_verify.verifier.run.conclusions import theorem_1  # This loads z3.
+
+        checks = list(theorem_1(run, hypotheses, delta, charged, options))
+        yield from checks
+        if _any(checks, Status.REFUTED):
+            return
+    elif charged is not None:
+        yield bagging_check(run, hypotheses, delta, charged)
+    yield risk_check(run, delta, charged)
+
+
+def _doubted(bound: Check) -> Check:
+    if bound.status is not Status.HOLDS:
+        return bound
+    detail = f"only if all that is undecided holds: {bound.detail}"
+    return replace(bound, status=Status.NOTE, detail=detail)
 
 
 def _class_of(run: RunCertificate, options: Options) -> tuple[HypothesisClass | None, list[Check]]:

@@ -1,10 +1,9 @@
-"""What follows from a run whose steps all hold: the rule's bounds, Theorem 1, and the risk."""
+"""What follows for a leave-one-out rule: its own bound, the paper's (13), and Theorem 1."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 
-from oipac_verify.bounds.decimals import exact_text, float_above, shown_above
+from oipac_verify.bounds.decimals import exact_text, shown_above
 from oipac_verify.classes import HypothesisClass, vc_bound
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.run import RunCertificate
@@ -14,17 +13,11 @@ from oipac_verify.specification.guarantees import guarantee
 from oipac_verify.verifier.constants import paper_constants, theorem_1_checks
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
-from oipac_verify.verifier.run.risk import risk_check
+from oipac_verify.verifier.run.risk import excess_check
 from oipac_verify.verifier.run.scores import leave_one_out
-from oipac_verify.verifier.run.steps import EXACT
+from oipac_verify.verifier.run.threshold import EXACT
 
-__all__ = ["CITED", "conclusions"]
-
-CITED = (
-    "the steps of the paper that its ledger cites and does not check, for the bounds on the excess "
-    "over L* only; `oipac constants` lists them"
-)
-"""What `conclusions` assumes besides."""
+__all__ = ["theorem_1"]
 
 _SOURCES = {
     "paper": ("the paper's Theorem 1", "d"),
@@ -32,19 +25,14 @@ _SOURCES = {
 }
 
 
-def conclusions(
+def theorem_1(
     run: RunCertificate,
     hypotheses: HypothesisClass,
     delta: Fraction,
+    charged: Fraction | None,
     options: Options,
-    *,
-    ways: int,
-    settled: bool,
 ) -> Iterator[Check]:
-    """Each bound on a risk holds for as many `ways` of choosing the run at once.
-
-    Unless all earlier checks are `settled`, it is only a conditional note.
-    """
+    """The bounds are computed at the `charged` δ, and there are none if that is None."""
     stated = vc_bound(hypotheses, len(run.table.features))
     # The paper takes d ≥ 1, and what meets (13) at d = 1 meets it at every d.
     d = max(1, stated or 1)
@@ -52,17 +40,14 @@ def conclusions(
     yield from checks
     if any(check.status is Status.REFUTED for check in checks):
         return
-    bounds = []
     if stated is None:
         yield Check("(2)", Status.NOTE, "the class states no VC bound, so (2) has no value")
     elif all(check.status is Status.HOLDS for check in checks):
         yield from theorem_1_checks(d, run.n, delta, options)
-        bounds.append(_excess("(2)", "paper", Fraction(d), run.n, delta, ways))
-    if complexity is not None and delta <= guarantee("gibbs").largest_delta:
-        bounds.append(_excess("excess", "gibbs", complexity, run.n, delta, ways))
-    for check in (*bounds, risk_check(run, delta, ways)):
-        doubt = f"only if all that is undecided holds: {check.detail}"
-        yield check if settled else replace(check, status=Status.NOTE, detail=doubt)
+        if charged:
+            yield _excess("(2)", "paper", Fraction(d), run.n, delta, charged)
+    if charged and complexity is not None and delta <= guarantee("gibbs").largest_delta:
+        yield _excess("excess", "gibbs", complexity, run.n, delta, charged)
 
 
 def _check_rule(
@@ -115,20 +100,11 @@ def _check_loss(
     return Check(name, Status.HOLDS, detail, EXACT, bound.floor(d, rho) >= m, values=values)
 
 
-def _excess(name: str, source: str, size: Fraction, n: int, delta: Fraction, ways: int) -> Check:
-    """An excess-risk bound at both ends of the range of L*, which no sample reveals."""
+def _excess(
+    name: str, source: str, size: Fraction, n: int, delta: Fraction, charged: Fraction
+) -> Check:
     theorem = guarantee(source)
     whose, symbol = _SOURCES[source]
-    least, most = (theorem.excess(size, n, delta / ways, risk=risk) for risk in (0, 1))
-    detail = (
-        f"by {whose} at {symbol} = {exact_text(size)}, with probability "
-        f"{exact_text(1 - delta)} the risk exceeds the class's best, L*, by at most "
-        f"{shown_above(least, 4)} if L* = 0, and {shown_above(most, 4)} in any case"
-    )
-    values = {
-        "excess_if_realizable": float_above(least),
-        "excess": float_above(most),
-        "formula": theorem.formula,
-        "rests_on": list(theorem.assumed),
-    }
-    return Check(name, Status.HOLDS, detail, "Arb", vacuous=least >= 1, values=values)
+    bounds = [theorem.excess(size, n, charged, risk=risk) for risk in (0, 1)]
+    values = {"formula": theorem.formula, "rests_on": list(theorem.assumed)}
+    return excess_check(name, f"{whose} at {symbol} = {exact_text(size)}", bounds, delta, values)

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.classes import HypothesisClass, trace_of
-from oipac_verify.formats.run import Labels, Points, Scores
+from oipac_verify.formats.run import Labels, Points, RunCertificate, Scores
 from oipac_verify.runtime.progress import track
 from oipac_verify.runtime.threads import in_threads
-from oipac_verify.specification.cube_rule import cube_score
 from oipac_verify.specification.gibbs import (
     GRID,
     complexity,
@@ -22,12 +21,16 @@ from oipac_verify.specification.gibbs import (
     weight_table,
 )
 from oipac_verify.specification.listed import listing
-from oipac_verify.specification.suffix import scores_by_query
+from oipac_verify.specification.split import blocks
+from oipac_verify.specification.suffix import each_query
+from oipac_verify.verifier.outcome import Check, Status
+from oipac_verify.verifier.run.by_query import cube_vote, query_score
 from oipac_verify.verifier.run.cuts import Cuts
 from oipac_verify.verifier.run.finite import Finite
 from oipac_verify.verifier.run.intervals import Intervals
+from oipac_verify.verifier.run.threshold import EXACT
 
-__all__ = ["leave_one_out", "suffix_scores"]
+__all__ = ["check_scores", "leave_one_out", "suffix_scores"]
 
 Array = NDArray[Any]
 
@@ -59,6 +62,28 @@ _FAMILIES: dict[str, Callable[[Points, Labels, Points], _Family]] = {
 }
 
 
+def check_scores(
+    run: RunCertificate, hypotheses: HypothesisClass, check_time: Callable[[], object]
+) -> Check:
+    """Every validation score is (14), bit for bit."""
+    training, validation = blocks(run.n)
+    rows = run.inputs[training], run.signs[training]
+    scores = suffix_scores(hypotheses, run.rule, *rows, run.inputs[validation], check_time)
+    stored = run.validation[0]
+    wrong = np.flatnonzero(scores != stored)
+    if not len(wrong):
+        detail = f"all {run.k:,} validation scores equal the suffix average (14)"
+        return Check("scores", Status.HOLDS, detail, EXACT)
+    first = int(wrong[0])
+    witness = {
+        "validation_row": first + 1,
+        "stored": int(stored[first]),
+        "recomputed": int(scores[first]),
+    }
+    detail = f"{len(wrong):,} of {run.k:,} validation scores differ from the suffix average (14)"
+    return Check("scores", Status.REFUTED, detail, EXACT, witness=witness)
+
+
 def suffix_scores(
     hypotheses: HypothesisClass,
     rule: str,
@@ -69,7 +94,12 @@ def suffix_scores(
 ) -> Scores:
     """(14) times its denominator, from 2k − 1 rows. `check_time` raises to stop the work."""
     if rule == "cube" or hypotheses.name not in _FAMILIES:
-        return scores_by_query(hypotheses, rule, points, labels, queries, check_time)
+
+        def score(query: Points) -> int:
+            check_time()
+            return query_score(hypotheses, rule, points, labels, query)
+
+        return each_query(hypotheses, points, queries, score)
     k = (len(points) + 1) // 2
     family = _FAMILIES[hypotheses.name](points, labels, queries)
 
@@ -92,7 +122,7 @@ def leave_one_out(
     m = len(points)
     if rule == "cube":
         votes = (
-            cube_score(hypotheses, np.delete(points, i, axis=0), np.delete(labels, i), points[i])
+            cube_vote(hypotheses, np.delete(points, i, axis=0), np.delete(labels, i), points[i])
             for i in range(m)
         )
         loss = sum((abs(q - y) for q, y in zip(votes, labels.tolist(), strict=True)), Fraction(0))
