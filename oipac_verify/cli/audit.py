@@ -6,21 +6,24 @@ from typing import Annotated
 import typer
 
 from oipac_verify.cli import options
+from oipac_verify.cli.audit_options import By, ClaimedAccuracy, Compare, Metric, Require, Scores
 
 __all__ = ["command"]
 
 
 def command(
-    table: Annotated[Path, typer.Argument(help="Labels, and a column for each candidate.")],
+    table: Annotated[Path, typer.Argument(help="Labels, and columns of predictions or scores.")],
     label: options.Label = None,
+    metric: Metric = None,
+    require: Require = None,
+    claimed_accuracy: ClaimedAccuracy = None,
+    scores: Scores = None,
+    by: By = None,
+    compare: Compare = None,
     delta: options.Delta = "0.05",
     tried: Annotated[
         str | None,
         typer.Option(metavar="N", help="All candidates tried, if the table shows only some."),
-    ] = None,
-    claimed_accuracy: Annotated[
-        str | None,
-        typer.Option(metavar="NUMBER", help="Exit 0 if supported, 1 if rejected, 3 if neither."),
     ] = None,
     features: options.Features = None,
     ignore: options.Ignore = None,
@@ -28,29 +31,32 @@ def command(
     positive: options.Positive = None,
     header: options.Header = None,
     output: options.Output = None,
+    verbose: options.Verbose = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Pick the best of many models, and bound its true risk."""
-    from oipac_verify.auditing.selection import audit
-    from oipac_verify.formats.container import check_suffix
-    from oipac_verify.report.selection import selection_text
-    from oipac_verify.runtime.files import check_output
+    """Bound a model's accuracy, recall, precision or false-positive rate.
 
-    if output is not None:
-        check_suffix(output)
-        check_output(output, table)
-    found = audit(
+    It picks the best of many models or thresholds, and pays for the choice. With a requirement,
+    the exit code is 0 if the rows support it, 1 if they reject it, and 3 if they do neither.
+    """
+    from oipac_verify.auditing.selection import audit
+    from oipac_verify.report.views import text_of
+
+    result = audit(
         table,
-        **options.selection(label, features, ignore, rows, positive, header),
+        metric=metric,
+        require=require,
+        claimed_accuracy=claimed_accuracy,
+        scores=scores,
+        by=by,
+        compare=compare,
         delta="0.05" if delta is None else delta,
         tried=tried,
-        claimed_accuracy=claimed_accuracy,
+        output=output,
+        **options.selection(label, features, ignore, rows, positive, header),
     )
-    if output is not None:
-        found.certificate.save(output)
     if as_json:
-        options.print_json(found.to_json())
+        options.print_json(result.to_json())
     else:
-        print(selection_text(found))
-    if found.claim is not None:
-        raise typer.Exit({"holds": 0, "refuted": 1}.get(found.claim.status, 3))
+        print(text_of(result, verbose=verbose))
+    raise typer.Exit(result.exit_code)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from oipac_verify.cli import options
+from oipac_verify.cli.audit_options import By, Compare, Metric, Require, Scores
 from oipac_verify.cli.claim_options import AllowAssumed
 
 __all__ = ["command"]
@@ -30,6 +31,11 @@ def command(
     seed: options.Seed = None,
     rule: options.Rule = None,
     bags: options.Bags = None,
+    metric: Metric = None,
+    require: Require = None,
+    scores: Scores = None,
+    by: By = None,
+    compare: Compare = None,
     delta: options.Delta = None,
     cut: options.Cuts = None,
     engine: options.Engine = "auto",
@@ -56,6 +62,11 @@ def command(
         seed=seed,
         rule=rule,
         bags=bags,
+        metric=metric,
+        require=require,
+        scores=scores,
+        by=by,
+        compare=compare,
         delta=delta,
         cuts=options.vertex_sets(cut),
         engine=engine,

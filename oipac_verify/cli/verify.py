@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from oipac_verify.cli import options
+from oipac_verify.cli.audit_options import By, Compare, Metric, Require, Scores
 from oipac_verify.cli.claim_options import AllowAssumed
 from oipac_verify.errors import InputError
 
@@ -14,7 +15,12 @@ __all__ = ["command"]
 
 def command(
     certificates: Annotated[list[Path], typer.Argument(help="Certificates, or folders of them.")],
-    data: options.Data = None,
+    data: Annotated[
+        Path | None,
+        typer.Option(
+            help="Your copy of the table, or a folder with one named as each certificate."
+        ),
+    ] = None,
     hypotheses: options.Hypotheses = None,
     label: options.Label = None,
     features: options.Features = None,
@@ -25,6 +31,11 @@ def command(
     seed: options.Seed = None,
     rule: options.Rule = None,
     bags: options.Bags = None,
+    metric: Metric = None,
+    require: Require = None,
+    scores: Scores = None,
+    by: By = None,
+    compare: Compare = None,
     delta: options.Delta = None,
     cut: options.Cuts = None,
     engine: options.Engine = "auto",
@@ -62,6 +73,11 @@ def command(
         seed=seed,
         rule=rule,
         bags=bags,
+        metric=metric,
+        require=require,
+        scores=scores,
+        by=by,
+        compare=compare,
         delta=delta,
         cuts=options.vertex_sets(cut),
         allow_assumed=allow_assumed,

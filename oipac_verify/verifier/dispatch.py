@@ -19,7 +19,7 @@ _CHECKERS = {
     "local": "local.check",
     "run": "run",
     "proof": "proof.check",
-    "selection": "selection",
+    "selection": "selection.check",
     "samples": "samples",
     "experiment": "experiment.check",
     "lesson": "lesson",

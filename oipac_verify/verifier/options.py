@@ -21,6 +21,11 @@ PIN_NAMES = (
     "positive",
     "cuts",
     "bags",
+    "metric",
+    "require",
+    "scores",
+    "by",
+    "compare",
     "rule",
 )
 """Options that ask for a check. If a kind has no such check, the certificate is undecided."""
@@ -49,6 +54,12 @@ class Options:
     """The rule that a run must have."""
     bags: int | None = None
     """The number of bags that the auditor chose."""
+    metric: str | Sequence[str] | None = None
+    """This and the next four are the question that an audit must ask, as `audit` takes them."""
+    require: str | Sequence[str] | None = None
+    scores: str | int | None = None
+    by: str | int | None = None
+    compare: str | Sequence[str | int] | None = None
     delta: Rational | None = None
     """The confidence of the bounds that the verifier derives."""
     allow_assumed: bool = False

@@ -125,9 +125,11 @@ def test_grouped_labels_are_paid_for_or_pinned():
     assert not verify(short, data=table)
 
 
-def test_a_claim_must_hold_at_the_auditors_delta_too(table):
+def test_a_claim_is_decided_at_the_auditors_delta(table):
     certificate = audit(table, label="y", delta="0.5", claimed_accuracy="0.92").certificate
-    assert verify(certificate, data=table) and verify(certificate, data=table, delta="0.9")
+    assert verify(certificate, data=table, delta="0.5")
+    claim = verify(certificate, data=table).check("accuracy")
+    assert claim.status == "undecided" and "δ = 0.05" in claim.detail
     assert verify(certificate, data=table, delta="0.01").check("accuracy").status == "undecided"
     assert audit(table, label="y", claimed_accuracy=0).claim.vacuous
 

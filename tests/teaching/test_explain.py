@@ -131,11 +131,11 @@ def test_a_run_too_small_to_split():
 def test_a_selection_and_its_forgery():
     document = plain(audit(CANDIDATES, label="survived").certificate)
     shown = words(explain(document, data=CANDIDATES))
-    assert "that is no bound at all" in shown and re.search(r"candidate [\d.]+ ✓ holds", shown)
-    assert re.search(r"candidate [\d.]+ \? undecided", words(explain(document)))
+    assert "NOT valid after selection" in shown and "accuracy ≥ 0.845894" in shown
+    assert "No bound is drawn" in words(explain(document))
     for change in ({"risk_bound": "1/100"}, {"errors": [0] * len(document["errors"])}):
         forged = words(explain(document | change, data=CANDIDATES))
-        assert "No bound is drawn" in forged and "True risk at most" not in forged
+        assert "No bound is drawn" in forged and "Risk at most" not in forged
 
 
 def test_sample_sizes_and_their_forgery():
