@@ -24,9 +24,10 @@ Patterns: TypeAlias = NDArray[np.bool_]
 class HypothesisClass(Protocol):
     """Any object with a `name` and a `trace`; there is nothing to inherit.
 
-    Two more methods are optional. ``vc_bound(n_features) -> int`` is a proved upper bound on the
-    class's VC dimension, which fitting needs. ``generic_points(n) -> Points`` gives the points to
-    use when only their number is asked for.
+    More methods are optional. ``vc_bound(n_features) -> int`` is a proved upper bound on the
+    class's VC dimension. ``generic_points(n) -> Points`` gives the points to use when only their
+    number is asked for. A class can be bagged if ``erm(points, labels)`` gives the parameters of a
+    hypothesis with the fewest errors, and ``predict(parameters, points)`` its signs.
     """
 
     @property

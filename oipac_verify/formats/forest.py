@@ -56,6 +56,15 @@ class Forest(Section, frozen=True):
         sizes = self.sizes.astype(np.int64)
         return np.append(0, sizes[:-1].cumsum())
 
+    @property
+    def children(self) -> NDArray[Any]:
+        """The place of each split's left child. The right one follows it."""
+        # Before it come a root for each tree so far, and two children for each earlier split.
+        steps = np.zeros(len(self.tests), np.int32)
+        steps[1:] = 2 * (self.tests[:-1] != LEAF).view(np.int8)
+        steps[self.roots] += 1
+        return steps.cumsum(dtype=np.int32)
+
     @classmethod
     def of(cls, trees: Sequence[Sequence[tuple[int, float]]]) -> Self:
         """From a list of (test, value) for each tree."""

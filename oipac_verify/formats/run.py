@@ -25,6 +25,7 @@ __all__ = [
     "Scores",
     "block_size",
     "check_seed",
+    "count_scores",
     "takes_text",
 ]
 
@@ -48,8 +49,6 @@ RULES = {
 
 _BULK = ("points", "predictions", "labels", "scores", "tally", "levels", "voters", "parameters")
 _FEATURES_SHOWN = 40
-_MOST_TALLIED = 10**8
-"""No table is so long, and a larger tally could not be unpacked."""
 
 
 class RunCertificate(Certificate, frozen=True, kw_only=True):
@@ -104,13 +103,12 @@ class RunCertificate(Certificate, frozen=True, kw_only=True):
         return np.asarray(self.labels, np.int8)
 
     @property
-    def validation(self) -> tuple[Scores, Labels]:
-        """The stated scores of the validation rows, and their labels. A tally keeps no order."""
+    def score_counts(self) -> tuple[Scores, NDArray[np.int64]]:
+        """The stated scores in order, and for each the validation rows labelled −1 and +1."""
         if self.tally is None:
-            return np.asarray(self.scores, np.int64), self.signs[2 * self.k - 1 :][: self.k]
-        counts = self.tally.astype(np.int64).ravel()
-        votes, positive = np.divmod(np.arange(len(counts)).repeat(counts), 2)
-        return 2 * votes - self.denominator, (2 * positive - 1).astype(np.int8)
+            labels = self.signs[2 * self.k - 1 :][: self.k]
+            return count_scores(np.asarray(self.scores, np.int64), labels)
+        return np.arange(-self.denominator, self.denominator + 1, 2), self.tally.astype(np.int64)
 
     def describe(self) -> dict[str, object]:
         """Every choice that was made before the learner ran."""
@@ -178,10 +176,19 @@ class RunCertificate(Certificate, frozen=True, kw_only=True):
             raise ValueError("the scores and the threshold must lie within ± the denominator")
         if self.tally is not None:
             counts = self.tally.ravel().tolist()
-            if min(counts) < 0 or sum(counts) != self.k or self.k > _MOST_TALLIED:
+            if min(counts) < 0 or sum(counts) != self.k:
                 raise ValueError("the tally must count each validation row once")
         if self.voters and self.voters.tests.max() >= len(KINDS) * len(self.table.features):
             raise ValueError("a voter tests a feature that the run does not have")
+
+
+def count_scores(
+    scores: Scores, labels: Labels, bags: int | None = None
+) -> tuple[Scores, NDArray[np.int64]]:
+    """The scores that occur, or every sum of so many votes; and their counts by label."""
+    values = np.unique(scores) if bags is None else np.arange(-bags, bags + 1, 2)
+    places = 2 * values.searchsorted(scores) + (labels > 0)
+    return values, np.bincount(places, minlength=2 * len(values)).reshape(-1, 2)
 
 
 def takes_text(hypotheses: str, rule: str) -> bool:

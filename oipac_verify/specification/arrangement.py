@@ -68,7 +68,9 @@ def arrange(points: Points, labels: Labels, levels: Levels | None, seed: int) ->
     features = [_Column.of(cells, text) for cells, text in zip(points.T, kinds, strict=True)]
     label = _Column(np.array([-1, 1]), (labels > 0) * 1, 0, np.full(2, _LABEL_COLOUR, np.uint64))
     _refine([*features, label])
-    order = sorted(range(len(features)), key=lambda j: features[j].colour)
+    # A finite class may hold a hypothesis and its negation, which differ only in their first value.
+    ranks = [(column.colour, column.first * label.first > 0) for column in features]
+    order = sorted(range(len(features)), key=ranks.__getitem__)
     columns = [*(features[j] for j in order), label]
     largest = np.min_scalar_type(max(len(column.values) for column in columns))
     table = np.empty((len(labels), len(columns)), largest.newbyteorder(">"))
@@ -122,6 +124,10 @@ class _Column:
     @property
     def colour(self) -> int:
         return int(self.colours.sum())
+
+    @property
+    def first(self) -> float:
+        return float(self.values[self.order()[0]])
 
     @property
     def tied(self) -> bool:

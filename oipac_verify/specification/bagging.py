@@ -31,7 +31,6 @@ __all__ = [
     "named_levels",
     "own_erms",
     "own_votes",
-    "tally_of",
     "window",
 ]
 
@@ -128,11 +127,6 @@ class Training:
         forest = Forest.joined(parts)
         forest.values[forest.tests == LEAF] *= self.sign
         return forest
-
-
-def tally_of(scores: Scores, labels: Labels, bags: int) -> NDArray[np.intp]:
-    """For each count of +1 votes, how many rows have it with the label −1, and with +1."""
-    return np.bincount(scores + bags + (labels > 0), minlength=2 * bags + 2).reshape(-1, 2)
 
 
 def named_levels(voters: Voters | None, levels: Levels | None) -> tuple[Any, Levels | None]:

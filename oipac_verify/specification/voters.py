@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from oipac_verify.bounds.decimals import round_up
 from oipac_verify.bounds.enclosures import upper
 from oipac_verify.classes import HypothesisClass, is_builtin, vc_bound
-from oipac_verify.formats.forest import AT_LEAST, AT_MOST, KINDS, LEAF, MISSING, OTHER_THAN, Forest
+from oipac_verify.formats.forest import AT_LEAST, AT_MOST, KINDS, MISSING, OTHER_THAN, Forest
 from oipac_verify.formats.run import Points, Scores
 from oipac_verify.runtime.threads import in_threads
 from oipac_verify.specification.arrangement import View
@@ -21,7 +21,6 @@ from oipac_verify.specification.arrangement import View
 __all__ = [
     "COARSE_CODES",
     "Columns",
-    "Routes",
     "columns_of",
     "has_erm",
     "most_changes",
@@ -156,7 +155,7 @@ def _code_categories(cells: Array, categories: Array, coarse: bool) -> tuple[Arr
     return codes[places], order + MISSING
 
 
-class Routes(NamedTuple):
+class _Routes(NamedTuple):
     """Each split as a range: a cell from `low` to `high` leads to `inside`, any other to `outside`.
 
     A missing cell is in no range. A leaf's feature is −1.
@@ -169,12 +168,9 @@ class Routes(NamedTuple):
     outside: Array
 
     @classmethod
-    def of(cls, forest: Forest) -> "Routes":
+    def of(cls, forest: Forest) -> "_Routes":
         features, kinds = np.divmod(forest.tests.astype(np.int32), len(KINDS))
-        splits, values = forest.tests != LEAF, forest.values
-        # Each earlier split has had two children, and each tree so far has a root.
-        trees = np.repeat(np.arange(1, len(forest) + 1), forest.sizes.astype(np.int64))
-        left = (2 * (splits.cumsum() - splits) + trees).astype(np.int32)
+        left, values = forest.children, forest.values
         not_missing = (kinds == OTHER_THAN) & (values == MISSING)
         inside_is_left = (kinds == OTHER_THAN) & ~not_missing
         low = np.where((kinds == AT_MOST) | not_missing, -np.inf, values)
@@ -199,7 +195,7 @@ def votes(forest: Forest, points: Points) -> Scores:
 
 
 def _ballots(forest: Forest, points: Points) -> Iterator[NDArray[np.bool_]]:
-    routes, roots = Routes.of(forest), forest.roots
+    routes, roots = _Routes.of(forest), forest.roots
     step = max(1, _PAIRS // len(forest))
 
     def follow(first: int) -> NDArray[np.bool_]:

@@ -66,7 +66,8 @@ def arrange(columns, texts, labels, seed):
                 c.colours[x] = mix((mix(colour) + held) % WORD)
         if len({c.colour() for c in every}) == len(every) and not any(c.orders()[1] for c in every):
             break
-    features = sorted(range(len(columns)), key=lambda j: every[j].colour())
+    agree = [(c.orders()[0][0] or 0) * every[-1].orders()[0][0] > 0 for c in every]
+    features = sorted(range(len(columns)), key=lambda j: (every[j].colour(), agree[j]))
     every = [*(every[j] for j in features), every[-1]]
     width = next(size for size in (1, 2, 4) if max(len(c.values) for c in every) < 256**size)
     lines = [

@@ -142,3 +142,26 @@ def test_a_table_too_symmetric_to_pay_for_needs_the_auditors_seed():
     assert run.ties is None and run.risk_bound == 1 and "no bound" in str(run)
     assert "risk_bound" not in verify(run, data=table).check("risk").values
     assert verify(fit(table, bags=2, seed=9), data=table, seed=9).check("risk").status == "holds"
+
+
+def test_row_numbers_are_a_feature_only_if_the_auditor_says_so():
+    table = {"row": range(1, 151), "size": SIZE, "y": np.sort(SIGN)}
+    assert fit(table).risk_bound > 0.4
+    run = fit(table, features=["row", "size"])
+    report = verify(run, data=table)
+    assert run.validation_errors < 3 and report.check("identifiers").status == "undecided"
+    assert report.check("risk").status == "note" and verify(run, data=table, features="1-2")
+
+
+def test_the_order_of_a_hypothesis_and_its_negation_is_no_choice():
+    points = np.c_[FLAG, 1 - FLAG, 0 * FLAG, 0 * FLAG + 1][:12]
+    runs = [
+        fit((points[:, order], SIGN[:12]), hypotheses="finite") for order in permutations(range(4))
+    ]
+    assert len({run.tally.tobytes() for run in runs}) == 1
+
+
+def test_a_stored_model_names_no_category_that_one_row_holds():
+    names = [f"person {i}" if i % 3 else "nobody" for i in range(150)]
+    run = fit({"name": names, "size": SIZE, "y": SIGN}, hypotheses="trees")
+    assert run.levels == (("nobody",), None)

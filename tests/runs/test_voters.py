@@ -97,7 +97,7 @@ def test_votes_follow_each_tree_to_its_leaf():
     grown = literal_voters.trees_of(forest)
     expected = [sum(literal_voters.vote(tree, point) for tree in grown) for point in queries]
     assert votes(forest, queries).tolist() == expected
-    assert trees.compiled_votes(trees.walk_of(forest), queries).tolist() == expected
+    assert trees.compiled_votes(forest, queries).tolist() == expected
 
 
 def test_a_bag_is_a_random_half_of_a_random_prefix():

@@ -6,8 +6,6 @@ from functools import cached_property
 from math import prod
 from typing import Any
 
-import numpy as np
-
 from oipac_verify.bounds.decimals import float_above
 from oipac_verify.classes import HypothesisClass
 from oipac_verify.formats.run import RunCertificate
@@ -61,11 +59,11 @@ class FitResult(Result[RunCertificate]):
     @cached_property
     def confusion(self) -> dict[str, int]:
         """The validation rows, by their label and their prediction."""
-        (scores, labels), threshold = self.certificate.validation, self.certificate.threshold
-        plus = np.zeros(len(scores), bool) if threshold is None else scores >= threshold
-        counts = np.bincount(2 * (labels > 0) + plus, minlength=4).tolist()
-        names = ("true_negatives", "false_positives", "false_negatives", "true_positives")
-        return dict(zip(names, counts, strict=True))
+        (scores, counts), threshold = self.certificate.score_counts, self.certificate.threshold
+        cut = len(scores) if threshold is None else scores.searchsorted(threshold)
+        names = ("true_negatives", "false_negatives", "false_positives", "true_positives")
+        sums = [*counts[:cut].sum(axis=0).tolist(), *counts[cut:].sum(axis=0).tolist()]
+        return dict(zip(names, sums, strict=True))
 
     @property
     def majority_errors(self) -> int:

@@ -21,9 +21,9 @@ class Model:
     """A score, and the least value of it that is classed +1; None is −1 everywhere."""
 
     scorer: BaggedScorer | SuffixScorer
-    validation_scores: Scores
     threshold: int | None
     validation_errors: int
+    validation_scores: Scores | None = None
 
     def margins(self, scores: Scores) -> Scores:
         """How far each score passes the threshold: positive exactly where the class is +1."""
@@ -71,7 +71,7 @@ def train(
     else:
         scorer = BaggedScorer.fitted(Training.of(found, *rows, key, views, sign), bags, cluster)
     scores = scorer.scores(points[validation])
-    return Model(scorer, scores, *_best_threshold(scores, labels[validation], bags))
+    return Model(scorer, *_best_threshold(scores, labels[validation], bags), scores)
 
 
 def _best_threshold(scores: Scores, labels: Labels, bags: int | None) -> tuple[int | None, int]:

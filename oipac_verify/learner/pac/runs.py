@@ -18,6 +18,7 @@ from oipac_verify.formats.run import (
     Points,
     RunCertificate,
     check_seed,
+    count_scores,
     takes_text,
 )
 from oipac_verify.formats.tables import Selection, read_features, read_sample, write_table
@@ -28,7 +29,7 @@ from oipac_verify.results import check_destination
 from oipac_verify.runtime.files import PathLike, check_output
 from oipac_verify.runtime.numbers import Rational
 from oipac_verify.specification.arrangement import arrange
-from oipac_verify.specification.bagging import named_levels, tally_of
+from oipac_verify.specification.bagging import named_levels
 from oipac_verify.specification.risk import DELTA
 from oipac_verify.specification.runs import check_run, rule_and_bags
 from oipac_verify.specification.split import blocks
@@ -135,13 +136,13 @@ def fit(
 
 def _stored(model: Model, points: Points, labels: Labels, levels: Levels | None) -> dict[str, Any]:
     """The run's bulk fields: its voters if it is bagged, and otherwise its rows."""
-    scorer, scores = model.scorer, model.validation_scores
+    scorer, scores = model.scorer, np.asarray(model.validation_scores)
     if isinstance(scorer, SuffixScorer):
         name = "predictions" if reads_predictions(scorer.hypotheses) else "points"
         return {name: points, "labels": labels, "scores": scores}
     voters, levels = named_levels(scorer.voters, levels)
     return {
-        "tally": tally_of(scores, labels[blocks(len(labels))[1]], scorer.denominator),
+        "tally": count_scores(scores, labels[blocks(len(labels))[1]], scorer.denominator)[1],
         "levels": levels,
         "voters" if isinstance(voters, Forest) else "parameters": voters,
     }
@@ -229,7 +230,7 @@ def model_of(run: RunCertificate, hypotheses: str | HypothesisClass | None = Non
         scorer = SuffixScorer(found, run.rule, run.inputs[training], run.signs[training])
     if run.denominator != scorer.denominator:
         raise InputError("the run is damaged: its denominator is not its rule's")
-    return Model(scorer, run.validation[0], run.threshold, run.validation_errors)
+    return Model(scorer, run.threshold, run.validation_errors)
 
 
 def _label_values(negative: Sequence[str], positive: Sequence[str]) -> NDArray[Any]:

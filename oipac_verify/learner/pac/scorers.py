@@ -4,6 +4,7 @@ Either gives integers, which are mean votes times its `denominator`. With fewer 
 is nothing to vote, and every score is −1.
 """
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -19,7 +20,7 @@ from oipac_verify.learner.compiled import Allowance
 from oipac_verify.learner.pac.by_query import query_score
 from oipac_verify.learner.pac.erm import exact_erms
 from oipac_verify.learner.pac.gibbs import FAST_CLASSES, gibbs_scores
-from oipac_verify.learner.pac.trees import compiled_votes, greedy_trees, walk_of
+from oipac_verify.learner.pac.trees import compiled_votes, greedy_trees
 from oipac_verify.runtime.pool import Failure, run_tasks
 from oipac_verify.specification.bagging import Training, Voters, own_erms, own_votes
 from oipac_verify.specification.runs import denominator
@@ -31,7 +32,7 @@ __all__ = ["BaggedScorer", "SuffixScorer"]
 _LINE_CLASSES = ("thresholds", "intervals", "stumps")
 
 _NUMPY = Allowance(50_000_000)
-"""Steps of a row down a tree."""
+"""The steps of a row down a tree that NumPy takes in the time that Numba needs to load."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +54,6 @@ class BaggedScorer:
         for part in parts:
             if isinstance(part, Failure):
                 raise (InputError if part.bad_input else RuntimeError)(part.reason)
-        if training.hypotheses.name == "trees" and cluster is None:
-            _NUMPY.left = -1  # Numba is loaded by now.
         return cls(training.hypotheses, bags, training.voters(parts))
 
     def scores(self, queries: Points) -> Scores:
@@ -63,15 +62,12 @@ class BaggedScorer:
         if not isinstance(self.voters, Forest):
             return own_votes(self.hypotheses, self.voters, queries)
         depth = (len(self.voters.tests) // self.denominator).bit_length()
-        if _NUMPY.covers(len(queries) * self.denominator * depth):
+        loaded = self.hypotheses.name == "trees" and "numba" in sys.modules
+        if not loaded and _NUMPY.covers(len(queries) * self.denominator * depth):
             return votes(self.voters, queries)
-        return compiled_votes(self._walk, queries)
+        return compiled_votes(self.voters, queries)
 
     look_up = scores
-
-    @cached_property
-    def _walk(self) -> Any:
-        return walk_of(self.voters) if isinstance(self.voters, Forest) else None
 
 
 def _fit_bags(training: Training, bags: range) -> Any:

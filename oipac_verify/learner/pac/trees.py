@@ -5,27 +5,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oipac_verify.formats.forest import LEAF, Forest
+from oipac_verify.formats.forest import AT_LEAST, LEAF, MISSING, OTHER_THAN, Forest
 from oipac_verify.formats.run import Points, Scores
 from oipac_verify.learner.compiled import compiled
 from oipac_verify.runtime.threads import cores, in_threads
 from oipac_verify.specification.bagging import MAX_DEPTH, MERIT_BITS, PATH_FACTOR, Training, window
-from oipac_verify.specification.voters import COARSE_CODES, Routes
+from oipac_verify.specification.voters import COARSE_CODES
 
-__all__ = ["compiled_votes", "greedy_trees", "walk_of"]
+__all__ = ["compiled_votes", "greedy_trees"]
 
 Array = NDArray[Any]
 
 _FEW_CODES = 16
 """Up to here, sorting the codes that a node holds is quicker than scanning them all."""
 
-_FEWEST_ROWS, _MOST_ROWS = 256, 4096
+_FEWEST_ROWS, _MOST_ROWS = 512, 16384
 """The rows that one thread votes on at a time."""
-
-_NODE = np.dtype(
-    [("low", "f8"), ("high", "f8"), ("feature", "u4"), ("inside", "u4"), ("outside", "u4")],
-    align=True,
-)
 
 
 def greedy_trees(training: Training, bags: range) -> Forest:
@@ -124,52 +119,55 @@ def _grow(
         node += 1
 
 
-def walk_of(forest: Forest) -> tuple[Array, Array]:
-    """The roots, and each node as one record, so that a step reads one line of the cache.
-
-    A leaf has its vote as `low`. A child's top bit says that it is a leaf.
-    """
-    routes, nodes = Routes.of(forest), np.empty(len(forest.tests), _NODE)
-    leaves = routes.features < 0
-    marked = np.arange(len(leaves), dtype=np.uint32) | leaves.astype(np.uint32) << 31
-    nodes["low"], nodes["high"] = np.where(leaves, forest.values, routes.low), routes.high
-    nodes["feature"] = routes.features
-    nodes["inside"] = marked.take(routes.inside, mode="clip")
-    nodes["outside"] = marked.take(routes.outside, mode="clip")
-    return marked[forest.roots], nodes
-
-
-def compiled_votes(walk: tuple[Array, Array], points: Points) -> Scores:
+def compiled_votes(forest: Forest, points: Points) -> Scores:
     """The sum of the voters' ±1 at each point, on all cores."""
-    points, follow = np.require(points, np.float64, ["C", "W"]), compiled(_follow)
-    scores = np.zeros(len(points), np.int64)
+    follow, scores = compiled(_follow), np.zeros(len(points), np.int64)
+    nodes = (np.require(forest.tests, np.int32, "W"), np.require(forest.values, None, "W"))
+    arrays = forest.roots, *nodes, forest.children
     step = min(max(-(-len(points) // cores()), _FEWEST_ROWS), _MOST_ROWS)
 
     def vote(first: int) -> None:
-        follow(points[first : first + step], *walk, scores[first : first + step])
+        columns = np.array(points[first : first + step].T, np.float64, order="C")
+        follow(columns, *arrays, scores[first : first + step])
 
     list((in_threads if len(points) > step else map)(vote, range(0, len(points), step)))
     return scores
 
 
-def _follow(points: Array, roots: Array, nodes: Array, scores: Array) -> None:
-    """All rows step down a tree together, without branching, so the processor overlaps them."""
-    places, moving = np.empty(len(points), np.uint32), np.empty(len(points), np.uint32)
+def _follow(
+    columns: Array, roots: Array, tests: Array, values: Array, children: Array, scores: Array
+) -> None:
+    """Hand each node all the rows that reach it, so that its test is one loop with no branches."""
+    rows, spare = np.empty(len(scores), np.uint32), np.empty(len(scores), np.uint32)
+    waiting = np.empty((len(scores), 3), np.int64)  # Each entry holds at least one row.
     for root in roots:
-        count = 0 if root >> 31 else len(points)
-        for row in range(len(points)):
-            places[row], moving[row] = root, row
+        for row in range(len(rows)):
+            rows[row] = row
+        waiting[0, 0], waiting[0, 1], waiting[0, 2], count = root, 0, len(rows), 1
         while count:
-            left = 0
-            for i in range(count):
-                point = moving[i]
-                node = nodes[places[point]]
-                cell = points[point, node["feature"]]
-                within = (node["low"] <= cell) & (cell <= node["high"])
-                inside, outside = np.int64(node["inside"]), np.int64(node["outside"])
-                child = outside + within * (inside - outside)
-                places[point], moving[np.uint32(left)] = child, point
-                left += 1 - (child >> 31)
-            count = left
-        for row in range(len(points)):
-            scores[row] += int(nodes[np.uint32(places[row] & 0x7FFFFFFF)]["low"])
+            count -= 1
+            node, start, stop = waiting[count, 0], waiting[count, 1], waiting[count, 2]
+            members, value = rows[start:stop], values[node]
+            if tests[node] == LEAF:
+                for row in members:
+                    scores[row] += int(value)
+                continue
+            cells, kind = columns[tests[node] // 3], tests[node] % 3
+            kept, moved = np.uint64(0), np.uint64(0)
+            for row in members:
+                cell = cells[row]
+                if kind == OTHER_THAN:
+                    right = cell == cell if value == MISSING else cell != value
+                else:
+                    right = cell >= value if kind == AT_LEAST else cell <= value
+                members[kept] = spare[moved] = row
+                kept += np.uint64(not right)
+                moved += np.uint64(right)
+            middle = start + np.int64(kept)
+            for i in range(moved):
+                members[kept + np.uint64(i)] = spare[i]
+            for side, first, last in ((0, start, middle), (1, middle, stop)):
+                if first < last:
+                    waiting[count, 0] = children[node] + side
+                    waiting[count, 1], waiting[count, 2] = first, last
+                    count += 1

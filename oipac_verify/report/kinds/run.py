@@ -45,7 +45,7 @@ MAX_SHOWN_FEATURES = 20
 _CURVE_POINTS = 300
 _BINS = 10
 _FEATURES_WIDTH = 180
-_SHOWN = ("risk", "excess", "(2)", "repeats", "choices", "features", "positive")
+_SHOWN = ("risk", "excess", "(2)", "identifiers", "repeats", "choices", "features", "positive")
 
 SUFFIX_AVERAGE = Formula(
     "p(x) = (1/k) · Σ q_t(x), over t = k, …, 2k − 1",
@@ -171,14 +171,15 @@ def split(run: RunCertificate) -> Shares:
 
 def threshold_plot(run: RunCertificate) -> Plot:
     """The validation error of each threshold of the stated scores, thinned to a few hundred."""
-    scores, labels = run.validation
-    positive, candidates = labels > 0, np.unique(scores)
+    candidates, counts = run.score_counts
     chosen = [] if run.threshold is None else [run.threshold]
     stride = -(-len(candidates) // _CURVE_POINTS)
     shown = np.unique([*candidates[::stride], *chosen, -run.denominator, run.denominator])
-    missed = np.searchsorted(np.sort(scores[positive]), shown)
-    alarms = (~positive).sum() - np.searchsorted(np.sort(scores[~positive]), shown)
-    x, y = (shown / run.denominator).tolist(), ((missed + alarms) / run.k).tolist()
+    errors = counts[:, 0].sum() + np.append(0, (counts[:, 1] - counts[:, 0]).cumsum())
+    x, y = (
+        (shown / run.denominator).tolist(),
+        (errors[candidates.searchsorted(shown)] / run.k).tolist(),
+    )
     series = [Series("Validation error", x, y, "steps")]
     if chosen:
         at = int(np.searchsorted(shown, chosen[0]))
@@ -210,13 +211,10 @@ def _score(run: RunCertificate, report: Report) -> Iterator[Block]:
         )
         yield SUFFIX_AVERAGE
     yield from statement(report, "scores", "The stated scores")
-    scores, labels = run.validation
-    values = scores / run.denominator
+    scores, counts = run.score_counts
+    bins = [np.histogram(scores / run.denominator, _BINS, (-1, 1), weights=c)[0] for c in counts.T]
     middles = [(2 * i + 1) / _BINS - 1 for i in range(_BINS)]
-    series = [
-        Series(name, middles, np.histogram(values[labels == sign], _BINS, (-1, 1))[0].tolist())
-        for name, sign in (("Label +1", 1), ("Label −1", -1))
-    ]
+    series = [Series(f"Label {sign}1", middles, bins[sign == "+"].tolist()) for sign in "+−"]
     caption = f"The stated scores of the validation rows, in {_BINS} bins."
     yield Plot(caption, "Score", "Rows", series)
 

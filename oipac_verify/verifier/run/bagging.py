@@ -7,7 +7,7 @@ import numpy as np
 
 from oipac_verify.classes import HypothesisClass, is_builtin
 from oipac_verify.formats.forest import Forest
-from oipac_verify.formats.run import Labels, Levels, Points, RunCertificate, Scores
+from oipac_verify.formats.run import Labels, Levels, Points, RunCertificate, Scores, count_scores
 from oipac_verify.formats.tables import Sample
 from oipac_verify.formats.tables.labels import label_key
 from oipac_verify.runtime.progress import track
@@ -19,7 +19,6 @@ from oipac_verify.specification.bagging import (
     named_levels,
     own_erms,
     own_votes,
-    tally_of,
 )
 from oipac_verify.specification.split import blocks
 from oipac_verify.specification.voters import votes
@@ -100,7 +99,7 @@ def scores_of(hypotheses: HypothesisClass, voters: Voters, queries: Points) -> S
 
 
 def _check_tally(run: RunCertificate, scores: Scores, labels: Labels) -> Check:
-    tally, stored = tally_of(scores, labels, run.denominator), np.asarray(run.tally)
+    tally, stored = count_scores(scores, labels, run.bags)[1], run.score_counts[1]
     wrong = np.flatnonzero((tally != stored).any(axis=1))
     if not len(wrong):
         detail = f"the votes on all {run.k:,} validation rows give the stored tally"

@@ -9,6 +9,8 @@ from oipac_verify.classes import is_builtin, reads_predictions
 from oipac_verify.formats.run import RunCertificate, check_seed, takes_text
 from oipac_verify.formats.tables import Sample, TableRecord
 from oipac_verify.formats.tables.sample import digest_of
+from oipac_verify.formats.tables.sources import is_labelled_pair
+from oipac_verify.formats.tables.table import listed
 from oipac_verify.specification.arrangement import Arrangement, arrange
 from oipac_verify.specification.split import shuffle
 from oipac_verify.verifier.choices import check_rows
@@ -56,6 +58,15 @@ def _check_source(run: RunCertificate, record: TableRecord, options: Options) ->
     if options.data is None:
         detail = "nothing ties this run to a table: give your own copy with --data"
         yield Check("data", Status.UNDECIDED, detail)
+    counters = [name for name in record.identifiers if name in record.features]
+    if counters and options.features is None and options.ignore is None:
+        detail = f"the feature {listed(counters)} only counts or names the rows, perhaps by label"
+        # The auditor's own X names its columns, and a table with no other features has no choice.
+        if is_labelled_pair(options.data) or len(record.identifiers) == len(record.columns) - 1:
+            yield Check("identifiers", Status.NOTE, detail)
+        else:
+            detail += ": if you mean to use it, say so with --features"
+            yield Check("identifiers", Status.UNDECIDED, detail)
     ordered = len(run.table.features) > 1 and not is_builtin(run.hypotheses)
     if ordered and record.columns != run.table.columns:
         detail = "your class may depend on the order of the columns, and your table's differ"

@@ -69,7 +69,7 @@ def check_scores(
     training, validation = blocks(run.n)
     rows = run.inputs[training], run.signs[training]
     scores = suffix_scores(hypotheses, run.rule, *rows, run.inputs[validation], check_time)
-    stored = run.validation[0]
+    stored = np.asarray(run.scores, np.int64)
     wrong = np.flatnonzero(scores != stored)
     if not len(wrong):
         detail = f"all {run.k:,} validation scores equal the suffix average (14)"

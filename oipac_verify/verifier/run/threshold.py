@@ -3,8 +3,9 @@
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
-from oipac_verify.formats.run import Labels, RunCertificate, Scores
+from oipac_verify.formats.run import Labels, RunCertificate, Scores, count_scores
 from oipac_verify.verifier.outcome import Check, Status
 
 __all__ = ["EXACT", "best_threshold", "check_threshold"]
@@ -21,24 +22,26 @@ def best_threshold(
     one nearest the majority vote. Otherwise the candidates are the scores that occur, ties go to
     the one nearest 0, and −1 everywhere comes last. Either way, the lower of two comes first.
     """
-    positives, negatives = np.sort(scores[labels > 0]), np.sort(scores[labels < 0])
-    if not len(scores):
+    return _best(*count_scores(scores, labels, bags), bags)
+
+
+def _best(
+    candidates: Scores, counts: NDArray[np.int64], bags: int | None
+) -> tuple[int | None, int]:
+    negatives, positives = counts.T
+    if not counts.any():
         return None, 0
-    if bags is None:
-        candidates, centre, never = np.unique(scores), 0, 2**63
-    else:
-        candidates, centre, never = np.arange(-bags, bags + 1, 2), 1, bags + 2
-    errors = (
-        positives.searchsorted(candidates) + len(negatives) - negatives.searchsorted(candidates)
-    )
-    pairs = [*zip(errors.tolist(), candidates.tolist(), strict=True), (len(positives), never)]
+    centre, never = (0, 2**63) if bags is None else (1, bags + 2)
+    # Raising the threshold past a score loses its positive rows and gains its negative ones.
+    errors = negatives.sum() + np.append(0, (positives - negatives).cumsum())
+    pairs = zip(errors.tolist(), [*candidates.tolist(), never], strict=True)
     least, _, threshold = min((wrong, abs(u - centre), u) for wrong, u in pairs)
     return None if threshold == never else threshold, least
 
 
 def check_threshold(run: RunCertificate) -> Check:
     """The threshold and its count of errors are those of `best_threshold`."""
-    threshold, errors = best_threshold(*run.validation, run.bags)
+    threshold, errors = _best(*run.score_counts, run.bags)
     stored = {"threshold": run.threshold, "validation_errors": run.validation_errors}
     found = {"threshold": threshold, "validation_errors": errors}
     if stored != found:
