@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
+
 from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at, term_at
 from oipac_verify.kernel.sequent import FaultyEvidenceError
 from oipac_verify.kernel.terms import CONDITIONS, ONE, ZERO, Comparison, Term, number, subterms
 
-__all__ = ["derivative", "is_continuous", "smoothness_conditions"]
+__all__ = ["derivative", "jumps", "smoothness_conditions"]
 
 
 def _plus(a: Term, b: Term) -> Term:
@@ -94,13 +96,16 @@ def smoothness_conditions(term: Term, name: str) -> list[Comparison]:
     return list(dict.fromkeys(conditions))
 
 
-def is_continuous(term: Term) -> bool:
-    """Whether the term is surely continuous on its domain. It may jump at floor(x) or at 0^x."""
-    return not any(
-        part.op in ("floor", "ceil", *CONDITIONS)
-        or (part.op == "^" and part.args[1].variables)
-        or (part.op in FUNCTIONS and not FUNCTIONS[part.op].is_continuous)
-        or (part.args and part.leaf)
+def jumps(term: Term, names: Set[str]) -> list[Term]:
+    """The parts, such as floor(x) and 0^x, that may make a term discontinuous in some variables."""
+    return [
+        part
         for part in subterms([term])
-        if part.variables
-    )
+        if part.variables & names
+        and (
+            part.op in ("floor", "ceil", *CONDITIONS)
+            or (part.op == "^" and part.args[1].variables & names)
+            or (part.op in FUNCTIONS and not FUNCTIONS[part.op].is_continuous)
+            or (part.args and part.leaf)
+        )
+    ]

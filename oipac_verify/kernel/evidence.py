@@ -10,12 +10,21 @@ from oipac_verify.errors import InputError
 from oipac_verify.kernel.sequent import FaultyEvidenceError
 from oipac_verify.kernel.smtlib import DEFAULT_BITS
 from oipac_verify.kernel.syntax import parse_comparisons, parse_term
-from oipac_verify.kernel.terms import ONE, Comparison, Statement, Term
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Statement, Term
 
 __all__ = [
     "Algebra",
     "Cases",
     "Contradictory",
+    "Converges",
+    "Diverges",
+    "Exponentiate",
+    "Fact",
+    "Fade",
+    "Induction",
+    "Limit",
+    "Split",
+    "Telescope",
     "Enclose",
     "Evidence",
     "Have",
@@ -154,9 +163,80 @@ class Positive(Rule, frozen=True):
     symmetries: tuple[Point, ...] = ()
 
 
+class Fact(Rule, frozen=True):
+    """Use the law of this `name`, with `values` for its a, b and c."""
+
+    name: str
+    values: tuple[Term, Term, Term]
+
+
+class Induction(Rule, frozen=True):
+    """The goal holds where the integer `variable` is `base`, and passes on to the next integer."""
+
+    variable: str
+    fresh: str
+    base: Term
+
+
+class Split(Rule, frozen=True):
+    """The range of `term` is `empty`, or falls into pieces: each cut ends one and starts the next."""
+
+    term: Term
+    cuts: tuple[tuple[Term, Term], ...] = ()
+    empty: bool = False
+
+
+class Exponentiate(Rule, frozen=True):
+    """The product `term` is exp of the sum of the logs of its factors."""
+
+    term: Term
+
+
+class Fade(_Strict, frozen=True):
+    """From `start` to an end of a range, a term is within ±`bound`, which falls at this `rate`."""
+
+    bound: Term
+    start: Term
+    rate: Term
+
+
+class Limit(_Strict, frozen=True):
+    """A primitive is `value` plus `parts`, each of which fades to zero at an end of a range."""
+
+    value: Term
+    parts: Annotated[tuple[tuple[Term, Fade], ...], msgspec.Meta(min_length=1)]
+
+
+class Telescope(Rule, frozen=True):
+    """Compare weighted sums or integrals, `terms`, with the change of a `primitive` in `index`."""
+
+    terms: Annotated[tuple[tuple[Term, Term], ...], msgspec.Meta(min_length=1)]
+    relation: Literal["<", "<=", "==", ">=", ">"]
+    index: str
+    primitive: Term = ZERO
+    limits: tuple[Limit | None, Limit | None] = (None, None)
+
+
+class Converges(Rule, frozen=True):
+    """The body, in `index`, fades at each end at which a series or integral is improper."""
+
+    index: str
+    fades: tuple[Fade | None, Fade | None] = (None, None)
+
+
+class Diverges(Rule, frozen=True):
+    """From `start` to the lower or `upper` end, the body is too large by a measure `size`."""
+
+    index: str
+    upper: bool
+    start: Term
+    size: Term
+    swinging: bool = False
+
+
 #: None stands for a routine step, which the kernel does unaided.
 Proof: TypeAlias = (
-    Algebra | Enclose | Have | Cases | Instance | Replace | Rewrite | Monotone | Positive | None
+    Algebra | Enclose | Have | Cases | Instance | Replace | Rewrite | Monotone | Positive | Fact | Induction | Split | Exponentiate | Telescope | Converges | Diverges | None
 )
 
 
@@ -176,15 +256,27 @@ class Proved(_Claimed, frozen=True):
 
 
 class Refuted(_Claimed, frozen=True):
-    """A point at which the assumptions hold and a goal fails."""
+    """A point at which the assumptions hold and a goal fails.
+
+    Where arithmetic cannot show that, `premises` prove the negation of the goal at position `goal`.
+    """
 
     witness: Point
+    goal: int | None = None
+    premises: tuple[Proof, ...] = ()
 
 
 class Undefined(_Claimed, frozen=True):
-    """A point at which no assumption is false, and some term is undefined."""
+    """A point at which no assumption is false, and some term is undefined.
+
+    If that is a sum or integral, `term`, then its body is undefined where the index is `at`, or
+    else `premises` prove that it diverges.
+    """
 
     witness: Point
+    term: Term | None = None
+    at: Term | None = None
+    premises: tuple[Proof, ...] = ()
 
 
 class Pole(_Claimed, frozen=True):

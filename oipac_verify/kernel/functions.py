@@ -34,9 +34,10 @@ class Function:
     facts: tuple[str, ...] = ()
     #: What z3 may be told of two uses, with the arguments a and b.
     order: str = ""
-    #: Its value at -a, and at 0.
-    mirror: str = ""
-    at_zero: str = ""
+    #: Its value at 0, if its graph is symmetric about that point.
+    centre: int | None = None
+    #: Some rational arguments, and its values there.
+    values: tuple[tuple[str, str], ...] = ()
     is_continuous: bool = True
 
 
@@ -84,16 +85,16 @@ FUNCTIONS: Mapping[str, Function] = {
             "(a != 1 or asin(a) == pi/2) and (a != -1 or asin(a) == -pi/2)",
         ),
         order=_rising("asin"),
-        mirror="-asin(a)",
-        at_zero="0",
+        centre=0,
+        values=(("1/2", "pi/6"), ("1", "pi/2")),
     ),
     "acos": Function(domain=_UNIT, forms=(("", "pi/2 - asin(a)"),)),
     "atan": Function(
         slope="1/(1 + a^2)",
         facts=("-pi/2 < atan(a) < pi/2", _below_its_argument("atan")),
         order=_rising("atan"),
-        mirror="-atan(a)",
-        at_zero="0",
+        centre=0,
+        values=(("1", "pi/4"),),
     ),
     "sinh": Function(forms=(("", "(exp(a) - exp(-a))/2"),)),
     "cosh": Function(forms=(("", "(exp(a) + exp(-a))/2"),), facts=("cosh(a) >= 1",)),
@@ -104,8 +105,7 @@ FUNCTIONS: Mapping[str, Function] = {
         slope="-2*exp(-a^2)/sqrt(pi)",
         facts=("a > 0 and 0 < erfc(a) < 1 or a < 0 and 1 < erfc(a) < 2 or a == 0 == erfc(a) - 1",),
         order="a >= b or erfc(a) > erfc(b)",
-        mirror="2 - erfc(a)",
-        at_zero="1",
+        centre=1,
     ),
     "lambertw": Function(
         domain=(("", "a >= -1/e"),),
@@ -116,7 +116,7 @@ FUNCTIONS: Mapping[str, Function] = {
             "a > -1/e and lambertw(a) > -1 or a == -1/e and lambertw(a) == -1",
         ),
         order=_rising("lambertw"),
-        at_zero="0",
+        values=(("0", "0"),),
     ),
     "gamma": Function(
         domain=_NO_POLE,
@@ -124,6 +124,7 @@ FUNCTIONS: Mapping[str, Function] = {
         smooth="a > 0",
         facts=("gamma(a) != 0", "a <= 0 or gamma(a) > 7/8"),
         order=_rising("gamma", "3/2"),
+        values=(("1/2", "sqrt(pi)"), ("1", "1")),
     ),
     "digamma": Function(
         domain=_NO_POLE, slope="zeta(2, a)", smooth="a > 0", order=_rising("digamma", "0")

@@ -1,4 +1,4 @@
-"""A normal form that knows the laws of fields, logarithms, exponentials and roots.
+"""A normal form that knows the laws of fields, logarithms, exponentials, roots and angles.
 
 A term becomes a quotient of polynomials in atoms. At every point at which the term is defined
 and the given signs are right, the two have the same value. So terms with one normal form are
@@ -12,13 +12,14 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import gcd
+from math import ceil, gcd
 
 from flint import fmpq_mpoly
 
 from oipac_verify.errors import UndecidedError
+from oipac_verify.kernel.functions import FUNCTIONS, term_at
 from oipac_verify.kernel.quotients import GENERATORS, MAX_DEGREE, RING, Quotient, as_fraction
 from oipac_verify.kernel.terms import Binding, Comparison, Declared, Term
 
@@ -28,6 +29,9 @@ _FIELD = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator
 _SMALL_PRIMES = (2, 3, 5, 7)
 _MAX_MULTIPLE = 12
 _HALF = Fraction(1, 2)
+
+#: A cosine and a sine.
+_Angle = tuple[Quotient, Quotient]
 
 
 @dataclass(frozen=True)
@@ -129,12 +133,21 @@ class Normaliser:
                 return total * Quotient.of(_HALF)
             case "^":
                 return self._power(*args)
+            case "cos" | "sin":
+                return self._circle(args[0])[term.op == "sin"]
+            case "gamma" | "digamma":
+                return self._stepped(term.op, args[0])
+            case op if op in FUNCTIONS:
+                always = dict(FUNCTIONS[op].forms).get("")
+                return self.form(term_at(always, *term.args)) if always else self._call(op, *args)
         leaf = term.leaf if isinstance(term.leaf, Binding | Declared) else None
         return self._atom(Atom(term.op, tuple(args), leaf=leaf))
 
     def _atom(self, atom: Atom, power: tuple[int, Quotient] | None = None) -> Quotient:
         """The generator for `atom`; `power` is (k, p) where atom^k is the polynomial p."""
-        key = (atom.op, atom.name, atom.leaf, atom.unit, *(arg.key for arg in atom.args))
+        # The name of an index makes no difference to a sum.
+        leaf = replace(atom.leaf, index="") if isinstance(atom.leaf, Binding) else atom.leaf
+        key = (atom.op, atom.name, leaf, atom.unit, *(arg.key for arg in atom.args))
         if key not in self._generators:
             if len(self.atoms) == len(GENERATORS):
                 raise UndecidedError(f"a term has more than {len(GENERATORS)} atoms")
@@ -180,15 +193,8 @@ class Normaliser:
 
     def _exp(self, value: Quotient) -> Quotient:
         """exp(value), as a product over monomials, and one factor for a proper fraction."""
-        top, bottom, summands = value.top, value.bottom, []
-        if len(bottom) > 1:
-            top, remainder = divmod(top, bottom)
-            rest, bottom = Quotient(remainder, bottom), RING.constant(1)
-            summands.append((rest.monic(), rest.leading))
-        for powers, coefficient in top.terms():
-            summands.append((Quotient(RING.term(exp_vec=powers), bottom), as_fraction(coefficient)))
         product = Quotient.of(1)
-        for base, multiple in summands:
+        for base, multiple in _summands(value):
             atom = self.atom_of(base.top) if base.bottom.is_one() else None
             if atom and atom.op == "log" and abs(multiple) <= MAX_DEGREE:
                 product *= self._magnitude(atom.args[0], multiple)
@@ -196,6 +202,66 @@ class Normaliser:
                 unit, count = self._unit("exp", base, multiple)
                 product *= self._atom(Atom("exp", (base,), unit)) ** count
         return product
+
+    def _circle(self, value: Quotient) -> _Angle:
+        """The cosine and sine, by the addition formulas over the same parts as `_exp`."""
+        turns: list[tuple[_Angle, int]] = []
+        for base, multiple in _summands(value):
+            atom = self.atom_of(base.top) if base.bottom.is_one() else None
+            if atom and atom.op == "pi" and (12 * multiple).denominator == 1:
+                # A twelfth of pi is a quarter of it less a sixth.
+                quarter, sixth = (self._magnitude(Quotient.of(Fraction(n, 4)), _HALF) for n in (2, 3))
+                turns.append(((quarter, quarter), int(12 * multiple) % 8))
+                turns.append(((sixth, Quotient.of(_HALF)), int(-12 * multiple) % 12))
+            elif atom and atom.op in ("asin", "atan") and multiple in range(-4, 5):
+                a, one = atom.args[0], Quotient.of(1)
+                if atom.op == "asin":
+                    turns.append(((self._magnitude(self.reduced(one - a * a), _HALF), a), int(multiple)))
+                else:
+                    cosine = self._magnitude(self.reduced(one + a * a), -_HALF)
+                    turns.append(((cosine, a * cosine), int(multiple)))
+            else:
+                unit, count = self._unit("angle", base, multiple)
+                angle = (base * Quotient.of(unit),)
+                cosine = self._atom(Atom("cos", angle))
+                sine = self._atom(Atom("sin", angle), (2, Quotient.of(1) - cosine * cosine))
+                turns.append(((cosine, sine), count))
+        x, y = Quotient.of(1), Quotient.of(0)
+        for (cosine, sine), count in turns:
+            signed = sine if count > 0 else -sine
+            for _ in range(abs(count)):
+                x, y = self.reduced(x * cosine - y * signed), self.reduced(x * signed + y * cosine)
+        return x, y
+
+    def _stepped(self, op: str, value: Quotient) -> Quotient:
+        """Gamma or digamma, by its recurrence, from one atom for arguments an integer apart.
+
+        That atom has the largest such argument, as a step down could land on a pole. Only a
+        constant steps down, to (0, 1].
+        """
+        offset = ceil(sum(multiple for base, multiple in _summands(value) if base.constant))
+        base, target = value - Quotient.of(offset), 1
+        if value.constant is None:
+            largest = self._units.setdefault((op, base.key), [Fraction(offset)])
+            self._refined |= offset > largest[0]
+            target = int(max(largest[0], offset))
+            largest[0] = Fraction(target)
+        target = offset if abs(target - offset) > _MAX_MULTIPLE else target
+        result, direction = self._call(op, base + Quotient.of(target)), 1 if offset > target else -1
+        for step in (base + Quotient.of(k) for k in range(*sorted((offset, target)))):
+            result = result * step**direction if op == "gamma" else result + Quotient.of(direction) / step
+        return result
+
+    def _call(self, op: str, *args: Quotient) -> Quotient:
+        """A function of the table, by its symmetry and its known values."""
+        function, first = FUNCTIONS[op], args[0]
+        if function.centre is not None and first.leading <= 0:
+            centre = Quotient.of(function.centre)
+            return centre + centre - self._call(op, -first) if first.leading else centre
+        for place, value in function.values:
+            if first.constant == Fraction(place):
+                return self.form(term_at(value))
+        return self._atom(Atom(op, args))
 
     def _abs(self, value: Quotient) -> Quotient:
         sign = self.sign(value)
@@ -232,6 +298,18 @@ class Normaliser:
         solvable = unit.numerator == 1 and unit.denominator <= MAX_DEGREE
         power = (unit.denominator, self._factor_magnitude(factor)) if solvable else None
         return self._atom(Atom("root", (factor,), unit), power) ** count
+
+
+def _summands(value: Quotient) -> list[tuple[Quotient, Fraction]]:
+    """Parts with multiples that add up to `value`: monomials, and one proper fraction."""
+    top, bottom, summands = value.top, value.bottom, []
+    if len(bottom) > 1:
+        top, remainder = divmod(top, bottom)
+        rest, bottom = Quotient(remainder, bottom), RING.constant(1)
+        summands.append((rest.monic(), rest.leading))
+    for powers, coefficient in top.terms():
+        summands.append((Quotient(RING.term(exp_vec=powers), bottom), as_fraction(coefficient)))
+    return summands
 
 
 def _factors(value: Quotient) -> Iterator[tuple[Quotient, int]]:

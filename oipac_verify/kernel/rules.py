@@ -7,16 +7,16 @@ that violates a premise. `Sequent.admitting` keeps the terms of the premises def
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
 from oipac_verify.errors import UndecidedError
-from oipac_verify.kernel import evidence
+from oipac_verify.kernel import evidence, laws, ranges
 from oipac_verify.kernel.calculus import derivative, smoothness_conditions
 from oipac_verify.kernel.linear import linear_script
 from oipac_verify.kernel.points import truth
-from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
+from oipac_verify.kernel.sequent import FaultyEvidenceError, Inference, Sequent, wholeness
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, variable
 from oipac_verify.runtime.deadline import Deadline
@@ -26,19 +26,14 @@ __all__ = ["Inference", "infer", "is_immediate", "script_for"]
 _IMPLIED_BY = {">=": (">=", ">", "=="), ">": (">",), "==": ("==",), "!=": ("!=", ">")}
 
 
-@dataclass(frozen=True)
-class Inference:
-    """What is left to prove after a step, and the step in words."""
-
-    premises: Sequence[Sequent]
-    reason: str
-    smtlib: str | None = None
-
-
 def is_immediate(sequent: Sequent) -> bool:
-    """Whether the goal restates or weakens a hypothesis, or is true by rational arithmetic."""
+    """Whether the goal restates or weakens a hypothesis, or is true by its form or arithmetic."""
     goal = sequent.goal
     if goal.gap.rational is not None and truth(goal) == "true":
+        return True
+    if goal.relation == "==" and (
+        goal.left is goal.right or (goal == wholeness(goal.right) and sequent.is_whole(goal.right))
+    ):
         return True
     gap, signs = goal.gap, _IMPLIED_BY[goal.sign]
     return any(item.sign in signs and item.gap is gap for item in sequent.hypotheses)
@@ -237,6 +232,13 @@ _RULES: Mapping[type, Callable[[Sequent, Any, Deadline], Inference]] = {
     evidence.Rewrite: rewrite,
     evidence.Monotone: monotone,
     evidence.Positive: positive,
+    evidence.Fact: laws.fact,
+    evidence.Induction: ranges.induction,
+    evidence.Split: ranges.split,
+    evidence.Exponentiate: ranges.exponentiate,
+    evidence.Telescope: ranges.telescope,
+    evidence.Converges: ranges.converges,
+    evidence.Diverges: ranges.diverges,
 }
 
 

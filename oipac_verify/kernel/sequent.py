@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from oipac_verify.errors import OipacError
 from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at
 from oipac_verify.kernel.terms import (
-    BINDERS,
+    Binding,
     INFINITY,
     MINUS_INFINITY,
     ZERO,
@@ -24,6 +24,7 @@ from oipac_verify.kernel.terms import (
 __all__ = [
     "FALSE",
     "FaultyEvidenceError",
+    "Inference",
     "Sequent",
     "domain_conditions",
     "is_infinite",
@@ -52,6 +53,7 @@ def domain_conditions(term: Term) -> Iterator[tuple[tuple[Comparison, ...], Comp
 
     A power a^b is defined for a > 0, for a = 0 with b >= 0 (0^0 is 1), and for a < 0 with
     b an integer. The body of a sum, product or integral must be defined too: see `admitting`.
+    The term converges(...) asks for all that but convergence, and is then 1 or 0.
     """
     if term.op == "/":
         yield (), Comparison(term.args[1], "!=", ZERO)
@@ -72,11 +74,11 @@ def domain_conditions(term: Term) -> Iterator[tuple[tuple[Comparison, ...], Comp
         for case, conditions in FUNCTIONS[term.op].domain:
             for condition in comparisons_at(conditions, *term.args):
                 yield comparisons_at(case, *term.args), condition
-    elif term.op in BINDERS:
+    elif isinstance(term.leaf, Binding):
         ends = term.args[:2]
-        if term.op != "integral":
+        if term.leaf.kind != "integral":
             yield from (((), wholeness(end)) for end in ends if not is_infinite(end))
-        if term.op == "integral" or any(map(is_infinite, ends)):
+        if term.op == "integral" or (term.op != "converges" and any(map(is_infinite, ends))):
             yield (), Comparison(apply("converges", *term.args, leaf=term.leaf), ">", ZERO)
 
 
@@ -129,7 +131,7 @@ class Sequent:
     def _conditions(self, terms: Iterable[Term], known: set[Term]) -> Iterator[Sequent]:
         for term in subterms(terms):
             if term not in known and term.rational is None:
-                if term.op in BINDERS:
+                if isinstance(term.leaf, Binding):
                     index = self.fresh(term.binding.index, term)
                     for inside in self.within(term, index):
                         body, parts = term.body(index), subterms(term.args)
@@ -149,7 +151,7 @@ class Sequent:
         the case in which they are the other way round.
         """
         low, high = binder.args[:2]
-        whole, ranges = binder.op != "integral", [(low, high)]
+        whole, ranges = binder.binding.kind != "integral", [(low, high)]
         if not (whole or is_infinite(low) or is_infinite(high)):
             ranges.append((high, low))
         integers = self.integers | {index.name} if whole else self.integers - {index.name}
@@ -166,3 +168,13 @@ class Sequent:
         goal = "a contradiction" if self.goal == FALSE else str(self.goal)
         given = all_of(self.hypotheses)
         return f"if {given}, then {goal}" if given else goal
+
+
+@dataclass(frozen=True)
+class Inference:
+    """What is left to prove after a step, and the step in words. It may rest on a `cited` law."""
+
+    premises: Sequence[Sequent]
+    reason: str
+    smtlib: str | None = None
+    cited: str = ""

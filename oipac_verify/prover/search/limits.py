@@ -1,0 +1,213 @@
+"""How a term behaves at an end of a range: its limit, and whether its sum or integral converges."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+
+from oipac_verify.kernel.calculus import derivative
+from oipac_verify.kernel.evidence import Converges, Diverges, Fade, Limit
+from oipac_verify.kernel.sequent import FaultyEvidenceError, is_infinite
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms
+from oipac_verify.prover.search.clouds import Cloud
+from oipac_verify.prover.search.goals import Goal, Plan, cloud_of
+from oipac_verify.prover.search.primitives import limit_of, smoothed
+from oipac_verify.prover.search.roots import roots, simplified, summands
+
+__all__ = ["End", "Range", "convergence"]
+
+_COUNTING = ("factorial", "gamma", "binomial")
+_BOUNDED = {"sin": 1, "cos": 1, "tanh": 1, "erf": 1, "atan": 2}
+#: A bound is tested on at least this many points.
+_ENOUGH = 2
+
+
+class Range:
+    """The range of a sum, product or integral in a goal, with a name for the index and points."""
+
+    def __init__(self, goal: Goal, binder: Term) -> None:
+        self.goal, self.binder = goal, binder
+        self.discrete = binder.binding.kind != "integral"
+        self.index = goal.sequent.fresh(binder.binding.index)
+        self.name, self.body = self.index.name, binder.body(self.index)
+
+    @cached_property
+    def cloud(self) -> Cloud:
+        """Points of the goal's hypotheses with the index in the range."""
+        inside = self.goal.sequent.within(self.binder, self.index)[0]
+        names = tuple(sorted({*self.goal.names, self.name}))
+        return cloud_of(inside.hypotheses, names, inside.integers.intersection(names))
+
+    def change(self, term: Term) -> Term:
+        """The difference or the derivative of a term in the index."""
+        if self.discrete:
+            return term.substitute({self.name: self.index + 1}) - term
+        return derivative(term, self.name)
+
+    def moves(self, term: Term) -> bool:
+        """Whether a term depends on the index."""
+        return self.name in term.variables
+
+
+class End:
+    """The lower (`side` 0) or the upper (1) end of a range."""
+
+    def __init__(self, whole: Range, side: int) -> None:
+        self.range, self.side, self.place = whole, side, whole.binder.args[side]
+        self.is_infinite = is_infinite(self.place)
+
+    def _towards(self, steps: Fraction | int) -> Term:
+        """A point that is nearer to the end, the larger `steps` is."""
+        inwards = -1 if self.side else 1
+        if self.is_infinite:
+            return number(-inwards * steps)
+        return self.place + number(Fraction(inwards) / steps)
+
+    def _beyond(self, start: Term, term: Term) -> list[int]:
+        """The signs of a term at the points between `start` and the end."""
+        cloud, wanted = self.range.cloud, 1 if self.side else -1
+        pairs = zip(cloud.signs(self.range.index - start), cloud.signs(term), strict=True)
+        return [sign for side, sign in pairs if side == wanted and sign is not None]
+
+    def _magnitude(self, term: Term) -> Term:
+        """The term or its negative, whichever is positive near the end."""
+        if not self.range.moves(term):
+            sign = self.range.cloud.sign(term)
+            return term if sign > 0 else -term if sign else apply("abs", term)
+        signs = self._beyond(self._towards(1000), term) or self._beyond(self._towards(2), term)
+        return -term if sum(signs) < 0 else term
+
+    def majorant(self, term: Term) -> Term:
+        """A term that is at least as large as this one near the end, and does not oscillate."""
+        op, args = term.op, term.args
+        if not self.range.moves(term):
+            return self._magnitude(term)
+        if op in _BOUNDED and (self.is_infinite or op != "sin"):
+            return number(_BOUNDED[op])
+        if op == "neg":
+            return self.majorant(args[0])
+        if op in ("*", "/"):
+            return apply(op, self.majorant(args[0]), (self.majorant if op == "*" else self._magnitude)(args[1]))
+        if op == "^" and (not self.range.moves(args[0]) or (args[1].rational or 0) > 0):
+            return ONE if args[0].rational == -1 else self.majorant(args[0]) ** args[1]
+        if op == "erfc":
+            return apply("exp", -(args[0] ** 2)) if self._magnitude(args[0]) is args[0] else number(2)
+        if op == "-" and args[0].op == "atan" and self.is_infinite:
+            return ONE / self._magnitude(args[0].args[0])
+        if op in ("+", "-") and any(part.op in _BOUNDED for part in subterms([term])):
+            return self.majorant(args[0]) + self.majorant(args[1])
+        return self._magnitude(args[0] if op == "abs" else term)
+
+    def _rates(self, slope: Term, least: int) -> Iterator[Term]:
+        """Rates to try, given the rate `slope` at which the bound falls at each point."""
+        whole = self.range
+        if not whole.moves(slope):
+            yield slope
+        yield from (number(least + step) for step in (1, Fraction(1, 2), Fraction(1, 8)))
+        if not self.is_infinite:
+            yield (slope.substitute({whole.name: self.place}) + least) / 2
+
+    def fade(self, term: Term, least: int) -> Fade | None:
+        """A bound on the term that seems to fall at a rate above `least`."""
+        whole, bound, outer = self.range, self.majorant(term), self.range.goal.cloud
+        stepwise = whole.discrete and any(
+            whole.moves(part)
+            and (part.op in _COUNTING or (part.op == "^" and not whole.moves(part.args[0])))
+            for part in subterms([bound])
+        )
+        bound = bound if stepwise else smoothed(bound, whole.name)
+        try:
+            change = whole.change(bound) if stepwise else derivative(bound, whole.name)
+        except FaultyEvidenceError:
+            return None
+        lever = whole.index if self.is_infinite else self.place - whole.index
+        slope = simplified(-lever * change / bound, None)
+        for rate in self._rates(slope, least):
+            if not outer.supports(Comparison(rate, ">", number(least))):
+                continue
+            found = [r for r in roots(slope - rate, whole.name) if not outer.gaps(r)]
+            far = [self._towards(steps) for steps in (1, 10, 1000)]
+            for start in (*far[:2], *found, *(far[0] + r for r in found if self.is_infinite), far[2]):
+                tests = (-lever * change - rate * bound, bound - term, bound + term)
+                signs = [self._beyond(start, test) for test in tests]
+                inside = self.is_infinite or outer.sign(start - self.place, strict=True) == 1 - 2 * self.side
+                if inside and len(signs[0]) >= _ENOUGH and not any(-1 in seen for seen in signs):
+                    return Fade(bound, start, rate, stepwise)
+        return None
+
+    def _pieces(self, term: Term) -> list[Term]:
+        """Terms that add up to this one, with the limits of erf, erfc and atan set apart."""
+        op, args, moves = term.op, term.args, self.range.moves
+        if not moves(term):
+            return [term]
+        if op in ("+", "-", "neg"):
+            if op == "neg":
+                return [-piece for piece in self._pieces(args[0])]
+            return [piece for part in summands(term) for piece in self._pieces(part)]
+        if op == "*" or (op == "/" and not moves(args[1])):
+            seconds = self._pieces(args[1])
+            return [apply(op, a, b) for a in self._pieces(args[0]) for b in seconds]
+        if op in ("erf", "erfc", "atan") and self.is_infinite:
+            rising = self._magnitude(args[0]) is args[0]
+            if op == "atan":
+                edge = apply("pi") / (2 if rising else -2)
+                return [edge, term - edge]
+            tail = apply("erfc", args[0] if rising else -args[0])
+            pieces = [tail] if rising else [number(2), -tail]
+            return pieces if op == "erfc" else [ONE, *(-piece for piece in pieces)]
+        return [term]
+
+    def limit(self, term: Term) -> Limit | None:
+        """The term as a constant and parts that fade."""
+        whole = self.range
+        for pieces in (self._pieces(term), [term]):
+            constants, parts = [piece for piece in pieces if not whole.moves(piece)], []
+            for piece in filter(whole.moves, pieces):
+                rest, fade = piece, self.fade(piece, 0)
+                if not fade and (value := limit_of(piece, whole.name, self.place, self.side, whole.cloud)):
+                    rest = simplified(piece - value, whole.cloud)
+                    fade = self.fade(rest, 0)
+                    constants.append(value)
+                if not fade:
+                    break
+                parts.append((rest, fade))
+            else:
+                return Limit(simplified(sum(constants, ZERO), None), tuple(parts))
+        return None
+
+    def is_proper(self, term: Term) -> bool:
+        """Whether a term seems to have a value at the end itself."""
+        if self.is_infinite:
+            return False
+        cloud, there = self.range.goal.cloud, term.substitute({self.range.name: self.place})
+        return not cloud.gaps(there)
+
+    def divergences(self) -> Iterator[Diverges]:
+        """Ways in which the body seems too large near the end."""
+        whole = self.range
+        distance = whole.index if self.is_infinite else whole.index - self.place
+        for size in (number(Fraction(sign, 10**6)) for sign in (1, -1)):
+            for start in map(self._towards, (2, 1000)):
+                tests = {False: whole.body * distance * size, True: whole.body**2}
+                for swinging in (False, True)[: 1 + whole.discrete]:
+                    signs = self._beyond(start, tests[swinging] - size**2)
+                    if len(signs) >= _ENOUGH and -1 not in signs:
+                        yield Diverges(whole.name, bool(self.side), start, size, swinging)
+                        return
+
+
+def convergence(goal: Goal) -> Iterator[Plan]:
+    """Show that a series or integral converges, or that it does not."""
+    whole = Range(goal, goal.claim.left)
+    ends = [End(whole, side) for side in (0, 1)]
+    powers = (p for p in subterms([whole.body]) if p.op == "^" and whole.moves(p.args[1]))
+    strict = sum((apply("log", power.args[0]) for power in powers), whole.body)
+    improper = [e for e in ends if e.is_infinite or not (whole.discrete or e.is_proper(strict))]
+    if goal.claim.relation != ">":
+        yield from (Plan(step) for end in improper for step in end.divergences())
+        return
+    term = whole.body - 1 if whole.binder.binding.kind == "prod" else whole.body
+    fades = {end.side: end.fade(term, 1 if end.is_infinite else -1) for end in improper}
+    if all(fades.values()):
+        yield Plan(Converges(whole.name, (fades.get(0), fades.get(1))))

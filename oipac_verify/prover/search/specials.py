@@ -1,0 +1,211 @@
+"""Tactics for special functions: write them out, invert them, or bound them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, permutations
+from typing import NamedTuple
+
+from oipac_verify.kernel.evidence import Algebra, Cases, Fact, Instance, Proof, Replace, Rewrite
+from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at, term_at
+from oipac_verify.kernel.laws import LAWS, form_name
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms, variable
+from oipac_verify.prover.search.goals import Goal, Plan
+from oipac_verify.prover.search.roots import simplified, summands
+
+__all__ = ["bounds", "definitions", "inverses", "law", "powers", "reduction"]
+
+#: For each inverse function, what says that b is its value at a.
+_INVERSES = {
+    "lambertw": "b >= -1 and a == b*exp(b)",
+    "asin": "-pi/2 <= b <= pi/2 and a == sin(b)",
+}
+#: The cited laws that bound each function, simplest first.
+_CITED = {
+    "gamma": ["Stirling's formula"],
+    "digamma": ["Stirling's formula for digamma"],
+    "zeta": ["Stirling's formula for trigamma"],
+    "erfc": ["Chernoff's bound on erfc", "Mills's ratio", "Boyd's bound on Mills's ratio"],
+}
+#: Each function at a, by way of its value at a + 1.
+_RECURRENCES = {"gamma": "gamma(a + 1)/a", "digamma": "digamma(a + 1) - 1/a"}
+#: Approximants that lie on one side of a function where a >= 0, and where a <= 0. The search
+#: must prove each one that it uses.
+_SINE, _COSINE = "a - a^3/6 + a^5/120", "1 - a^2/2 + a^4/24"
+_APPROXIMANTS = {
+    "sin": ["a", "a - a^3/6", _SINE, f"{_SINE} - a^7/5040"],
+    "cos": ["1 - a^2/2", _COSINE, f"{_COSINE} - a^6/720", f"{_COSINE} - a^6/720 + a^8/40320"],
+    "atan": ["a", "a/(1 + a^2)", "a - a^3/3", "3*a/(3 + a^2)", "a*(15 + 4*a^2)/(15 + 9*a^2)"],
+}
+
+
+def law(name: str, *values: Term) -> Fact:
+    """The step that uses a law at up to three values."""
+    a, b, c, *_ = *values, ZERO, ZERO, ZERO
+    return Fact(name, (a, b, c))
+
+
+def reduction(
+    step: Proof,
+    weaker: Comparison,
+    hypotheses: Sequence[Comparison],
+    cost: float = 0,
+) -> Plan:
+    """Take a step that adds a hypothesis, given which the claim follows from `weaker` by algebra.
+
+    `weaker` is proved from `hypotheses` alone, so what was added does not clutter its search.
+    """
+    nested = any(part.op in ("log", "exp") for part in subterms(weaker.sides))
+    plan = Plan(Instance(tuple(hypotheses), weaker), (None, Plan(Algebra(facts=nested))))
+    return replace(plan, cost=cost) if step is None else Plan(step, (plan,), cost)
+
+
+def _seems_true(goal: Goal, item: Comparison) -> bool:
+    if item.left.op == "floor" and item.left.args[0] is item.right:
+        return goal.sequent.is_whole(item.right)
+    return goal.cloud.supports(item)
+
+
+def definitions(goal: Goal) -> Iterator[Plan]:
+    """Write the innermost function such as sinh or kl in simpler ones, by cases if need be."""
+    for part in goal.sequent.terms:
+        if part is term_at("zeta(2, 1)"):
+            yield Plan(Replace(part, term_at("pi^2/6")), (Plan(law("the Basel sum")), None))
+        forms = FUNCTIONS[part.op].forms if part.op in FUNCTIONS and part.rational is None else ()
+        doubts = []
+        for case, form in forms:
+            open_items = [c for c in comparisons_at(case, *part.args) if not _seems_true(goal, c)]
+            if not open_items:
+                step = Plan(law(form_name(part.op, case), *part.args))
+                yield Plan(Replace(part, term_at(form, *part.args)), (step, None), final=True)
+                return
+            doubts += [c for c in open_items if not goal.cloud.supports(c.negated())]
+        if doubts:
+            yield Plan(Cases(doubts[0]), final=True)
+            return
+
+
+def inverses(goal: Goal) -> Iterator[Plan]:
+    """Name the value of an inverse function, so that its argument can be written by that name."""
+    for part in goal.sequent.terms:
+        if part.op in _INVERSES and part.variables:
+            name = variable(next(goal.fresh("wuv")))
+            assume = [item.replace({part: name}) for item in goal.hypotheses]
+            assume += comparisons_at(_INVERSES[part.op], part.args[0], name)
+            step = Instance(tuple(assume), goal.claim.replace({part: name}), {name.name: part})
+            yield Plan(step, cost=0 if part.op == "lambertw" else 0.5)
+            return
+
+
+class _Bound(NamedTuple):
+    """`step` shows that `value` lies on one side of `part`, after any `Replace` in `first`."""
+
+    part: Term
+    value: Term
+    step: Proof
+    first: Replace | None = None
+
+
+def _by_law(goal: Goal, name: str, part: Term, *values: Term) -> Iterator[_Bound]:
+    if all(map(goal.cloud.supports, comparisons_at(LAWS[name].assume, *values))):
+        for item in comparisons_at(LAWS[name].show, *values):
+            for side, value in (item.sides, item.sides[::-1]):
+                if side is part:
+                    yield _Bound(part, value, law(name, *values))
+
+
+def _ratios(goal: Goal, parts: list[Term]) -> Iterator[_Bound]:
+    """One gamma by another, whose argument is at most 1 smaller."""
+    for upper, lower in permutations([part for part in parts if part.op == "gamma"][:5], 2):
+        a, b = lower.args[0], simplified(upper.args[0] - lower.args[0], goal.cloud)
+        moved = apply("gamma", a + b)
+        for bound in _by_law(goal, "Wendel's inequality", moved, a, b):
+            yield bound._replace(first=None if moved is upper else Replace(upper, moved))
+
+
+def _cited(goal: Goal, part: Term) -> Iterator[_Bound]:
+    """The laws at the argument itself; then one step up, where Stirling's formula is closer."""
+    a = part.args[-1]
+    for name in _CITED.get(part.op, ()):
+        yield from _by_law(goal, name, part, a)
+    if part.op == "gamma":
+        lower = simplified(a - 1, None)
+        below = apply("gamma", lower)
+        for bound in _by_law(goal, _CITED["gamma"][0], below, lower):
+            yield bound._replace(first=Replace(part, lower * below))
+    if part.op == "erfc" and goal.cloud.sign(a) < 0:
+        for name in _CITED["erfc"]:
+            mirror = apply("erfc", simplified(-a, None))
+            for bound in _by_law(goal, name, mirror, mirror.args[0]):
+                yield bound._replace(first=Replace(part, number(2) - mirror))
+    if part.op in _RECURRENCES:
+        first = Replace(part, term_at(_RECURRENCES[part.op], a))
+        for bound in _by_law(goal, _CITED[part.op][0], apply(part.op, a + 1), a + 1):
+            yield bound._replace(first=first)
+
+
+def _approximants(goal: Goal, part: Term) -> Iterator[_Bound]:
+    a, sign = variable("a"), goal.cloud.sign(part.args[0])
+    assume = () if part.op == "cos" else (Comparison(a, ">=" if sign > 0 else "<=", ZERO),)
+    for text in _APPROXIMANTS.get(part.op, ()) if sign or not assume else ():
+        value = term_at(text, *part.args)
+        if side := goal.cloud.sign(part - value):
+            show = Comparison(apply(part.op, a), ">=" if side > 0 else "<=", term_at(text, a))
+            yield _Bound(part, value, Instance(assume, show, {"a": part.args[0]}))
+
+
+def _plans(goal: Goal, found: Iterator[_Bound], cost: float) -> Iterator[Plan]:
+    """Those of the bounds with which the claim still seems to hold."""
+    for part, value, step, first in found:
+        change = {first.old: first.new} if first else {}
+        weaker = goal.claim.replace(change).replace({part: value})
+        if goal.cloud.supports(weaker) and goal.cloud.sign(goal.gap - weaker.gap) > 0:
+            plan = reduction(step, weaker, goal.hypotheses, cost)
+            yield Plan(first, (plan,), cost) if first else plan
+
+
+def bounds(goal: Goal) -> Iterator[Plan]:
+    """Replace one special function by a cited bound, or by a bound that the search then proves."""
+    parts = [part for part in subterms([goal.gap]) if part.op in FUNCTIONS and part.variables]
+    yield from islice(_plans(goal, _ratios(goal, parts), 0.25), 2)
+    for part in parts[:4]:
+        for position, plan in enumerate(islice(_plans(goal, _cited(goal, part), 0.25), 3)):
+            yield replace(plan, cost=0.25 + position / 4)
+        yield from islice(_plans(goal, _approximants(goal, part), 0.75), 1)
+
+
+def _expansion(part: Term) -> Fact | None:
+    """The law that writes a power by powers with simpler exponents or bases."""
+    base, exponent = part.args
+    first, *rest = summands(simplified(exponent, None))
+    if rest:
+        return law("sum of exponents", base, first, sum(rest[1:], rest[0]))
+    if first.op == "*" and first.args[0].rational is not None:
+        return law("power of a power", base, *first.args[::-1])
+    if base.op == "*":
+        return law("power of a product", base.args[0], exponent, base.args[1])
+    return None
+
+
+def powers(goal: Goal) -> Iterator[Plan]:
+    """Expand a whole power of a base that may be negative; failing that, allow it either sign."""
+    cloud = goal.cloud
+    parts = [
+        part
+        for part in goal.sequent.terms
+        if part.op == "^" and part.args[1].variables and goal.sequent.is_whole(part.args[1])
+    ]
+    parts = [part for part in parts if -1 in cloud.signs(part.args[0])]
+    for part in parts:
+        if step := _expansion(part):
+            (equation,) = comparisons_at(LAWS[step.name].show, *step.values)
+            same = Plan(Rewrite(equation, ONE), (Plan(step),))
+            yield Plan(Replace(part, equation.right), (same, None))
+            return
+    for part in (part for part in parts if cloud.sign(part.args[0]) < 0):
+        size, plan = apply("abs", part.args[0]) ** part.args[1], Plan(Algebra())
+        for value in (size, -size):
+            assume = tuple(item for item in goal.hypotheses if part not in subterms(item.sides))
+            plan = Plan(Instance(assume, goal.claim.replace({part: value})), (None, plan))
+        yield Plan(law("magnitude of a power", *part.args), (plan,))
