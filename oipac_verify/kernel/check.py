@@ -2,23 +2,34 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from oipac_verify.errors import UndecidedError
+from oipac_verify.errors import LimitError, UndecidedError
 from oipac_verify.kernel import evidence
-from oipac_verify.kernel.calculus import is_continuous
-from oipac_verify.kernel.judgement import Judgement, Step
+from oipac_verify.kernel.calculus import jumps
+from oipac_verify.kernel.judgement import Judgement, Step, Verdict
 from oipac_verify.kernel.points import is_undefined, truth
 from oipac_verify.kernel.rules import infer, is_immediate
-from oipac_verify.kernel.sequent import FALSE, FaultyEvidenceError, Sequent, domain_conditions
+from oipac_verify.kernel.sequent import (
+    FALSE,
+    FaultyEvidenceError,
+    Sequent,
+    domain_conditions,
+    wholeness,
+)
 from oipac_verify.kernel.smtlib import Encoding
-from oipac_verify.kernel.terms import ZERO, Comparison, Statement, Term, apply
+from oipac_verify.kernel.terms import BINDERS, ZERO, Comparison, Statement, Term, apply, variable
+from oipac_verify.kernel.unknowns import grounded
 from oipac_verify.runtime.deadline import Deadline
 
-__all__ = ["MAX_TERM_SIZE", "check", "confirm", "obligations"]
+__all__ = ["MAX_TERM_SIZE", "check", "closed_obligations", "confirm", "obligations"]
 
 #: Symbols in one side of a comparison within a proof, when written out.
 MAX_TERM_SIZE = 200_000
+
+_Witness = tuple[tuple[str, Term], ...]
 
 
 class _Transcript:
@@ -28,6 +39,7 @@ class _Transcript:
         self.steps: list[Step] = []
         self._deadline = deadline
         self._numbers: dict[Sequent, int] = {}
+        self._cited: list[str] = []
 
     def check_all(
         self, sequents: Sequence[Sequent], proofs: Sequence[evidence.Proof]
@@ -50,6 +62,7 @@ class _Transcript:
             inference = infer(sequent, proof, self._deadline)
         except FaultyEvidenceError as error:
             raise FaultyEvidenceError(f"rule {rule} fails on '{sequent}': {error}") from None
+        self._cited.append(inference.cited)
         uses = self.check_all(inference.premises, () if proof is None else proof.premises)
         return self.conclude(sequent, rule, inference.reason, uses, inference.smtlib)
 
@@ -59,6 +72,14 @@ class _Transcript:
         number = self._numbers[claim] = len(self.steps) + 1
         self.steps.append(Step(number, str(claim), rule, reason, uses, smtlib))
         return number
+
+    def judgement(
+        self, verdict: Verdict, reason: str, witness: _Witness | None = None
+    ) -> Judgement:
+        """The verdict with these steps, and with whatever they cite."""
+        cited = tuple(dict.fromkeys(filter(None, self._cited)))
+        reason += f"; this cites, without proof, {' and '.join(cited)}" if cited else ""
+        return Judgement(verdict, reason, witness, tuple(self.steps), cited=cited)
 
 
 def obligations(statement: Statement, order: Sequence[int]) -> list[Sequent]:
@@ -78,6 +99,11 @@ def obligations(statement: Statement, order: Sequence[int]) -> list[Sequent]:
     return sequents + [known.showing(goal) for goal in statement.goals]
 
 
+def closed_obligations(claim: Comparison) -> list[Sequent]:
+    """The sequents that prove a comparison without variables to be defined and true."""
+    return obligations(Statement((), (), (claim,)), ())
+
+
 def _require(item: Comparison, point: evidence.Point, allowed: tuple[str, ...]) -> None:
     found = truth(item.substitute(point))
     if found == "unknown":
@@ -88,7 +114,7 @@ def _require(item: Comparison, point: evidence.Point, allowed: tuple[str, ...]) 
 
 def _locate(
     statement: Statement, point: evidence.Point, assumptions_are: tuple[str, ...] = ("true",)
-) -> tuple[tuple[str, Term], ...]:
+) -> _Witness:
     """Confirm that a point has a defined value of the right sort for each variable."""
     if point.keys() != set(statement.names) or any(value.variables for value in point.values()):
         raise FaultyEvidenceError("the point must give each variable, and no other, a number")
@@ -128,11 +154,19 @@ def _proved(statement: Statement, found: evidence.Proved, deadline: Deadline) ->
     reason = "every term is defined and the claim holds"
     if statement.assumptions:
         reason += f" wherever the assumptions do; they can be met{example}"
-    return Judgement("proved", reason, steps=tuple(transcript.steps))
+    return transcript.judgement("proved", reason)
 
 
-def _refuted(statement: Statement, found: evidence.Refuted) -> Judgement:
+def _refuted(statement: Statement, found: evidence.Refuted, deadline: Deadline) -> Judgement:
     witness = _locate(statement, found.witness)
+    if found.goal is not None:
+        if found.goal not in range(len(statement.goals)):
+            raise FaultyEvidenceError(f"there is no goal at position {found.goal}")
+        goal, transcript = statement.goals[found.goal], _Transcript(deadline)
+        transcript.check_all(
+            closed_obligations(goal.substitute(found.witness).negated()), found.premises
+        )
+        return transcript.judgement("refuted", f"{goal} is false{_at(witness)}", witness)
     outcomes = {truth(goal.substitute(found.witness)): goal for goal in statement.goals}
     if "false" in outcomes:
         return Judgement("refuted", f"{outcomes['false']} is false{_at(witness)}", witness)
@@ -145,8 +179,31 @@ def _parts(statement: Statement) -> tuple[Term, ...]:
     return Sequent(statement.assumptions + statement.goals, FALSE).terms
 
 
-def _undefined(statement: Statement, found: evidence.Undefined) -> Judgement:
+def _improper(
+    term: Term, found: evidence.Undefined, witness: _Witness, deadline: Deadline
+) -> Judgement:
+    """A sum, product or integral diverges, or its body is undefined at a point of its range."""
+    closed, transcript = term.substitute(found.witness), _Transcript(deadline)
+    if found.at is None:
+        converges = apply("converges", *closed.args, leaf=closed.leaf)
+        transcript.check_all(closed_obligations(Comparison(converges, "<=", ZERO)), found.premises)
+        return transcript.judgement("ill-posed", f"{term} diverges{_at(witness)}", witness)
+    index, point = variable("i"), {"i": found.at}
+    inside = (
+        [*where.hypotheses, *(wholeness(index) for _ in where.integers)]
+        for where in Sequent((), FALSE).within(closed, index)
+    )
+    if not any(all(truth(item.substitute(point)) == "true" for item in items) for items in inside):
+        raise FaultyEvidenceError(f"{found.at} is not in the range of {term}")
+    _require(Comparison(closed.body(index), "==", ZERO), point, ("undefined",))
+    reason = f"the body of {term} is undefined where {term.binding.index} = {found.at}"
+    return Judgement("ill-posed", reason + _at(witness), witness)
+
+
+def _undefined(statement: Statement, found: evidence.Undefined, deadline: Deadline) -> Judgement:
     witness = _locate(statement, found.witness, ("true", "undefined"))
+    if found.term in _parts(statement) and found.term.op in BINDERS:
+        return _improper(found.term, found, witness, deadline)
     for term in _parts(statement):
         if any(domain_conditions(term)) and is_undefined(term.substitute(found.witness)):
             return Judgement("ill-posed", f"{term} is undefined{_at(witness)}", witness)
@@ -164,7 +221,7 @@ def _pole(statement: Statement, found: evidence.Pole) -> Judgement:
     if moving & statement.integers or not all(holds_between(item, *ends) for item in at_risk):
         raise FaultyEvidenceError("the segment may leave the domain of the claim")
     for term in _parts(statement):
-        if term.op == "/" and is_continuous(term.args[1]):
+        if term.op == "/" and not jumps(term.args[1], moving):
             first, last = (term.args[1].substitute(point) for point in ends)
             if truth(Comparison(first * last, "<", ZERO)) == "true":
                 reason = f"{term} is undefined between the points{_at(start)} and{_at(end)}"
@@ -178,7 +235,7 @@ def _contradictory(
     transcript = _Transcript(deadline)
     transcript.check_all([Sequent(statement.assumptions, FALSE, statement.integers)], [found.proof])
     reason = "the assumptions contradict one another"
-    return Judgement("ill-posed", reason, steps=tuple(transcript.steps))
+    return transcript.judgement("ill-posed", reason)
 
 
 def confirm(statement: Statement, found: evidence.Evidence, deadline: Deadline) -> Judgement:
@@ -187,14 +244,24 @@ def confirm(statement: Statement, found: evidence.Evidence, deadline: Deadline) 
         case evidence.Proved():
             return _proved(statement, found, deadline)
         case evidence.Refuted():
-            return _refuted(statement, found)
+            return _refuted(statement, found, deadline)
         case evidence.Undefined():
-            return _undefined(statement, found)
+            return _undefined(statement, found, deadline)
         case evidence.Pole():
             return _pole(statement, found)
         case evidence.Contradictory():
             return _contradictory(statement, found, deadline)
     return Judgement("unknown", "neither a proof nor a counterexample was found")
+
+
+def _named(judgement: Judgement, values: dict[str, Term]) -> Judgement:
+    """The judgement in terms of the values of unknown functions, for which variables stood."""
+    if not values:
+        return judgement
+    reason = re.sub(r"\w+'*", lambda word: str(values.get(word[0], word[0])), judgement.reason)
+    pairs = judgement.witness
+    witness = pairs and tuple((str(values.get(name, name)), value) for name, value in pairs)
+    return replace(judgement, reason=reason, witness=witness)
 
 
 def check(statement: Statement, data: object, seconds: float) -> Judgement:
@@ -209,10 +276,11 @@ def check(statement: Statement, data: object, seconds: float) -> Judgement:
     'log(x) < x - 1 is false at x = 1'
     """
     try:
-        return confirm(statement, evidence.decode(data, statement), Deadline(seconds))
+        plain, values = grounded(statement)
+        return _named(confirm(plain, evidence.decode(data, plain), Deadline(seconds)), values)
     except FaultyEvidenceError as error:
         return Judgement("unknown", str(error), rejected=True)
-    except UndecidedError as error:
+    except (UndecidedError, LimitError) as error:
         return Judgement("unknown", f"the evidence could not be checked: {error}")
     except RecursionError:
         return Judgement("unknown", "the evidence could not be checked: it nests too deeply")

@@ -18,18 +18,16 @@ __all__ = [
     "Contradictory",
     "Converges",
     "Diverges",
+    "Enclose",
+    "Evidence",
     "Exponentiate",
     "Fact",
     "Fade",
-    "Induction",
-    "Limit",
-    "Split",
-    "Telescope",
-    "Enclose",
-    "Evidence",
     "Have",
     "Idea",
+    "Induction",
     "Instance",
+    "Limit",
     "Monotone",
     "Point",
     "Pole",
@@ -40,7 +38,9 @@ __all__ = [
     "Replace",
     "Rewrite",
     "Rule",
+    "Split",
     "Summand",
+    "Telescope",
     "Undefined",
     "Unknown",
     "decode",
@@ -179,7 +179,7 @@ class Induction(Rule, frozen=True):
 
 
 class Split(Rule, frozen=True):
-    """The range of `term` is `empty`, or falls into pieces: each cut ends one and starts the next."""
+    """The range of `term` is `empty`, or is in pieces: each cut ends one and starts the next."""
 
     term: Term
     cuts: tuple[tuple[Term, Term], ...] = ()
@@ -193,11 +193,15 @@ class Exponentiate(Rule, frozen=True):
 
 
 class Fade(_Strict, frozen=True):
-    """From `start` to an end of a range, a term is within ±`bound`, which falls at this `rate`."""
+    """From `start` to an end of a range, a term is within ±`bound`, which falls at this `rate`.
+
+    That is shown by its derivative or, in a sum and if `stepwise`, from one term to the next.
+    """
 
     bound: Term
     start: Term
     rate: Term
+    stepwise: bool = False
 
 
 class Limit(_Strict, frozen=True):
@@ -236,7 +240,23 @@ class Diverges(Rule, frozen=True):
 
 #: None stands for a routine step, which the kernel does unaided.
 Proof: TypeAlias = (
-    Algebra | Enclose | Have | Cases | Instance | Replace | Rewrite | Monotone | Positive | Fact | Induction | Split | Exponentiate | Telescope | Converges | Diverges | None
+    Algebra
+    | Enclose
+    | Have
+    | Cases
+    | Instance
+    | Replace
+    | Rewrite
+    | Monotone
+    | Positive
+    | Fact
+    | Induction
+    | Split
+    | Exponentiate
+    | Telescope
+    | Converges
+    | Diverges
+    | None
 )
 
 

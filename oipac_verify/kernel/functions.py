@@ -46,10 +46,6 @@ def _rising(name: str, low: str = "", high: str = "") -> str:
     return f"{outside}a >= b or {name}(a) < {name}(b)"
 
 
-def _below_its_argument(name: str) -> str:
-    return f"0 < {name}(a) < a or a < {name}(a) < 0 or a == 0 == {name}(a)"
-
-
 _NO_POLE = (("a <= 0", "floor(a) != a"),)
 _UNIT = (("", "-1 <= a <= 1"),)
 
@@ -91,7 +87,11 @@ FUNCTIONS: Mapping[str, Function] = {
     "acos": Function(domain=_UNIT, forms=(("", "pi/2 - asin(a)"),)),
     "atan": Function(
         slope="1/(1 + a^2)",
-        facts=("-pi/2 < atan(a) < pi/2", _below_its_argument("atan")),
+        facts=(
+            "-pi/2 < atan(a) < pi/2",
+            "0 < atan(a) < a or a < atan(a) < 0 or a == 0 == atan(a)",
+            "a*atan(a) > abs(a)*pi/2 - 1",
+        ),
         order=_rising("atan"),
         centre=0,
         values=(("1", "pi/4"),),

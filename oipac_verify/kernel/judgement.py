@@ -37,7 +37,8 @@ class Judgement:
 
     `witness` gives each variable a closed term, nearly always a rational: the counterexample
     if refuted, or the point at which a term is undefined. `rejected` marks an unknown whose
-    evidence was faulty, as opposed to absent or too slow to check.
+    evidence was faulty, as opposed to absent or too slow to check. `cited` names the theorems
+    from the literature that the verdict takes as true.
     """
 
     verdict: Verdict
@@ -45,6 +46,7 @@ class Judgement:
     witness: tuple[tuple[str, Term], ...] | None = None
     steps: tuple[Step, ...] = ()
     rejected: bool = False
+    cited: tuple[str, ...] = ()
 
     @property
     def obligations(self) -> tuple[tuple[int, str], ...]:

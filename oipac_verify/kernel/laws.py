@@ -14,12 +14,12 @@ from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at, term_at
 from oipac_verify.kernel.sequent import FaultyEvidenceError, Inference, Sequent
 from oipac_verify.runtime.deadline import Deadline
 
-__all__ = ["LAWS", "Law", "fact"]
+__all__ = ["LAWS", "Law", "fact", "form_name"]
 
 
 @dataclass(frozen=True)
 class Law:
-    """For all a, b and c that meet `assume` and leave `given` defined, `show` is defined and true."""
+    """Wherever `assume` holds and `given` is defined, `show` is defined and true."""
 
     assume: str
     show: str
@@ -27,13 +27,17 @@ class Law:
     source: str = ""
 
 
+def form_name(function: str, case: str) -> str:
+    """The name of the law that gives a function's form in one case."""
+    return f"the definition of {function}" + f" where {case}" * bool(case)
+
+
 def _forms() -> dict[str, Law]:
     found = {}
     for name, function in FUNCTIONS.items():
         call = f"{name}({', '.join('ab'[: function.arity])})"
         for case, form in function.forms:
-            title = f"definition of {name}" + f" where {case}" * bool(case)
-            found[title] = Law(case, f"{call} == {form}", call)
+            found[form_name(name, case)] = Law(case, f"{call} == {form}", call)
     return found
 
 

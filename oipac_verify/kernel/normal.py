@@ -210,13 +210,17 @@ class Normaliser:
             atom = self.atom_of(base.top) if base.bottom.is_one() else None
             if atom and atom.op == "pi" and (12 * multiple).denominator == 1:
                 # A twelfth of pi is a quarter of it less a sixth.
-                quarter, sixth = (self._magnitude(Quotient.of(Fraction(n, 4)), _HALF) for n in (2, 3))
+                quarter, sixth = (
+                    self._magnitude(Quotient.of(Fraction(n, 4)), _HALF) for n in (2, 3)
+                )
                 turns.append(((quarter, quarter), int(12 * multiple) % 8))
                 turns.append(((sixth, Quotient.of(_HALF)), int(-12 * multiple) % 12))
             elif atom and atom.op in ("asin", "atan") and multiple in range(-4, 5):
                 a, one = atom.args[0], Quotient.of(1)
                 if atom.op == "asin":
-                    turns.append(((self._magnitude(self.reduced(one - a * a), _HALF), a), int(multiple)))
+                    turns.append(
+                        ((self._magnitude(self.reduced(one - a * a), _HALF), a), int(multiple))
+                    )
                 else:
                     cosine = self._magnitude(self.reduced(one + a * a), -_HALF)
                     turns.append(((cosine, a * cosine), int(multiple)))
@@ -244,12 +248,16 @@ class Normaliser:
         if value.constant is None:
             largest = self._units.setdefault((op, base.key), [Fraction(offset)])
             self._refined |= offset > largest[0]
-            target = int(max(largest[0], offset))
+            target = max(int(largest[0]), offset)
             largest[0] = Fraction(target)
         target = offset if abs(target - offset) > _MAX_MULTIPLE else target
         result, direction = self._call(op, base + Quotient.of(target)), 1 if offset > target else -1
         for step in (base + Quotient.of(k) for k in range(*sorted((offset, target)))):
-            result = result * step**direction if op == "gamma" else result + Quotient.of(direction) / step
+            result = (
+                result * step**direction
+                if op == "gamma"
+                else result + Quotient.of(direction) / step
+            )
         return result
 
     def _call(self, op: str, *args: Quotient) -> Quotient:

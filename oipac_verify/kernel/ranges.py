@@ -7,6 +7,7 @@ body of each sum or integral is defined on its whole range, and a series or inte
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import reduce
 
 from oipac_verify.kernel import evidence
@@ -118,12 +119,18 @@ def _near(
 
 
 def _fading(
-    sequent: Sequent, binder: Term, index: Term, side: int, term: Term, fade: evidence.Fade, least: int
+    sequent: Sequent,
+    binder: Term,
+    index: Term,
+    side: int,
+    term: Term,
+    fade: evidence.Fade,
+    least: int,
 ) -> list[Sequent]:
     """Premises for a term that is defined on the range to be O(d^rate) at one end, rate > `least`.
 
     Here d is the distance to a finite end, or 1/|index| at an infinite one. The last premise says
-    that bound/d^rate does not grow on the way to the end; for a sum it is Raabe's test.
+    that bound/d^rate does not grow on the way to the end; stepwise, it is Raabe's test.
     """
     _fresh(index.name, sequent, [fade.start, fade.rate])
     end, bound = binder.args[side], fade.bound
@@ -131,14 +138,16 @@ def _fading(
     premises += sequent.admitting([fade.rate])
     premises.append(sequent.showing(Comparison(fade.rate, ">", number(least))))
     premises += near.admitting([bound])
-    if binder.binding.kind == "integral":
+    premises += [near.showing(Comparison(a, "<=", b)) for a, b in ((term, bound), (-bound, term))]
+    if fade.stepwise and binder.binding.kind != "integral":
+        change = bound.substitute({index.name: index + 1}) - bound
+    else:
+        near = replace(near, integers=near.integers - {index.name})
+        premises += near.admitting([bound])
         premises += map(near.showing, smoothness_conditions(bound, index.name))
         change = derivative(bound, index.name)
-    else:
-        change = bound.substitute({index.name: index + 1}) - bound
     test = (index if is_infinite(end) else end - index) * change + fade.rate * bound
-    needs = [(term, bound), (-bound, term), (test, ZERO)]
-    return premises + [near.showing(Comparison(a, "<=", b)) for a, b in needs]
+    return [*dict.fromkeys(premises), near.showing(Comparison(test, "<=", ZERO))]
 
 
 def _value_at(
@@ -151,7 +160,9 @@ def _value_at(
     if limit is None:
         if is_infinite(end):
             raise FaultyEvidenceError("an infinite end needs a limit")
-        value = step.primitive.substitute({step.index: end + 1 if side and binder.op == "sum" else end})
+        value = step.primitive.substitute(
+            {step.index: end + 1 if side and binder.op == "sum" else end}
+        )
         return sequent.admitting([value]), value
     _fresh(step.index, sequent, [limit.value])
     inside, parts = sequent.within(binder, index)[0], [part for part, _ in limit.parts]
@@ -177,7 +188,9 @@ def telescope(sequent: Sequent, step: evidence.Telescope, deadline: Deadline) ->
     (low, high), strict = first.args[:2], step.relation in ("<", ">")
 
     def combined(terms: Iterable[Term]) -> Term:
-        return reduce(Term.__add__, (t if w is ONE else w * t for w, t in zip(weights, terms, strict=True)))
+        return reduce(
+            Term.__add__, (t if w is ONE else w * t for w, t in zip(weights, terms, strict=True))
+        )
 
     premises = sequent.admitting([*binders, *weights])
     if not (is_infinite(low) or is_infinite(high)):

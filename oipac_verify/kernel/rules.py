@@ -6,7 +6,7 @@ that violates a premise. `Sequent.admitting` keeps the terms of the premises def
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import reduce
 from typing import Any

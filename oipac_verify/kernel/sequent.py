@@ -9,10 +9,10 @@ from functools import cached_property
 from oipac_verify.errors import OipacError
 from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at
 from oipac_verify.kernel.terms import (
-    Binding,
     INFINITY,
     MINUS_INFINITY,
     ZERO,
+    Binding,
     Comparison,
     Term,
     all_of,

@@ -276,6 +276,8 @@ class _Reader:
         body = self.term(nodes[0], depth)
         if body.size > MAX_BODY_SIZE:
             self.refuse(f"a body has more than {MAX_BODY_SIZE:,} operations", token, LimitError)
+        if any(p.op == "unknown" and nodes[1] in p.variables for p in subterms([body])):
+            self.refuse("an unknown function cannot be summed or integrated", token)
         return bind(str(token), body, self.indices.pop(), low, high)
 
 

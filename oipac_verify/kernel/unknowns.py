@@ -8,12 +8,19 @@ values that meet them, straight lines between the points give back such a functi
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import combinations, permutations
 
 from oipac_verify.errors import LimitError
 from oipac_verify.kernel.sequent import FALSE, Sequent
-from oipac_verify.kernel.terms import Comparison, Declared, Relation, Statement, Term, joined, variable
+from oipac_verify.kernel.terms import (
+    Comparison,
+    Declared,
+    Relation,
+    Statement,
+    Term,
+    joined,
+    variable,
+)
 
 __all__ = ["MAX_VALUES", "SHAPES", "grounded"]
 
@@ -52,6 +59,8 @@ def grounded(statement: Statement) -> tuple[Statement, dict[str, Term]]:
     """The statement without unknown functions, and the value that each new variable stands for."""
     items = (*statement.assumptions, *statement.goals, *statement.facts)
     calls = [term for term in Sequent(items, FALSE).terms if isinstance(term.leaf, Declared)]
+    if not calls:
+        return statement, {}
     if len(calls) > MAX_VALUES:
         raise LimitError(f"a claim has more than {MAX_VALUES} values of unknown functions")
     stem = "f"

@@ -63,7 +63,11 @@ def to_sympy(term: Term, symbols: Mapping[str, Any]) -> Any:
 def _product(expression: Any) -> Term:
     """A product as people write it, with one sign and one division."""
     if expression.args[0].is_Number and expression.args[0].is_negative:
-        rest = expression.args[1:] if expression.args[0] == -1 else (-expression.args[0], *expression.args[1:])
+        rest = (
+            expression.args[1:]
+            if expression.args[0] == -1
+            else (-expression.args[0], *expression.args[1:])
+        )
         return -from_sympy(sympy.Mul(*rest, evaluate=False))
     above, below = [], []
     for factor in expression.args:

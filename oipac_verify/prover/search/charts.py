@@ -15,10 +15,21 @@ from typing import NamedTuple
 
 from flint import arb
 
-from oipac_verify.kernel.balls import Program, to_ball
+from oipac_verify.kernel.balls import to_ball
 from oipac_verify.kernel.sequent import domain_conditions
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, number, subterms, variable
+from oipac_verify.kernel.terms import (
+    BINDERS,
+    ONE,
+    RELATIONS,
+    ZERO,
+    Comparison,
+    Term,
+    number,
+    subterms,
+    variable,
+)
 from oipac_verify.prover.search.clouds import fraction_of, meets, sign_of, simplest_between
+from oipac_verify.prover.search.numerics import estimator
 from oipac_verify.prover.search.roots import roots, simplified
 
 __all__ = ["Chart", "Coordinate", "best_chart", "switches"]
@@ -66,7 +77,10 @@ def switches(terms: Sequence[Term]) -> Iterator[Term]:
     for part in subterms(terms):
         if part.op in ("abs", "min", "max"):
             yield part.args[0] if part.op == "abs" else part.args[0] - part.args[1]
-        yield from (item.gap for case, item in domain_conditions(part) if not case)
+        elif part.op in RELATIONS:
+            yield part.args[0] - part.args[1]
+        if part.op not in BINDERS:
+            yield from (item.gap for case, item in domain_conditions(part) if not case)
 
 
 def _spot(low: _Mark | None, high: _Mark | None, spot: float) -> _Mark | arb:
@@ -101,7 +115,7 @@ class _Axis:
         self, name: str, items: list[Comparison], marks: list[Term], *, whole: bool
     ) -> None:
         self.name, self.whole, self._items, self._marks = name, whole, items, marks
-        self._gaps, self._values = Program([item.gap for item in items]), Program(marks)
+        self._gaps, self._values = estimator([item.gap for item in items]), estimator(marks)
         self._pinned = any(item.relation == "==" for item in items)
         self._low, self._high = (_limit(name, items, side) for side in (1, -1))
         self._fixed = None if any(mark.variables for mark in marks) else self._sorted({})

@@ -8,8 +8,9 @@ from math import ceil, floor
 
 from flint import arb
 
-from oipac_verify.kernel.balls import operation_of, to_fraction
+from oipac_verify.kernel.balls import to_fraction
 from oipac_verify.kernel.terms import RELATIONS, Comparison, Term, subterms
+from oipac_verify.prover.search.numerics import operation_for
 
 __all__ = ["Cloud", "fraction_of", "meets", "sign_of", "simplest_between"]
 
@@ -69,7 +70,7 @@ class Cloud:
             if term.op == "variable":
                 column = [point.get(term.name, arb.nan()) for point in self.points]
             else:
-                operation, args = operation_of(term)
+                operation, args = operation_for(term)
                 columns = [self.values(arg) for arg in args]
                 if term.variables:
                     column = list(map(operation, *columns))

@@ -15,7 +15,7 @@ from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.pieces import binders_of
 from oipac_verify.prover.search.prover import Prover
 
-__all__ = ["divergence", "refutation", "undefined_at"]
+__all__ = ["divergence", "is_suspect", "refutation", "undefined_at"]
 
 _POINTS = 8
 
@@ -32,13 +32,19 @@ def _is_allowed(statement: Statement, point: Point) -> bool:
     return whole and all(truth(item.substitute(point)) == "true" for item in statement.assumptions)
 
 
+def is_suspect(statement: Statement, point: Point) -> bool:
+    """Whether a point meets the assumptions, and estimates allow that a goal with a sum fails."""
+    denials = (goal.substitute(point).negated() for goal in statement.goals if binders_of(goal))
+    return any(not Cloud([{}]).violations(item) for item in denials) and _is_allowed(
+        statement, point
+    )
+
+
 def refutation(statement: Statement, point: Point, prover: Prover, budget: float) -> Refuted | None:
-    """Prove that a goal fails at a point, if estimates say so or cannot tell."""
+    """Prove that a goal fails at a point of which `is_suspect` holds."""
     for position, goal in enumerate(statement.goals):
-        denial = goal.substitute(point).negated()
-        if binders_of(denial) and not Cloud([{}]).violations(denial) and _is_allowed(statement, point):
-            if (proofs := _proofs(denial, prover, budget)) is not None:
-                return Refuted(point, position, proofs)
+        if (proofs := _proofs(goal.substitute(point).negated(), prover, budget)) is not None:
+            return Refuted(point, position, proofs)
     return None
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel import evidence
@@ -16,6 +16,8 @@ from oipac_verify.kernel.sequent import FALSE, FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.solver import solve
 from oipac_verify.kernel.terms import Statement
+from oipac_verify.kernel.unknowns import grounded
+from oipac_verify.prover.search.improper import divergence, is_suspect, refutation, undefined_at
 from oipac_verify.prover.search.poles import poles
 from oipac_verify.prover.search.prover import PausedError, Prover
 from oipac_verify.prover.search.witnesses import Hunt
@@ -36,7 +38,13 @@ _TURN = 0.25
 _FIRST_HUNT = 0.04
 _HUNTING_SHARE = 0.3
 
-_Claiming = Callable[[evidence.Point], evidence.Evidence]
+_Found = TypeVar("_Found", evidence.Refuted, evidence.Undefined)
+#: The most points kept as counterexamples that arithmetic alone could not confirm.
+_SUSPECTS = 3
+
+
+def _refuting(point: evidence.Point) -> list[evidence.Refuted]:
+    return [evidence.Refuted(point)]
 
 
 class _Inquiry:
@@ -47,7 +55,8 @@ class _Inquiry:
         self._prover = Prover(deadline)
         self._level = 0
         self._example: evidence.Point | None = None
-        self._counterexample: evidence.Point | None = None
+        self._counterexample: evidence.Refuted | None = None
+        self._suspects: list[evidence.Point] = []
         self._hunts: dict[Sequent, Hunt] = {}
         self._started, self._hunted = time.thread_time(), dict[Sequent, float]()
         # Sorting makes the search the same however the assumptions were ordered.
@@ -60,11 +69,15 @@ class _Inquiry:
         return Sequent(tuple(assumptions), FALSE, self._statement.integers)
 
     def _hunt(
-        self, sequent: Sequent, claiming: _Claiming, statement: Statement
-    ) -> evidence.Point | None:
-        """A point that violates the sequent, which the kernel accepts as evidence."""
+        self,
+        sequent: Sequent,
+        claiming: Callable[[evidence.Point], Iterable[_Found]],
+        statement: Statement,
+    ) -> _Found | None:
+        """Evidence that the kernel accepts, made from a point that violates the sequent."""
+        names = sorted({*statement.names, *sequent.names})
         if sequent not in self._hunts:
-            self._hunts[sequent], self._hunted[sequent] = Hunt(sequent, sorted(statement.names)), 0
+            self._hunts[sequent], self._hunted[sequent] = Hunt(sequent, names), 0
         other_work = time.thread_time() - self._started - sum(self._hunted.values())
         # Levels rise fast once the prover has nothing left to try, and then hunting takes over.
         allowance = _FIRST_HUNT * (1 + self._level**3 / 20) + _HUNTING_SHARE * other_work
@@ -73,14 +86,30 @@ class _Inquiry:
             try:
                 for point in self._hunts[sequent].round(self._deadline):
                     self._deadline.remaining()
-                    with suppress(FaultyEvidenceError, UndecidedError):
-                        confirm(statement, claiming(point), self._deadline)
-                        return point
+                    for found in claiming(point):
+                        if self._is_accepted(statement, found):
+                            return found
             finally:
                 self._hunted[sequent] += time.thread_time() - start
-            if not statement.variables:
+            if not names:
                 break
         return None
+
+    def _is_accepted(self, statement: Statement, found: evidence.Evidence) -> bool:
+        try:
+            confirm(statement, found, self._deadline)
+        except FaultyEvidenceError:
+            return False
+        except UndecidedError:
+            if statement is self._statement and isinstance(found, evidence.Refuted):
+                self._suspect(found.witness)
+            return False
+        return True
+
+    def _suspect(self, point: evidence.Point) -> None:
+        new = len(self._suspects) < _SUSPECTS and point not in self._suspects
+        if new and is_suspect(self._statement, point):
+            self._suspects.append(point)
 
     def _unsettled(self, settle: Callable[[Sequent], bool]) -> list[Sequent]:
         """Admit each assumption that is defined given those admitted; list what blocks the rest."""
@@ -102,7 +131,7 @@ class _Inquiry:
         sides = (side for goal in self._statement.goals for side in goal.sides)
         return [item for item in self._given(self._order).admitting(sides) if not settle(item)]
 
-    def _undefined_point(self, condition: Sequent) -> evidence.Point | None:
+    def _undefined_point(self, condition: Sequent) -> evidence.Undefined | None:
         """A point that fails a condition, while the assumptions not yet admitted are not false."""
         known = condition.showing(FALSE)
         waiting = (self._statement.assumptions[index] for index in self._waiting)
@@ -112,23 +141,25 @@ class _Inquiry:
             if all(need.goal != condition.goal for need in known.admitting(item.sides))
         ]
         for sequent in dict.fromkeys((condition.showing(condition.goal, *usable), condition)):
-            if (point := self._hunt(sequent, evidence.Undefined, self._statement)) is not None:
-                return point
+            if found := self._hunt(
+                sequent, partial(undefined_at, self._statement), self._statement
+            ):
+                return found
         return None
 
     def _pole(self, condition: Sequent) -> evidence.Pole | None:
         """Points that enclose a zero of a divisor, for when that zero has no closed form."""
         waiting = (self._statement.assumptions[index] for index in self._waiting)
         for pole in poles(condition.showing(condition.goal, *waiting), self._statement.names):
-            with suppress(FaultyEvidenceError, UndecidedError):
-                confirm(self._statement, pole, self._deadline)
+            if self._is_accepted(self._statement, pole):
                 return pole
         return None
 
     def _is_solvable(self, everything: Sequent) -> bool:
         if self._example is None:
             absurd = Statement(self._statement.variables, self._statement.assumptions, (FALSE,))
-            self._example = self._hunt(everything, evidence.Refuted, absurd)
+            found = self._hunt(everything, _refuting, absurd)
+            self._example = found.witness if found else None
         if self._example is not None:
             return True
         encoding = Encoding(everything, integers=True)
@@ -141,8 +172,13 @@ class _Inquiry:
         statement, prover, budget = self._statement, self._prover, _BUDGET_STEP * self._level
         blocked = self._unsettled(prover.closes)
         for condition in blocked:
-            if (point := self._undefined_point(condition)) is not None:
-                return evidence.Undefined(point)
+            if condition.goal.left.op == "converges":
+                if not prover.prove(condition, budget + 1) and (
+                    found := divergence(statement, condition, prover, budget + 1)
+                ):
+                    return found
+            elif found := self._undefined_point(condition):
+                return found
             if self._level and (pole := self._pole(condition)):
                 return pole
         everything = self._given(self._order + self._waiting)
@@ -153,11 +189,15 @@ class _Inquiry:
             return evidence.Contradictory(prover.proofs[as_typed])
         for goal in map(everything.showing, statement.goals):
             if self._counterexample is None and not prover.closes(goal):
-                self._counterexample = self._hunt(goal, evidence.Refuted, statement)
+                self._counterexample = self._hunt(goal, _refuting, statement)
+        for point in self._suspects:
+            self._counterexample = self._counterexample or refutation(
+                statement, point, prover, budget + 1
+            )
         blocked = blocked and self._unsettled(partial(prover.prove, budget=budget + 1))
         if self._counterexample is not None:
             settled = not blocked or self._level >= _PATIENT_LEVEL
-            return evidence.Refuted(self._counterexample) if settled else None
+            return self._counterexample if settled else None
         if blocked or not solvable:
             return None
         sequents = obligations(statement, self._order)
@@ -177,8 +217,7 @@ class _Inquiry:
                     if self._level >= _LAST_CLOSED_LEVEL and not self._statement.variables:
                         break
                     self._level += 1
-        point = self._counterexample
-        return evidence.Unknown() if point is None else evidence.Refuted(point)
+        return self._counterexample or evidence.Unknown()
 
 
 def search(statement: Statement, seconds: float) -> dict[str, Any]:
@@ -195,4 +234,4 @@ def search(statement: Statement, seconds: float) -> dict[str, Any]:
     'proved'
     """
     with working_precision(_BITS):
-        return evidence.encode(_Inquiry(statement, Deadline(seconds)).run())
+        return evidence.encode(_Inquiry(grounded(statement)[0], Deadline(seconds)).run())

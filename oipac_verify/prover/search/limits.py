@@ -88,11 +88,17 @@ class End:
         if op == "neg":
             return self.majorant(args[0])
         if op in ("*", "/"):
-            return apply(op, self.majorant(args[0]), (self.majorant if op == "*" else self._magnitude)(args[1]))
+            return apply(
+                op,
+                self.majorant(args[0]),
+                (self.majorant if op == "*" else self._magnitude)(args[1]),
+            )
         if op == "^" and (not self.range.moves(args[0]) or (args[1].rational or 0) > 0):
             return ONE if args[0].rational == -1 else self.majorant(args[0]) ** args[1]
         if op == "erfc":
-            return apply("exp", -(args[0] ** 2)) if self._magnitude(args[0]) is args[0] else number(2)
+            return (
+                apply("exp", -(args[0] ** 2)) if self._magnitude(args[0]) is args[0] else number(2)
+            )
         if op == "-" and args[0].op == "atan" and self.is_infinite:
             return ONE / self._magnitude(args[0].args[0])
         if op in ("+", "-") and any(part.op in _BOUNDED for part in subterms([term])):
@@ -128,10 +134,18 @@ class End:
                 continue
             found = [r for r in roots(slope - rate, whole.name) if not outer.gaps(r)]
             far = [self._towards(steps) for steps in (1, 10, 1000)]
-            for start in (*far[:2], *found, *(far[0] + r for r in found if self.is_infinite), far[2]):
+            for start in (
+                *far[:2],
+                *found,
+                *(far[0] + r for r in found if self.is_infinite),
+                far[2],
+            ):
                 tests = (-lever * change - rate * bound, bound - term, bound + term)
                 signs = [self._beyond(start, test) for test in tests]
-                inside = self.is_infinite or outer.sign(start - self.place, strict=True) == 1 - 2 * self.side
+                inside = (
+                    self.is_infinite
+                    or outer.sign(start - self.place, strict=True) == 1 - 2 * self.side
+                )
                 if inside and len(signs[0]) >= _ENOUGH and not any(-1 in seen for seen in signs):
                     return Fade(bound, start, rate, stepwise)
         return None
@@ -141,9 +155,9 @@ class End:
         op, args, moves = term.op, term.args, self.range.moves
         if not moves(term):
             return [term]
-        if op in ("+", "-", "neg"):
-            if op == "neg":
-                return [-piece for piece in self._pieces(args[0])]
+        if op == "neg":
+            return [-piece for piece in self._pieces(args[0])]
+        if op in ("+", "-"):
             return [piece for part in summands(term) for piece in self._pieces(part)]
         if op == "*" or (op == "/" and not moves(args[1])):
             seconds = self._pieces(args[1])
@@ -165,7 +179,9 @@ class End:
             constants, parts = [piece for piece in pieces if not whole.moves(piece)], []
             for piece in filter(whole.moves, pieces):
                 rest, fade = piece, self.fade(piece, 0)
-                if not fade and (value := limit_of(piece, whole.name, self.place, self.side, whole.cloud)):
+                if not fade and (
+                    value := limit_of(piece, whole.name, self.place, self.side, whole.cloud)
+                ):
                     rest = simplified(piece - value, whole.cloud)
                     fade = self.fade(rest, 0)
                     constants.append(value)

@@ -1,4 +1,4 @@
-"""Quick estimates of series and integrals. Their error is guessed, so they only steer the search."""
+"""Quick estimates of series and integrals. Their error is a guess, so they only steer."""
 
 from __future__ import annotations
 
@@ -40,7 +40,9 @@ def _integral(function: _Function, low: arb, high: arb) -> arb:
         width = high - low
         if width.is_zero():
             return width
-        parts = [function(low + width * x / (1 + x)) * width * w / (1 + x) ** 2 for x, w in _nodes()]
+        parts = [
+            function(low + width * x / (1 + x)) * width * w / (1 + x) ** 2 for x, w in _nodes()
+        ]
     else:
         parts = [function(low + x) * w for x, w in _nodes()]
     even, odd = (sum(parts[start::2], arb(0)) for start in (0, 1))
@@ -77,7 +79,7 @@ def _estimating(binder: Term) -> Callable[..., arb]:
             (value,) = program({**box, "#": at})
             return value.log() if binder.op == "prod" else value
 
-        if nested and binder.variables or abs(low) > 2**40 and low.is_finite():
+        if (nested and binder.variables) or (abs(low) > 2**40 and low.is_finite()):
             return arb.nan()
         with working_precision(_BITS):
             total = (_integral if binder.op == "integral" else _sum)(function, low, high)

@@ -7,7 +7,15 @@ from dataclasses import replace
 from itertools import pairwise, product
 from math import ceil
 
-from oipac_verify.kernel.evidence import Cases, Exponentiate, Induction, Replace, Rewrite, Split, Telescope
+from oipac_verify.kernel.evidence import (
+    Cases,
+    Exponentiate,
+    Induction,
+    Replace,
+    Rewrite,
+    Split,
+    Telescope,
+)
 from oipac_verify.kernel.rules import infer
 from oipac_verify.kernel.sequent import is_infinite
 from oipac_verify.kernel.terms import BINDERS, Comparison, Term, number, subterms, variable
@@ -91,7 +99,9 @@ def _cut(goal: Goal, binder: Term, place: Term, side: int) -> tuple[Term, Term] 
     before, after = (place, other) if side else (other, place)
     for a, b in ((low, before), (after, high)):
         room = b - a + step
-        if not (is_infinite(a) or is_infinite(b)) and (cloud.sign(room) <= 0 or cloud.vanishes(room)):
+        if not (is_infinite(a) or is_infinite(b)) and (
+            cloud.sign(room) <= 0 or cloud.vanishes(room)
+        ):
             return None
     return before, after
 
@@ -121,10 +131,14 @@ def heads(goal: Goal) -> Iterator[Plan]:
             continue
         if not (high.variables or is_infinite(high)) or low.rational is None:
             continue
-        places = (1, 3, 8, 40) if binder.op == "integral" else (1, 2, 3, 20, 1000)
+        places = [1, 3, 8, 40] if binder.op == "integral" else [1, 2, 3, 20, 1000]
         if any(arg.variables for arg in binder.args):
             places = places[:2]
-        for place in [number(p) for p in places if p > low.rational or (p == low.rational and binder.op != "integral")][:1]:
+        for place in [
+            number(p)
+            for p in places
+            if p > low.rational or (p == low.rational and binder.op != "integral")
+        ][:1]:
             if cut := _cut(goal, binder, low if place.rational == low.rational else place, 1):
                 yield _rewriting(goal, Split(binder, (cut,)), 0.125)
             elif high.variables:
@@ -158,14 +172,22 @@ def induction(goal: Goal) -> Iterator[Plan]:
     """Induction from the least value of an integer that ends a range or counts factors."""
     terms = list(subterms([goal.gap]))
     counted = [part.args[1] for part in terms if part.op in BINDERS]
-    if any(goal.claim.variables & item.variables and not is_algebraic(item.gap) and item.gap.size > 3 and (binders_of(item) or not counted) for item in goal.hypotheses):
+    if any(
+        goal.claim.variables & item.variables
+        and not is_algebraic(item.gap)
+        and item.gap.size > 3
+        and (binders_of(item) or not counted)
+        for item in goal.hypotheses
+    ):
         return
     counters = counted or [part.args[0] for part in terms if part.op == "gamma"]
     for name in sorted(goal.integers):
         if any(name in end.variables for end in counters):
             for bound in goal.bounds(name, 1)[:1]:
                 base = bound if bound.rational is None else number(ceil(bound.rational))
-                strict = goal.cloud.sign(variable(name) - base, strict=True) and goal.sequent.is_whole(bound)
+                strict = goal.cloud.sign(
+                    variable(name) - base, strict=True
+                ) and goal.sequent.is_whole(bound)
                 base = simplified(base + 1, None) if strict else base
                 fresh = next(goal.fresh([name.rstrip("'")[:40] + "_"]))
                 yield Plan(Induction(name, fresh, base), cost=0 if counted else 0.5)

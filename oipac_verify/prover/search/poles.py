@@ -28,7 +28,7 @@ def _between(a: Fraction, b: Fraction) -> Fraction:
 
 def poles(condition: Sequent, names: Sequence[str]) -> Iterator[Pole]:
     """Short segments on which the gap of a ``!=`` goal seems to change sign."""
-    if condition.goal.sign != "!=":
+    if condition.goal.sign != "!=" or not set(condition.names) <= set(names):
         return
     gap = Program([condition.goal.gap])
     cloud = cloud_of(condition.hypotheses, tuple(sorted(names)), condition.integers)

@@ -30,9 +30,7 @@ def smoothed(term: Term, name: str) -> Term:
     return node
 
 
-def _by_sympy(
-    method: Callable[..., Any], cloud: Cloud, name: str, *terms: Term
-) -> Term | None:
+def _by_sympy(method: Callable[..., Any], cloud: Cloud, name: str, *terms: Term) -> Term | None:
     """Call `method` with sympy, the symbol for `name` and the terms. Signs come from the cloud."""
     import sympy
 
@@ -42,13 +40,23 @@ def _by_sympy(
         return None
     leaves = (part for part in subterms(terms) if part.op == "variable")
     symbols = {
-        leaf.name: sympy.Symbol(leaf.name, real=True, positive=cloud.sign(leaf, strict=True) > 0 or None)
+        leaf.name: sympy.Symbol(
+            leaf.name, real=True, positive=cloud.sign(leaf, strict=True) > 0 or None
+        )
         for leaf in leaves
     }
     try:
         found = method(sympy, symbols[name], *(to_sympy(term, symbols) for term in terms))
         return None if found is None else from_sympy(found)
-    except (InputError, NotImplementedError, ArithmeticError, LookupError, TypeError, ValueError, sympy.PolynomialError):
+    except (
+        InputError,
+        NotImplementedError,
+        ArithmeticError,
+        LookupError,
+        TypeError,
+        ValueError,
+        sympy.PolynomialError,
+    ):
         return None
 
 
@@ -82,7 +90,7 @@ def antidifference(body: Term, name: str, cloud: Cloud) -> Term | None:
 
 
 def limit_of(term: Term, name: str, end: Term, side: int, cloud: Cloud) -> Term | None:
-    """The finite limit that a term seems to have at the lower (`side` 0) or upper end of a range."""
+    """The finite limit that a term seems to have at the lower (`side` 0) or the upper end."""
 
     def limit(sympy: Any, t: Any, expression: Any, *place: Any) -> Any:
         towards = place[0] if place else sympy.oo if side else -sympy.oo

@@ -15,7 +15,7 @@ from oipac_verify.kernel.terms import Term, apply, variable
 from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.shapes import Shape, product, shape_of
 
-__all__ = ["roots", "simplified"]
+__all__ = ["roots", "simplified", "summands"]
 
 _MAX_SIZE = 400
 _MAX_NESTING = 4
@@ -28,6 +28,14 @@ def simplified(term: Term, cloud: Cloud | None) -> Term:
     except UndecidedError:
         return term
     return shape.term(shape.value)
+
+
+def summands(term: Term) -> list[Term]:
+    """The terms that are added up to make this one, with their signs."""
+    if term.op not in ("+", "-"):
+        return [-part for part in summands(term.args[0])] if term.op == "neg" else [term]
+    first, second = map(summands, term.args)
+    return first + (second if term.op == "+" else [-part for part in second])
 
 
 def _atom_values(shape: Shape, polynomial: fmpq_mpoly, index: int) -> list[Term]:
@@ -58,6 +66,14 @@ def _inverted(atom: Term, value: Term) -> Iterator[Term]:
         yield inner - value**2
     elif atom.op == "abs":
         yield from (inner - value, inner + value)
+    elif atom.op == "cos":
+        angle = apply("pi") / 2 - apply("asin", value)
+        yield from (inner - angle, inner + angle, inner + angle - apply("pi") * 2)
+    elif atom.op == "sin":
+        angle, half_turn = apply("asin", value), apply("pi")
+        yield from (inner - angle, inner + angle - half_turn, inner + angle + half_turn)
+    elif atom.op == "asin":
+        yield inner - apply("sin", value)
     elif atom.op == "^" and atom.args[1].rational:
         yield inner - value ** (1 / atom.args[1].rational)
 

@@ -29,7 +29,9 @@ _Weighted = tuple[tuple[Term, Term], ...]
 def _groups(goal: Goal) -> Iterator[_Weighted]:
     """The terms with one range, weighted as in the gap if it is linear in them; then each alone."""
     binders = [binder for binder in binders_of(goal.claim) if binder.op != "prod"]
-    binders.sort(key=lambda binder: not (binder.variables or any(map(is_infinite, binder.args[:2]))))
+    binders.sort(
+        key=lambda binder: not (binder.variables or any(map(is_infinite, binder.args[:2])))
+    )
     ranges: dict[tuple[object, ...], list[Term]] = {}
     for binder in binders:
         ranges.setdefault((binder.op, *binder.args[:2]), []).append(binder)
@@ -80,16 +82,28 @@ def _limits(whole: Range, primitive: Term) -> tuple[Limit | None, Limit | None] 
     return found[0], found[1]
 
 
-def _comparison(goal: Goal, whole: Range, terms: _Weighted, body: Term, primitive: Term) -> Iterator[Plan]:
+def _comparison(
+    goal: Goal, whole: Range, terms: _Weighted, body: Term, primitive: Term
+) -> Iterator[Plan]:
     """The plan that replaces `terms` by the change of a primitive, if the claim survives that."""
     for part in subterms([primitive]):
-        divisor = part.args[-1] if part.op == "/" else part.args[0] if part.op == "^" and (part.args[1].rational or 0) < 0 else ONE
+        divisor = (
+            part.args[-1]
+            if part.op == "/"
+            else part.args[0]
+            if part.op == "^" and (part.args[1].rational or 0) < 0
+            else ONE
+        )
         if not whole.moves(divisor) and 0 in goal.cloud.signs(divisor):
             yield split_by_sign(goal.cloud, divisor, 0)
             return
     excess = body - whole.change(primitive)
     exact, sign = whole.cloud.vanishes(excess), whole.cloud.sign(excess)
-    if not sign or whole.cloud.gaps(primitive) > whole.cloud.gaps(body) or (goal.claim.sign == "==" and not exact):
+    if (
+        not sign
+        or whole.cloud.gaps(primitive) > whole.cloud.gaps(body)
+        or (goal.claim.sign == "==" and not exact)
+    ):
         return
     if (limits := _limits(whole, primitive)) is None:
         return
@@ -111,7 +125,10 @@ def comparisons(goal: Goal) -> Iterator[Plan]:
     """Telescope a sum, integrate, or compare with something that can be summed or integrated."""
     for terms in _groups(goal):
         whole = Range(goal, terms[0][1])
-        bodies = [binder.body(whole.index) * weight if terms[1:] else whole.body for weight, binder in terms]
+        bodies = [
+            binder.body(whole.index) * weight if terms[1:] else whole.body
+            for weight, binder in terms
+        ]
         body = sum(bodies[1:], bodies[0])
         for primitive in _primitives(whole, body):
             with suppress(FaultyEvidenceError, UndecidedError):
@@ -139,7 +156,12 @@ def _candidates(whole: Range) -> Iterator[Fact]:
         yield law("the exponential series", simplified(ratio, None))
         for n in (part.args[0] for part in subterms([whole.body]) if part.op == "binomial"):
             grown = body.replace({n: n + 1}) / body * (n + 1 - i) / (n + 1) if n.variables else ONE
-            yield law("the binomial theorem", simplified(ratio / (n - i) * grown, None), simplified(grown, None), n)
+            yield law(
+                "the binomial theorem",
+                simplified(ratio / (n - i) * grown, None),
+                simplified(grown, None),
+                n,
+            )
 
 
 def famous(goal: Goal) -> Iterator[Plan]:

@@ -56,7 +56,7 @@ class Slide:
         guesses = [ZERO, ONE, number(Fraction(1, 2)), -ONE]
         guesses += [variable(other) for other in sorted(self.term.variables - {name})]
         for part in subterms([self.term, self.goal.gap]):
-            if part.op in ("log", "exp"):
+            if part.op in ("log", "exp", "sin", "cos", "atan", "erfc"):
                 guesses += roots(part.args[0] - int(part.op == "log"), name, cloud)
         found = [a for a in map(self.at, dict.fromkeys(guesses)) if cloud.vanishes(a.value)]
         found += map(self.at, [*self.bounds, *roots(self.slope, name, cloud)])

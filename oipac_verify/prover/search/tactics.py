@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from oipac_verify.prover.search import (
+    connectives,
     estimates,
     factoring,
     hypotheses,
+    limits,
+    pieces,
+    series,
     slopes,
+    specials,
     splitting,
     substitutions,
     tidying,
@@ -16,13 +21,16 @@ from oipac_verify.prover.search.goals import Goal, Tactic
 __all__ = ["tactics_for"]
 
 _PREPARING: tuple[Tactic, ...] = (
+    specials.definitions,
     factoring.identities,
     tidying.equations,
+    specials.powers,
     splitting.kinks,
     splitting.steps,
 )
 #: Each with the least budget at which it is worth running.
 _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
+    (specials.inverses, 0),
     (factoring.shortening, 0),
     (tidying.plain_hypotheses, 0),
     (hypotheses.multiples, 0),
@@ -35,18 +43,44 @@ _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (factoring.squares, 0),
     (factoring.exponentials, 0),
     (slopes.slopes, 0),
+    (specials.bounds, 0.25),
+    (pieces.induction, 0.5),
     (substitutions.far_ends, 0.5),
     (hypotheses.contraposition, 0),
     (estimates.tangents, 1),
+)
+_ON_RANGES: tuple[Tactic, ...] = (
+    factoring.identities,
+    pieces.short_ranges,
+    pieces.alignment,
+    pieces.known_bounds,
+    tidying.equations,
+    pieces.induction,
+    series.famous,
+    series.comparisons,
+    pieces.heads,
+    pieces.logarithms,
 )
 
 
 def tactics_for(goal: Goal, budget: float) -> list[Tactic]:
     """The tactics that suit a goal and are worth running at this budget."""
+    if goal.claim.left.op == "converges":
+        return [limits.convergence]
+    if connectives.has_connectives(goal):
+        return [connectives.connectives]
     if not goal.cloud.points:
         return [hypotheses.contraposition]
+    if not pieces.binders_of(goal.claim, *goal.hypotheses):
+        return _ordinary(goal, budget)
+    if any(binder.variables for binder in pieces.binders_of(goal.claim)):
+        return [*_ON_RANGES, splitting.kinks, splitting.relations]
+    return [*_ON_RANGES, *_ordinary(goal, budget)]
+
+
+def _ordinary(goal: Goal, budget: float) -> list[Tactic]:
     if not goal.holds_for_reals:
         return [tidying.equations, splitting.integrality]
     if goal.claim.sign in ("==", "!="):
-        return [splitting.relations, *_PREPARING, hypotheses.contraposition]
+        return [splitting.relations, *_PREPARING, specials.inverses, hypotheses.contraposition]
     return [*_PREPARING, *(tactic for tactic, least in _ON_INEQUALITIES if least <= budget)]

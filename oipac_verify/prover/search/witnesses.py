@@ -12,7 +12,6 @@ from math import inf
 import z3
 from flint import arb
 
-from oipac_verify.kernel.balls import Program
 from oipac_verify.kernel.calculus import derivative
 from oipac_verify.kernel.evidence import Point
 from oipac_verify.kernel.sequent import FALSE, FaultyEvidenceError, Sequent
@@ -21,7 +20,8 @@ from oipac_verify.kernel.solver import solve
 from oipac_verify.kernel.terms import ONE, ZERO, Term, apply, number, subterms
 from oipac_verify.prover.search.charts import Chart, Coordinate, best_chart, switches
 from oipac_verify.prover.search.clouds import meets, sign_of
-from oipac_verify.prover.search.roots import simplified
+from oipac_verify.prover.search.numerics import estimator
+from oipac_verify.prover.search.roots import simplified, summands
 from oipac_verify.prover.search.shapes import is_algebraic
 from oipac_verify.runtime.deadline import Deadline
 
@@ -34,12 +34,6 @@ _BATCH = 60
 
 _Coordinates = list[Coordinate]
 _Objective = Callable[[_Coordinates], arb]
-
-
-def _summands(term: Term) -> list[Term]:
-    if term.op in ("+", "-", "neg"):
-        return [part for arg in term.args for part in _summands(arg)]
-    return [] if term is ZERO else [term]
 
 
 def _landmarks(sequent: Sequent) -> list[Term]:
@@ -103,11 +97,11 @@ class Hunt:
         self._charts: list[Chart] = []
         self._rounds = count()
         gap = sequent.goal.gap
-        sizes = [apply("abs", part) for part in _summands(gap)] or [ONE]
+        sizes = [apply("abs", part) for part in summands(gap) if part is not ZERO] or [ONE]
         # A gap alone tends to zero wherever all its parts do. Measured against one part, it
         # is least where the constant in front of that part is closest to being wrong.
         scales = [sum(sizes[1:], sizes[0]), *(size for size in sizes if size.variables), ONE]
-        self._measure = Program([gap, *scales])
+        self._measure = estimator([gap, *scales])
         self._scales = len(scales)
 
     def _chart(self, turn: int) -> Chart:
