@@ -22,6 +22,8 @@ VERDICTS = {
     "A cube": ("../../certificates/valid/thresholds-4.json", None),
     "A cube, against a table": ("cube-table.json", "cube.csv"),
     "One labeling of a long table": ("local.json", "local.csv"),
+    "A run of bagged trees": ("run-trees.npz", "run.csv"),
+    "A run of the Gibbs rule": ("run-gibbs-2.json", "run.csv"),
     "A proof": ("proof.json", None),
     "A model selection": ("selection.json", "selection.csv"),
     "Sample sizes": ("samples-finite.json", None),

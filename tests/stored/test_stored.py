@@ -22,7 +22,18 @@ def test_a_stored_certificate_still_verifies(name):
     assert report and report.kind == kind
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name.startswith("run-")])
-def test_a_stored_run_still_predicts(name):
-    new = {"a": [0, 7], "b": [4, 4], "c": [4, 4], "ward": ["north", "north"]}
-    assert predict(HERE / name, new).labels.tolist() == ["no", "yes"]
+@pytest.mark.parametrize(
+    ("name", "labels", "scores"),
+    [
+        ("run-cube.json", ["no", "yes"], [-1, 1]),
+        ("run-gibbs.json", ["no", "yes"], [-0.3926, 0.8543]),
+        ("run-gibbs.npz", ["no", "yes"], [-0.3926, 0.8543]),
+        ("run-gibbs-2.json", ["yes", "yes"], [-0.1681, 0.3644]),
+        ("run-bagging.json", ["yes", "yes"], [0, 0.75]),
+        ("run-trees.npz", ["yes", "yes"], [0, 0.5]),
+        ("run-mixed.json", ["no", "yes"], [-1, 1]),
+    ],
+)
+def test_a_stored_run_still_predicts(name, labels, scores):
+    found = predict(HERE / name, {"a": [0, 7], "b": [4, 4], "c": [4, 4], "ward": ["north"] * 2})
+    assert (found.labels.tolist(), found.scores.round(4).tolist()) == (labels, scores)
