@@ -137,9 +137,9 @@ def test_the_ledger_has_the_same_bounds(ask, step, formula):
         assert abs(ours - theirs) < Fraction(1, 10**20)
 
 
-def test_the_printed_constants_are_those_of_the_theorem(oipac):
+def test_the_printed_constants_are_those_of_the_theorem():
     statements = (proofs_folder() / "coq/Statements.v").read_text("utf-8")
     ((a, b),) = re.findall(r"\(every_bag n\) \(rate (\d+) (\d+) ", statements)
-    # Only the conclusion's text is wanted here, so the proofs get no time.
-    printed = oipac("constants", "bagging", "--timeout", "0.01").out
+    # `oipac constants bagging` prints this statement as its conclusion.
+    printed = str(shipped("bagging").statement("bound"))
     assert re.findall(r"risk <= L \+ \(?(\d+)\*sqrt.* \+ (\d+)\*", printed) == [(a, b)]

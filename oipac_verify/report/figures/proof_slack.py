@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from oipac_verify.bounds.decimals import exact_text, shown_below
 from oipac_verify.errors import InputError
-from oipac_verify.kernel.terms import Statement
+from oipac_verify.kernel.terms import Statement, subterms
 from oipac_verify.specification.claims.ledgers import LEDGERS, enclose, shipped
 from oipac_verify.specification.claims.links import Theory
 
@@ -26,6 +26,8 @@ def slacks(theory: Theory, proved: list[str]) -> dict[str, str]:
 
 def _gap(statement: Statement) -> str:
     goals = statement.goals
+    if any(term.leaf and term.args for term in subterms(goal.gap for goal in goals)):
+        return ""  # A sum or an integral may take long to evaluate.
     if all(goal.sign in (">", ">=") and not (goal.variables or goal.connective) for goal in goals):
         with suppress(InputError):
             low, high = min(enclose(goal.gap) for goal in goals)

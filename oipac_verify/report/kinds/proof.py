@@ -143,7 +143,8 @@ def _file_sections(theory: Theory, steps: list[_Step]) -> Iterator[Section]:
 
 
 def _remarks(step: _Step) -> list[str]:
-    return [f"Slack: {step.slack}"] * bool(step.slack) + step.notes * (step.verdict in _FAULTS)
+    notes = [x for x in step.notes if step.verdict in _FAULTS or x.startswith("it cites")]
+    return [f"Slack: {step.slack}"] * bool(step.slack) + notes
 
 
 def _graph(theory: Theory, steps: list[_Step]) -> Iterator[Block]:

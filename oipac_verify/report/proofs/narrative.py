@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import islice
-from typing import TypeAlias
+from itertools import count, islice
 
 from oipac_verify.kernel import evidence
 from oipac_verify.kernel.check import obligations
-from oipac_verify.kernel.evidence import Proof
 from oipac_verify.kernel.rules import infer, is_immediate
-from oipac_verify.kernel.sequent import FALSE, Sequent
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Statement, Term, variable
+from oipac_verify.kernel.sequent import FALSE, Inference, Sequent
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Statement, Term, apply, variable
+from oipac_verify.kernel.unknowns import grounded
 from oipac_verify.report.figures.formulas import Sentence
+from oipac_verify.report.proofs.routine import Premise, is_mirrored, is_routine, why
 from oipac_verify.report.proofs.simplifying import simpler, simpler_comparison
 from oipac_verify.report.proofs.squares import squares
 from oipac_verify.runtime.deadline import Deadline
@@ -20,8 +20,10 @@ from oipac_verify.runtime.deadline import Deadline
 __all__ = ["Narrative", "narrate"]
 
 _SECONDS = 60
+_LONGEST_FORMULA = 260
 _MOST_SQUARES = 8
-_LONGEST_SQUARES = 400
+_MOST_METHODS = 3
+_CASES = "a split into cases"
 _METHODS = {
     "am-gm": "the inequality of arithmetic and geometric means",
     "cauchy-schwarz": "the Cauchy-Schwarz inequality",
@@ -35,12 +37,10 @@ _METHODS = {
     "tangent line": "a tangent line",
 }
 
-_Premise: TypeAlias = tuple[Sequent, Proof]
-
 
 @dataclass
 class Narrative:
-    """The methods of a proof, most important first, and its steps with labels such as "2.1"."""
+    """The methods of a proof, outermost first, and its steps with labels such as "2.1."."""
 
     methods: list[str] = field(default_factory=list)
     steps: list[tuple[str, Sentence]] = field(default_factory=list)
@@ -48,220 +48,299 @@ class Narrative:
     @property
     def idea(self) -> str:
         """The proof in one sentence."""
-        methods = list(dict.fromkeys(self.methods))[:4]
-        return f"Idea: {', then '.join(methods) or 'algebra alone'}."
+        methods = [method for method in dict.fromkeys(self.methods) if method != _CASES]
+        plain = _CASES if self.methods else "algebra, one step at a time" * (len(self.steps) > 1)
+        return f"Idea: {', then '.join(methods[:_MOST_METHODS]) or plain or 'algebra alone'}."
 
 
 def narrate(statement: Statement, data: Mapping[str, object]) -> Narrative:
-    """The story of evidence by which the kernel has proved this statement."""
-    found = evidence.decode({key: item for key, item in data.items() if key != "uses"}, statement)
-    teller = _Teller()
+    """The story of the evidence by which the kernel has proved this statement."""
+    plain, calls = grounded(statement)
+    found = evidence.decode({key: item for key, item in data.items() if key != "uses"}, plain)
+    story = Narrative()
     if isinstance(found, evidence.Proved):
-        premises = list(zip(obligations(statement, found.order), found.premises, strict=True))
-        count = len(statement.goals)
-        labels = _labels("")
-        teller.asides(premises[:-count], labels)
-        for goal, node in premises[-count:]:
-            if count > 1:
-                teller.branch(("We show ", goal.goal, "."), (goal, node), labels)
+        teller = _Teller(story, {}, "", plain.goals[0])
+        premises = list(zip(obligations(plain, found.order), found.premises, strict=True))
+        goals = premises[-len(plain.goals) :]
+        teller.asides(premises[: -len(goals)])
+        for premise in goals:
+            if len(goals) > 1:
+                teller.branch(("We show ", premise[0].goal, "."), premise)
             else:
-                teller.tell((goal, node), labels)
-    return teller.story
+                teller.tell(premise)
+    story.steps = [(label, tuple(_shown(x, calls) for x in parts)) for label, parts in story.steps]
+    return story
 
 
-def _labels(outer: str) -> Iterator[str]:
-    return (f"{outer}{position}." for position in range(1, 10**6))
-
-
-def _is_routine(premise: _Premise) -> bool:
-    return is_immediate(premise[0]) or _is_plain(premise[1])
-
-
-def _is_plain(node: Proof) -> bool:
-    """Whether a proof is algebra that a reader would not want to see."""
-    is_algebra = isinstance(node, evidence.Algebra | evidence.Rewrite | evidence.Replace) or (
-        isinstance(node, evidence.Positive) and not node.summands
-    )
-    return node is None or (is_algebra and all(map(_is_plain, node.premises)))
-
-
-def _why(premise: _Premise) -> str:
-    """What settles a routine premise."""
-    sequent, node = premise
-    if is_immediate(sequent):
-        return "by arithmetic" if sequent.goal.gap.rational is not None else "by what is known"
-    if isinstance(node, evidence.Positive):
-        return "since, multiplied out, each of its terms has the right sign"
-    if isinstance(node, evidence.Algebra) and node.facts:
-        return "by the standard bounds on its functions and algebra (z3)"
-    if isinstance(node, evidence.Algebra) and node.linear:
-        return "by adding up what is known (z3)"
-    if node is None and not sequent.goal.variables and sequent.goal != FALSE:
-        return "by evaluation"
-    return "by algebra (z3)" if isinstance(node, evidence.Algebra | None) else "by rewriting"
+def _shown(part: str | Term | Comparison, calls: Mapping[str, Term]) -> str | Term | Comparison:
+    """A formula with its unknown functions put back, unless it is too long to read."""
+    if isinstance(part, str):
+        return part
+    part = part.substitute(calls)
+    length = len(str(part))
+    return part if length <= _LONGEST_FORMULA else f"[a formula of {length:,} characters]"
 
 
 def _listed(items: Sequence[Comparison]) -> Sentence:
     return tuple(part for item in items for part in (", ", item))[1:]
 
 
-class _Teller:
-    def __init__(self) -> None:
-        self.story = Narrative()
-        self._deadline = Deadline(_SECONDS)
-        self._told: set[Sequent] = set()
+def _stated(goal: Comparison) -> Sentence:
+    if goal.left.op == "converges":
+        whole = apply(goal.left.binding.kind, *goal.left.args, leaf=goal.left.leaf)
+        return ("that ", whole, " converges")
+    return ("a contradiction",) if goal == FALSE else (simpler_comparison(goal),)
 
-    def say(self, labels: Iterator[str], *sentence: str | Term | Comparison) -> str:
-        self.story.steps.append((label := next(labels), sentence))
+
+def _is_same(a: Comparison, b: Comparison) -> bool:
+    """Whether a reader would take two comparisons for one."""
+    return a == b or (a.sign == b.sign and not a.connective and simpler(a.gap - b.gap) is ZERO)
+
+
+class _Teller:
+    """Tells the steps of one level, and knows the `goal` that its reader has in mind.
+
+    `told` holds the label under which each sequent was proved.
+    """
+
+    def __init__(
+        self, story: Narrative, told: dict[Sequent, str], outer: str, goal: Comparison
+    ) -> None:
+        self._story, self._told, self._outer, self._goal = story, told, outer, goal
+        self._positions = count(1)
+
+    def say(self, *sentence: str | Term | Comparison) -> str:
+        label = f"{self._outer}{next(self._positions)}."
+        self._story.steps.append((label, sentence))
         return label
 
-    def branch(self, opening: Sentence, premise: _Premise, labels: Iterator[str]) -> None:
+    def branch(self, opening: Sentence, premise: Premise) -> None:
         """One step that states a premise, with its proof in steps of its own beneath."""
-        if _is_routine(premise):
-            self.say(labels, *opening, f" This holds {_why(premise)}.")
-        else:
-            self.tell(premise, _labels(self.say(labels, *opening)))
-
-    def asides(self, premises: Sequence[_Premise], labels: Iterator[str]) -> None:
-        """Those side conditions that take more than routine algebra."""
-        for sequent, node in premises:
-            if not _is_routine((sequent, node)) and sequent not in self._told:
-                opening = ("We need ", simpler_comparison(sequent.goal), ".")
-                self.branch(opening, (sequent, node), labels)
-
-    def tell(self, premise: _Premise, labels: Iterator[str]) -> None:
-        """The steps that prove a premise whose goal the reader already has before them."""
-        sequent, node = premise
-        if node is None or _is_routine(premise):
-            subject = "This is impossible" if sequent.goal == FALSE else "The goal now holds"
-            start = subject if self.story.steps else "It holds"
-            self.say(labels, f"{start} {_why(premise)}.")
+        sequent = premise[0]
+        if is_routine(premise):
+            self.say(*opening, f" This holds {why(premise)}.")
         elif sequent in self._told:
-            self.say(labels, "This was shown above.")
+            self.say(*opening, f" This was shown in {self._told[sequent]}")
         else:
-            if node.idea:
-                self.story.methods.append(_METHODS.get(node.idea, node.idea))
-            self._rule(sequent, node, labels)
-            self._told.add(sequent)
+            label = self.say(*opening)
+            _Teller(self._story, self._told, label, sequent.goal).tell(premise)
+            self._told[sequent] = label
 
-    def _rule(self, sequent: Sequent, node: evidence.Rule, labels: Iterator[str]) -> None:
-        if isinstance(node, evidence.Enclose):
-            self.story.methods.append("interval arithmetic")
-            ends = (
-                (", ", variable(name), " from ", low, " to ", high)
-                for name, (low, high) in node.box.items()
-            )
-            box = [part for end in ends for part in end][1:]
-            self.say(labels, "Interval arithmetic confirms the goal for ", *box, ".")
+    def asides(self, premises: Sequence[Premise]) -> None:
+        """Those side conditions that take more than routine algebra."""
+        for premise in premises:
+            if not is_routine(premise) and premise[0] not in self._told:
+                self.branch(("We need ", *_stated(premise[0].goal), "."), premise)
+
+    def aim(self, opening: Sentence, goal: Comparison) -> None:
+        """Move on to another goal, unless the reader would see no change."""
+        if not _is_same(goal, self._goal):
+            self.say(*opening, *_stated(goal), ".")
+            self._goal = goal
+
+    def tell(self, premise: Premise) -> None:
+        """The steps that prove a premise whose goal the reader has in mind."""
+        sequent, node = premise
+        if node is None or is_routine(premise):
+            subject = "This is impossible" if sequent.goal == FALSE else "The goal holds"
+            self.say(f"{subject} {why(premise)}.")
             return
-        inference = infer(sequent, node, self._deadline)  # type: ignore[arg-type]
+        if sequent in self._told:
+            self.say(f"This was shown in {self._told[sequent]}")
+            return
+        first = len(self._story.steps)
+        if node.idea:
+            self._story.methods.append(_METHODS.get(node.idea, node.idea))
+        if isinstance(node, evidence.Enclose):
+            self._boxes(node)
+        else:
+            inference = infer(sequent, node, Deadline(_SECONDS))
+            self._rule(sequent, node, inference)
+        self._told[sequent] = self._story.steps[min(first, len(self._story.steps) - 1)][0]
+
+    def _rule(self, sequent: Sequent, node: evidence.Rule, inference: Inference) -> None:
         premises = list(zip(inference.premises, node.premises, strict=True))
         match node:
             case evidence.Cases():
-                self.story.methods.append("a split into cases")
-                self.asides(premises[:-2], labels)
-                for case, premise in zip(
-                    (node.case, node.case.negated()), premises[-2:], strict=True
-                ):
-                    self.branch(("Suppose ", simpler_comparison(case), "."), premise, labels)
+                self._cases(sequent, node, premises)
             case evidence.Have() | evidence.Replace():
-                self.asides(premises[:-2], labels)
-                self.branch(("We have ", premises[-2][0].goal, "."), premises[-2], labels)
-                if isinstance(node, evidence.Replace):
-                    self._reduce("Putting this in, we need ", premises[-1], labels)
-                else:
-                    self.tell(premises[-1], labels)
+                self._have(node, premises)
             case evidence.Instance():
-                self.asides(premises[:-2], labels)
-                self._lemma(sequent, node, premises[-2], labels)
-                if not is_immediate(premises[-1][0]):
-                    self.say(labels, "We return to ", simpler_comparison(sequent.goal), ".")
-                    self.tell(premises[-1], labels)
+                self._lemma(sequent, node, premises)
             case evidence.Rewrite():
-                self.asides(premises[:-1], labels)
-                divided = ("Divided by ", simpler(node.factor), ", the goal is ")
-                opening = ("Rearranged, the goal is ",) if node.factor is ONE else divided
-                self._reduce(opening, premises[-1], labels)
+                self._rewrite(node, premises)
             case evidence.Monotone():
-                self.asides(premises[:-2], labels)
-                self._slope(sequent, node, premises[-2], premises[-1], labels)
+                self._slope(sequent, node, premises)
             case evidence.Positive():
-                self.asides(premises, labels)
-                self._squares(sequent, node, labels)
+                self._squares(sequent, node, premises)
+            case evidence.Induction():
+                self._induction(sequent, node, premises)
+            case evidence.Telescope():
+                self._telescope(sequent, node, premises)
+            case evidence.Fact():
+                self._story.methods.append(node.name)
+                self._gain(f"By {inference.reason}, ", sequent, premises)
+            case evidence.Split():
+                self._gain("Splitting the range gives ", sequent, premises)
+            case evidence.Exponentiate():
+                self._story.methods.append("taking logarithms")
+                self._gain("Taking logarithms gives ", sequent, premises)
             case _:
-                self._other(inference.reason, node, premises, labels)
+                self.say(f"This holds by {inference.reason}.")
 
-    def _reduce(self, opening: Sentence | str, premise: _Premise, labels: Iterator[str]) -> None:
-        start = (opening,) if isinstance(opening, str) else opening
-        self.say(labels, *start, simpler_comparison(premise[0].goal), ".")
-        self.tell(premise, labels)
+    def _boxes(self, node: evidence.Enclose) -> None:
+        self._story.methods.append("interval arithmetic")
+        ends = ((", ", variable(x), " from ", a, " to ", b) for x, (a, b) in node.box.items())
+        box = [part for end in ends for part in end][1:]
+        self.say("Interval arithmetic confirms the goal", *[" for "] * bool(box), *box, ".")
 
-    def _lemma(
-        self, sequent: Sequent, node: evidence.Instance, lemma: _Premise, labels: Iterator[str]
-    ) -> None:
+    def _cases(self, sequent: Sequent, node: evidence.Cases, premises: list[Premise]) -> None:
+        *sides, yes, no = premises
+        self.asides(sides)
+        if is_mirrored(sequent.goal, no[1]):
+            self._story.methods.append("symmetry")
+            self.say("By symmetry, we may suppose ", node.case, ".")
+            self.tell(yes)
+            return
+        self._story.methods.append(_CASES)
+        for case, premise in ((node.case, yes), (node.case.negated(), no)):
+            self.branch(("Suppose ", simpler_comparison(case), "."), premise)
+
+    def _have(self, node: evidence.Rule, premises: list[Premise]) -> None:
+        *sides, claim, rest = premises
+        self.asides(sides)
+        shown = claim[0].goal
+        is_sign = isinstance(claim[1], evidence.Positive) and shown.right is ZERO
+        if not (is_routine(claim) and (is_sign or simpler(shown.gap) is ZERO)):
+            self.branch(("We have ", shown, "."), claim)
+        if isinstance(node, evidence.Replace):
+            self.aim(("The goal becomes ",), rest[0].goal)
+        self.tell(rest)
+
+    def _lemma(self, sequent: Sequent, node: evidence.Instance, premises: list[Premise]) -> None:
+        *sides, lemma, rest = premises
         values = [
             Comparison(variable(name), "==", simpler(value))
             for name, value in node.values.items()
             if value is not variable(name)
         ]
-        given = [simpler_comparison(item) for item in node.assume]
-        if not values:
-            given = [simpler_comparison(x) for x in node.assume if x not in sequent.hypotheses]
-        opening: Sentence = ("We show ", simpler_comparison(node.show))
-        opening += (", given ", *_listed(given)) if given else ()
-        opening += (", and then put ", *_listed(values), ".") if values else (".",)
-        self.branch(opening, lemma, labels)
+        given = [x for x in node.assume if values or x not in sequent.hypotheses]
+        claim: Sentence = _stated(node.show)
+        claim += (", given ", *_listed([*map(simpler_comparison, given)])) if given else ()
+        hard = [side for side in sides if not is_routine(side)]
+        if len(hard) == 1 and is_routine(lemma) and is_routine(rest):
+            self.aim(("Since ", *claim, ", it is enough to show "), hard[0][0].goal)
+            self.tell(hard[0])
+            return
+        self.asides(sides)
+        put = (", and then put ", *_listed(values)) if values else ()
+        if is_routine(rest) and not is_routine(lemma):
+            if put or given or not _is_same(node.show, self._goal):
+                self.say("It is enough to show ", *claim, *put, ".")
+                self._goal = node.show
+            self.tell(lemma)
+            return
+        self.branch(("We show ", *claim, *put, "."), lemma)
+        if not is_immediate(rest[0]):
+            self.tell(rest)
 
-    def _slope(
-        self,
-        sequent: Sequent,
-        node: evidence.Monotone,
-        start: _Premise,
-        slope: _Premise,
-        labels: Iterator[str],
-    ) -> None:
+    def _rewrite(self, node: evidence.Rewrite, premises: list[Premise]) -> None:
+        """Several rewritings in a row are told as one."""
+        *sides, rest = premises
+        self.asides(sides)
+        factor = node.factor
+        while isinstance(rest[1], evidence.Rewrite) and not is_routine(rest):
+            node = rest[1]
+            inference = infer(rest[0], node, Deadline(_SECONDS))
+            *sides, rest = zip(inference.premises, node.premises, strict=True)
+            self.asides(sides)
+            factor = factor * node.factor
+        divisor, multiplier = simpler(factor), simpler(ONE / factor)
+        opening: Sentence = ("Divided by ", divisor)
+        if divisor is ONE:
+            opening = ("Rearranged",)
+        elif len(str(multiplier)) < len(str(divisor)):
+            opening = ("Multiplied by ", multiplier)
+        self.aim((*opening, ", the goal is "), rest[0].goal)
+        self.tell(rest)
+
+    def _slope(self, sequent: Sequent, node: evidence.Monotone, premises: list[Premise]) -> None:
+        *sides, start, slope = premises
+        self.asides(sides)
+        self._story.methods.append(f"the sign of a derivative in {node.variable}")
         x, first = variable(node.variable), simpler_comparison(start[0].goal)
-        anchor = Comparison(x, "==", simpler(node.anchor))
-        self.story.methods.append(f"the sign of a derivative in {node.variable}")
-        gap = simpler(sequent.goal.gap)
-        subject: Sentence = ("the left side",) if sequent.goal.right is ZERO else (gap,)
-        subject = subject if sequent.goal.relation[0] == ">" else (gap,)
+        is_left = self._goal.relation[0] == ">" and self._goal.right is ZERO
+        subject = "the left side" if is_left else simpler(sequent.goal.gap)
+        opening = ("At ", Comparison(x, "==", simpler(node.anchor)), ", ", subject, " is ")
         if first.left is ZERO:
-            self.say(labels, "At ", anchor, ", ", *subject, " is ", ZERO, ".")
+            self.say(*opening, ZERO, ".")
         else:
-            self.branch(("At ", anchor, ", ", *subject, " is ", first, "."), start, labels)
+            self.branch((*opening, first, "."), start)
         gain = slope[0].goal
-        if node.rising:
-            sign = Comparison(simpler(gain.left), gain.relation, ZERO)
-        else:
+        sign = Comparison(simpler(gain.left), gain.relation, ZERO)
+        if not node.rising:
             sign = Comparison(simpler(-gain.left), "<" if node.strict else "<=", ZERO)
-        way: Sentence = " only grows as ", x, f" {'rises' if node.rising else 'falls'} from there"
-        old: Sentence = (" to ", variable(node.fresh)) if node.fresh in repr(slope[1]) else ()
-        opening: Sentence = ("It", *way, *old, ", since its derivative satisfies ", sign, ".")
-        self.branch(opening, slope, labels)
+        way = f" {'rises' if node.rising else 'falls'} from there, since its derivative is "
+        position = len(self._story.steps)
+        self.branch(("It only grows as ", x, way, sign, "."), slope)
+        later = (part for _, parts in self._story.steps[position:] for part in parts)
+        if any(not isinstance(part, str) and node.fresh in part.variables for part in later):
+            label, parts = self._story.steps[position]
+            note = (" Here ", variable(node.fresh), " is the value to which it moves.")
+            self._story.steps[position] = label, (*parts, *note)
 
-    def _squares(self, sequent: Sequent, node: evidence.Positive, labels: Iterator[str]) -> None:
-        self.story.methods.append("a sum of squares")
+    def _squares(self, sequent: Sequent, node: evidence.Positive, premises: list[Premise]) -> None:
+        self.asides(premises)
+        if all(summand.basis == (ONE,) for summand in node.summands):
+            self.say(f"The goal follows {why((sequent, node))}.")
+            return
+        self._story.methods.append("a sum of squares")
         scaled = reduce(Term.__mul__, node.multipliers, sequent.goal.gap)
+        subject: Sentence = ("the larger side less the smaller",)
+        if node.multipliers:
+            subject += (", times ", reduce(Term.__mul__, node.multipliers), ",")
         parts = list(islice(squares(node), _MOST_SQUARES + 1))
         total = reduce(Term.__add__, parts) if parts else ZERO
-        if len(parts) > _MOST_SQUARES or len(str(total)) > _LONGEST_SQUARES:
-            rest = " is a sum of squares and products of known signs, which the certificate lists."
-            self.say(labels, "Multiplied out, ", scaled, rest)
+        products = "a sum of products of known signs"
+        ending: Sentence = (total, f" plus {products}.")
+        if len(parts) > _MOST_SQUARES or len(str(total)) > _LONGEST_FORMULA:
+            ending = (f"a sum of squares, which the certificate lists, plus {products}.",)
         elif simpler(scaled - total) is ZERO:
-            self.say(labels, "Multiplying out shows ", Comparison(scaled, "==", total), ".")
-        else:
-            rest = ", since their difference is a sum of products of known signs."
-            self.say(labels, "Multiplying out shows ", Comparison(scaled, ">=", total), rest)
+            ending = (total, ".")
+        self.say("Multiplied out, ", *subject, " is ", *ending)
 
-    def _other(
-        self, reason: str, node: evidence.Rule, premises: list[_Premise], labels: Iterator[str]
+    def _induction(
+        self, sequent: Sequent, node: evidence.Induction, premises: list[Premise]
     ) -> None:
-        """A rule in the kernel's own words, and then what it leaves to be shown."""
-        self.story.methods.append(reason.partition(",")[0].partition(":")[0])
-        self.say(labels, f"We use {reason}.")
-        self.asides(premises[:-1], labels)
-        for last in premises[-1:]:
-            self.branch(
-                ("It remains to show ", simpler_comparison(last[0].goal), "."), last, labels
-            )
+        self._story.methods.append(f"induction on {node.variable}")
+        n, first = variable(node.variable), sequent.goal.substitute({node.variable: node.base})
+        base = next(premise for premise in reversed(premises[:-1]) if premise[0].goal == first)
+        self.asides([premise for premise in premises[:-1] if premise is not base])
+        self.branch(("For ", Comparison(n, "==", node.base), ", we need ", *_stated(first), "."), base)
+        following = _stated(premises[-1][0].goal)
+        self.branch(("Given the goal for ", n, ", we need ", *following, "."), premises[-1])
+
+    def _telescope(
+        self, sequent: Sequent, node: evidence.Telescope, premises: list[Premise]
+    ) -> None:
+        binder, index = node.terms[0][1], variable(node.index)
+        way = "Summing" if binder.op == "sum" else "Integrating"
+        method = "telescoping" if binder.op == "sum" else "an antiderivative"
+        self._story.methods.append(method if node.primitive is not ZERO else "comparing termwise")
+        # The comparison inside the range is the last premise under the range's own hypotheses.
+        inside = sequent.within(binder, index)[0].hypotheses
+        main = next(p for p in reversed(premises[:-1]) if p[0].hypotheses == tuple(dict.fromkeys(inside)))
+        self.branch(("For each ", index, " in the range, ", *_stated(main[0].goal), "."), main)
+        tool = (", with the primitive ", simpler(node.primitive), ",") * (node.primitive is not ZERO)
+        self._gain((way, *tool, " gives "), sequent, [p for p in premises if p is not main])
+
+    def _gain(self, opening: Sentence | str, sequent: Sequent, premises: list[Premise]) -> None:
+        """A rule that adds to what is known, and leaves the goal as it is."""
+        *sides, rest = premises
+        self.asides(sides)
+        gained = [item for item in rest[0].hypotheses if item not in sequent.hypotheses]
+        start = (opening,) if isinstance(opening, str) else opening
+        if gained:
+            self.say(*start, *_listed([*map(simpler_comparison, gained)]), ".")
+        if not (gained and is_immediate(rest[0])):
+            self.tell(rest)

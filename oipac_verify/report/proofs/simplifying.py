@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import lru_cache, reduce
+from itertools import permutations
 from typing import Any
 
 import sympy
@@ -82,11 +83,24 @@ def _to_sympy(term: Term, atoms: dict[Term, Any]) -> Any:
         return {"+": a + b, "-": a - b, "*": a * b, "/": a / b, "neg": -a}[term.op]
     if term.args and term.leaf is None:
         term = term.with_args(map(simpler, term.args))
-        term = _VALUES.get((term.op, term.args[0]), term)
-        if term.rational is not None:
-            return _to_sympy(term, atoms)
+        plain = _VALUES.get((term.op, term.args[0])) or _as_power(term)
+        if plain is not term or term.rational is not None:
+            return _to_sympy(plain, atoms)
+    elif term.args:
+        term = term.with_args([*map(simpler, term.args[:2]), *term.args[2:]])
     # sympy sorts symbols by name, so this puts variables before functions in a product.
     return atoms.setdefault(term, sympy.Symbol(f"{int(bool(term.args))}{term}"))
+
+
+def _as_power(term: Term) -> Term:
+    """a^b for exp(b*log(a)), which is how the search writes it; otherwise the term itself."""
+    inner = term.args[0]
+    if term.op == "exp" and inner.op == "log":
+        return inner.args[0]
+    for log, exponent in permutations(inner.args) if (term.op, inner.op) == ("exp", "*") else ():
+        if log.op == "log":
+            return log.args[0] ** exponent
+    return term
 
 
 def _from_sympy(value: Any, terms: dict[Any, Term]) -> Term:

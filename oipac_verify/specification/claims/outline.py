@@ -17,8 +17,10 @@ from oipac_verify.specification.claims.links import Obligation, Theory
 
 __all__ = ["Outline", "outline", "read_through"]
 
-_SECONDS = 1.5
-_SECONDS_PER_BYTE = 2e-5
+# About twenty times what the shipped ledgers need, so that a slow machine reads them too.
+_SECONDS = 2
+_SECONDS_PER_CHARACTER = 1e-4
+_MOST_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def outline(file: ClaimFile, names: Collection[str], worker: str) -> list[Outlin
     `worker` is a module that offers `read_through`; its workers go on to judge the claims.
     Raises InputError for a faulty vocabulary, and LimitError if the reading has to be stopped.
     """
-    seconds = _SECONDS + _SECONDS_PER_BYTE * len(repr(file))
+    seconds = min(_SECONDS + _SECONDS_PER_CHARACTER * len(repr(file)), _MOST_SECONDS)
     calls = [(file, list(names))]
     (found,) = run_limited(f"{worker}:read_through", calls, seconds=seconds, description="reading")
     if isinstance(found, Failure):
