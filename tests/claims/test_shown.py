@@ -10,11 +10,13 @@ import pytest
 from campaigns.linking import parsed_back
 from oipac_verify import constants, explain, prove, tighten, verify
 from oipac_verify.formats.claims import Claim, ClaimFile, Quantity, Use
-from oipac_verify.kernel.syntax import parse_term
+from oipac_verify.kernel.check import check
+from oipac_verify.kernel.syntax import parse_statement, parse_term
 from oipac_verify.report.blocks import BREAK, Explorer, Formula, Jumps
 from oipac_verify.report.figures.formulas import breakable
 from oipac_verify.report.figures.proof_slack import slacks
 from oipac_verify.report.kinds.ledger import typed_statement
+from oipac_verify.report.proofs.narrative import narrate
 from oipac_verify.report.proofs.simplifying import simpler
 from oipac_verify.report.views import text_of
 from oipac_verify.specification.claims.ledgers import enclose, shipped
@@ -132,6 +134,42 @@ def test_a_proof_starts_with_its_idea_and_leaves_out_the_routine(results):
     assert not any("1 + 0" in step or "x_" in step for step in steps)
     assert "It may use whole, with n = k." in results["ranged"].steps()
     assert results["false"].steps() == []
+
+
+@pytest.mark.parametrize(
+    ("show", "assume", "phrases"),
+    [
+        ("sum(1/i^2, i, 1, n) <= 2 - 1/n", "n >= 1", ["sum(1/i^2, i, 1, "]),
+        ("integral(exp(-t), t, 0, oo) == 1", (), ["converges", "Integrating"]),
+    ],
+)
+def test_each_kind_of_rule_is_told(show, assume, phrases):
+    variables = {"n": "integer"} if "n >= 1" in assume else {}
+    (result,) = prove(show, assume=assume, variables=variables, timeout=60)
+    story = "\n".join(result.steps())
+    assert story.startswith("Idea: ") and [x for x in phrases if x not in story] == []
+
+
+def test_a_sum_of_squares_is_written_out():
+    statement = parse_statement({"a": "real", "b": "real"}, [], "a^2 + b^2 >= a*b")
+    summand = {"basis": ["a", "b"], "gram": [["1"], ["-1/2", "1"]]}
+    proof = {"rule": "positive", "summands": [summand], "idea": "am-gm"}
+    found = {"verdict": "proved", "order": [], "example": {"a": "0", "b": "0"}, "premises": [proof]}
+    assert check(statement, found, 60).verdict == "proved"
+    story = narrate(statement, found)
+    assert story.idea.startswith("Idea: the inequality of arithmetic and geometric means")
+    assert "".join(map(str, story.steps[0][1])).endswith(" is (a - b/2)^2 + 3/4*b^2.")
+
+
+def test_a_cited_theorem_is_named_in_every_report_of_what_uses_it():
+    bound = Claim(id="mills", vars=X, assume="x >= 0", show="erfc(x) <= exp(-x^2)")
+    user = Claim(id="user", vars=X, assume="x >= 0", uses=("mills",), show="erfc(x) < 2*exp(-x^2)")
+    results = prove(ClaimFile(claims=(bound, user)), timeout=60)
+    (theorem,) = results["mills"].cited
+    assert results.to_json()["claims"][1]["cited"] == [theorem]
+    assert " ".join(str(results).split()).count(f"cites, without proof, {theorem}") == 2
+    assert theorem in results.table().splitlines()[-1]
+    assert verify(results).assumptions == (f"{theorem}, which the kernel cites without proof",)
 
 
 def test_a_notebook_typesets_a_proof(results):

@@ -82,8 +82,8 @@ def claim_blocks(
     details += (crash for crash in result.crashes if crash not in result.reason)
     if result.rests_on:
         details.append(resting_on(result.rests_on, verbose=verbose))
-    if result.cites and result.verdict == "proved":
-        details.append(f"cites, without proof, {', '.join(result.cites)}")
+    if result.cited and result.verdict == "proved":
+        details.append(f"cites, without proof, {', '.join(result.cited)}")
     if steps and verbose:
         details += result.checked_steps()
     yield Checklist([(Mark(""), detail) for detail in details])

@@ -53,8 +53,8 @@ def remarks(result: "ClaimReport") -> str:
     found = [] if result.verdict in ("proved", "assumed") else [result.reason.split("\n")[0]]
     if result.rests_on:
         found.append(f"rests on the assumed {', '.join(result.rests_on)}")
-    if result.cites and result.verdict == "proved":
-        found.append(f"cites {', '.join(result.cites)}")
+    if result.cited and result.verdict == "proved":
+        found.append(f"cites {', '.join(result.cited)}")
     return "; ".join(found)
 
 

@@ -1,6 +1,6 @@
 """A checked proof tree, told from the goal downwards, without its routine side conditions."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import count, islice
@@ -114,8 +114,8 @@ class _Teller:
         self._story.steps.append((label, sentence))
         return label
 
-    def branch(self, opening: Sentence, premise: Premise) -> None:
-        """One step that states a premise, with its proof in steps of its own beneath."""
+    def branch(self, opening: Sentence, premise: Premise, shown: Comparison | None = None) -> None:
+        """One step that states a premise, perhaps as `shown`, and its proof in steps beneath."""
         sequent = premise[0]
         if is_routine(premise):
             self.say(*opening, f" This holds {why(premise)}.")
@@ -123,7 +123,7 @@ class _Teller:
             self.say(*opening, f" This was shown in {self._told[sequent]}")
         else:
             label = self.say(*opening)
-            _Teller(self._story, self._told, label, sequent.goal).tell(premise)
+            _Teller(self._story, self._told, label, shown or sequent.goal).tell(premise)
             self._told[sequent] = label
 
     def asides(self, premises: Sequence[Premise]) -> None:
@@ -178,7 +178,7 @@ class _Teller:
             case evidence.Telescope():
                 self._telescope(sequent, node, premises)
             case evidence.Fact():
-                self._story.methods.append(node.name)
+                self._story.methods += [node.name] * bool(inference.cited)
                 self._gain(f"By {inference.reason}, ", sequent, premises)
             case evidence.Split():
                 self._gain("Splitting the range gives ", sequent, premises)
@@ -204,16 +204,19 @@ class _Teller:
             return
         self._story.methods.append(_CASES)
         for case, premise in ((node.case, yes), (node.case.negated(), no)):
-            self.branch(("Suppose ", simpler_comparison(case), "."), premise)
+            self.branch(("Suppose ", simpler_comparison(case), "."), premise, self._goal)
 
     def _have(self, node: evidence.Rule, premises: list[Premise]) -> None:
         *sides, claim, rest = premises
         self.asides(sides)
         shown = claim[0].goal
         is_sign = isinstance(claim[1], evidence.Positive) and shown.right is ZERO
-        if not (is_routine(claim) and (is_sign or simpler(shown.gap) is ZERO)):
+        is_obvious = is_routine(claim) and (is_sign or simpler(shown.gap) is ZERO)
+        if isinstance(claim[1], evidence.Fact):
+            self.tell(claim)
+        elif not is_obvious:
             self.branch(("We have ", shown, "."), claim)
-        if isinstance(node, evidence.Replace):
+        if isinstance(node, evidence.Replace) and not is_obvious:
             self.aim(("The goal becomes ",), rest[0].goal)
         self.tell(rest)
 
@@ -226,16 +229,16 @@ class _Teller:
         ]
         given = [x for x in node.assume if values or x not in sequent.hypotheses]
         claim: Sentence = _stated(node.show)
-        claim += (", given ", *_listed([*map(simpler_comparison, given)])) if given else ()
+        claim += (" whenever ", *_listed([*map(simpler_comparison, given)])) if given else ()
         hard = [side for side in sides if not is_routine(side)]
         if len(hard) == 1 and is_routine(lemma) and is_routine(rest):
-            self.aim(("Since ", *claim, ", it is enough to show "), hard[0][0].goal)
+            self.aim(("As ", *claim, ", it is enough to show "), hard[0][0].goal)
             self.tell(hard[0])
             return
         self.asides(sides)
         put = (", and then put ", *_listed(values)) if values else ()
         if is_routine(rest) and not is_routine(lemma):
-            if put or given or not _is_same(node.show, self._goal):
+            if put or not _is_same(node.show, self._goal):
                 self.say("It is enough to show ", *claim, *put, ".")
                 self._goal = node.show
             self.tell(lemma)
@@ -282,7 +285,7 @@ class _Teller:
             sign = Comparison(simpler(-gain.left), "<" if node.strict else "<=", ZERO)
         way = f" {'rises' if node.rising else 'falls'} from there, since its derivative is "
         position = len(self._story.steps)
-        self.branch(("It only grows as ", x, way, sign, "."), slope)
+        self.branch(("It only grows as ", x, way, sign, "."), slope, sign)
         later = (part for _, parts in self._story.steps[position:] for part in parts)
         if any(not isinstance(part, str) and node.fresh in part.variables for part in later):
             label, parts = self._story.steps[position]
@@ -316,7 +319,9 @@ class _Teller:
         n, first = variable(node.variable), sequent.goal.substitute({node.variable: node.base})
         base = next(premise for premise in reversed(premises[:-1]) if premise[0].goal == first)
         self.asides([premise for premise in premises[:-1] if premise is not base])
-        self.branch(("For ", Comparison(n, "==", node.base), ", we need ", *_stated(first), "."), base)
+        self.branch(
+            ("For ", Comparison(n, "==", node.base), ", we need ", *_stated(first), "."), base
+        )
         following = _stated(premises[-1][0].goal)
         self.branch(("Given the goal for ", n, ", we need ", *following, "."), premises[-1])
 
@@ -329,9 +334,13 @@ class _Teller:
         self._story.methods.append(method if node.primitive is not ZERO else "comparing termwise")
         # The comparison inside the range is the last premise under the range's own hypotheses.
         inside = sequent.within(binder, index)[0].hypotheses
-        main = next(p for p in reversed(premises[:-1]) if p[0].hypotheses == tuple(dict.fromkeys(inside)))
+        main = next(
+            p for p in reversed(premises[:-1]) if p[0].hypotheses == tuple(dict.fromkeys(inside))
+        )
         self.branch(("For each ", index, " in the range, ", *_stated(main[0].goal), "."), main)
-        tool = (", with the primitive ", simpler(node.primitive), ",") * (node.primitive is not ZERO)
+        tool = (", with the primitive ", simpler(node.primitive), ",") * (
+            node.primitive is not ZERO
+        )
         self._gain((way, *tool, " gives "), sequent, [p for p in premises if p is not main])
 
     def _gain(self, opening: Sentence | str, sequent: Sequent, premises: list[Premise]) -> None:

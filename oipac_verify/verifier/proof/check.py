@@ -47,7 +47,7 @@ def check(document: Document, options: Options) -> Findings:
         for r in results
         if r.verdict == "assumed"
     )
-    cited = dict.fromkeys(theorem for result in results for theorem in result.cites)
+    cited = dict.fromkeys(theorem for result in results for theorem in result.cited)
     assumptions += tuple(f"{theorem}, which the kernel cites without proof" for theorem in cited)
     facts = {"files": [file.content.name or "typed" for file in files], "claims": len(results)}
     notes = {k: v.note for file in files for k, v in file.content.quantities.items() if v.note}
@@ -83,8 +83,8 @@ def _check(name: str, result: ClaimReport, allow_assumed: bool) -> Check:
         status = Status.HOLDS if result.verdict == "proved" else Status.NOTE
     if result.rests_on:
         notes.append(f"it rests on the assumed {', '.join(result.rests_on)}")
-    if result.cites:
-        notes.append(f"it cites, without proof, {', '.join(result.cites)}")
+    if result.cited:
+        notes.append(f"it cites, without proof, {', '.join(result.cited)}")
     if result.statement is None:
         return Check(name, status, result.reason)
     return Check(

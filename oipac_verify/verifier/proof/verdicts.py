@@ -61,7 +61,7 @@ class ClaimReport(Displayed):
     """The verdict on one claim. It is true only if that is "proved", resting on nothing.
 
     `witness` gives exact values at which the claim is false, or undefined if it is ill-posed.
-    `rests_on` lists the assumed claims beneath it, and `cites` the kernel's cited theorems that
+    `rests_on` lists the assumed claims beneath it, and `cited` the kernel's cited theorems that
     its proof or a lemma's names. `statement` is None if it cannot be read.
     """
 
@@ -74,7 +74,7 @@ class ClaimReport(Displayed):
     statement: Statement | None = None
     witness: Mapping[str, str] | None = None
     rests_on: tuple[str, ...] = ()
-    cites: tuple[str, ...] = ()
+    cited: tuple[str, ...] = ()
     decisions: Mapping[str, Decision] = field(default_factory=dict)
 
     @property
@@ -123,7 +123,7 @@ class ClaimReport(Displayed):
             "verdict": self.verdict,
             "witness": self.witness,
             "rests_on": list(self.rests_on),
-            "cites": list(self.cites),
+            "cited": list(self.cited),
             "reason": self.reason,
             "statement": self.text,
             "file": self.file,
@@ -151,7 +151,7 @@ def settle(file: ClaimFile, outlines: Sequence[Outline], decide: Decide) -> list
     results: dict[str, ClaimReport] = {}
     for outline in outlines:
         name, lemmas = outline.claim.id, [results[lemma] for lemma in outline.lemmas]
-        cited = [lemma.cites for lemma in lemmas]
+        cited = [lemma.cited for lemma in lemmas]
         cited += (decision.judgement.cited for decision in decisions[name].values())
         result = ClaimReport(
             outline.claim,
@@ -160,7 +160,7 @@ def settle(file: ClaimFile, outlines: Sequence[Outline], decide: Decide) -> list
             outline.fault,
             outline.statement,
             rests_on=_assumed_beneath(lemmas),
-            cites=tuple(dict.fromkeys(theorem for names in cited for theorem in names)),
+            cited=tuple(dict.fromkeys(theorem for names in cited for theorem in names)),
             decisions=decisions[name],
         )
         if not outline.fault:
