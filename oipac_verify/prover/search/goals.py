@@ -15,6 +15,7 @@ from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.terms import ZERO, Comparison, Term, variable
 from oipac_verify.prover.search.charts import best_chart
 from oipac_verify.prover.search.clouds import Cloud
+from oipac_verify.prover.search.level_sets import on_level_set
 from oipac_verify.prover.search.roots import roots
 from oipac_verify.prover.search.shapes import Factor, Shape, shape_of
 
@@ -52,7 +53,16 @@ def cloud_of(
     chart = best_chart(hypotheses, names, rng, integers)
     draws = (chart.draw(rng) for _ in range(5 * _POINTS if names else 1))
     points = map(chart.point, chain(islice(chart.edges(rng), _POINTS // 4), draws))
-    return Cloud(list(islice((point for point in points if point is not None), _POINTS)))
+    found = list(islice((point for point in points if point is not None), _POINTS))
+    equations = [item for item in hypotheses if item.sign == "==" and not item.connective]
+    if integers or not equations or len({str(point) for point in found}) > _POINTS // 3:
+        return Cloud(found)
+    # The chart cannot solve some equation. It may be an identity, or have to be solved by numbers.
+    hardest = max(equations, key=lambda item: item.gap.size)
+    wider = cloud_of(tuple(item for item in hypotheses if item != hardest), names, integers)
+    if wider.supports(hardest):
+        return wider
+    return Cloud([*found, *on_level_set(wider, hardest.gap, hypotheses)])
 
 
 def split_by_sign(cloud: Cloud, term: Term, cost: float) -> Plan:

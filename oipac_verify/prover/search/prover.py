@@ -11,12 +11,13 @@ from math import inf
 import msgspec
 
 from oipac_verify.errors import UndecidedError
-from oipac_verify.kernel.evidence import Algebra, Enclose, Proof
+from oipac_verify.kernel.evidence import Algebra, Enclose, Instance, Proof
 from oipac_verify.kernel.points import truth
 from oipac_verify.kernel.rules import infer, is_immediate, script_for
 from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import DEFAULT_BITS
 from oipac_verify.kernel.solver import solve
+from oipac_verify.prover.search.generalizing import essential
 from oipac_verify.prover.search.goals import Goal, Plan, Tactic
 from oipac_verify.prover.search.positivity.certifier import Certifier
 from oipac_verify.prover.search.positivity.glance import at_a_glance
@@ -185,6 +186,23 @@ class Prover:
             or any(self._by_certificate(node, level) for level in late[-2:])
         )
 
+    def _without_idle(self, node: _Node, budget: float) -> bool:
+        """Search as if the hypotheses that follow from others had not been given.
+
+        Every other turn begins with this, so a true extra hypothesis may slow a proof but does
+        not hide it.
+        """
+        goal = node.goal
+        kept = essential(goal)
+        if kept == goal.hypotheses:
+            return False
+        lean = Sequent(kept, goal.claim, goal.sequent.integers)
+        tree = self._grow(goal.sequent, Plan(Instance(kept, goal.claim)))
+        if not (isinstance(tree, _Tree) and self.prove(lean, budget) and all(map(self.closes, tree.leaves()))):
+            return False
+        self.proofs[goal.sequent] = tree.proof(self.proofs)
+        return True
+
     def closes(self, sequent: Sequent) -> bool:
         """Whether the sequent is proved already, or at a glance."""
         if sequent in self.proofs:
@@ -253,6 +271,8 @@ class Prover:
         if self.closes(sequent):
             return True
         node = self._node(sequent)
+        if not depth and self._turns % 2 == 0 and self._without_idle(node, budget):
+            return True
         if self._by_algebra(node, budget, depth):
             return True
         if budget <= node.failed_at or depth > _MAX_DEPTH:

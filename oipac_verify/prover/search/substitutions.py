@@ -17,6 +17,8 @@ from oipac_verify.prover.search.shapes import Shape, is_algebraic, is_transcende
 
 __all__ = ["far_ends", "mergers"]
 
+#: With more exponentials than this, taking logs comes first.
+_MAX_EXPONENTIALS = 8
 #: For each old variable, the term in the old variables that gets a name in its place.
 _Naming = dict[str, Term]
 
@@ -100,7 +102,7 @@ def _namings(goal: Goal, core: Term) -> Iterator[_Naming]:
 
 def mergers(goal: Goal) -> Iterator[Plan]:
     """Changes that leave fewer variables, fewer under logs and exps, or fewer roots."""
-    if goal.core is None:
+    if goal.core is None or sum(atom.op == "exp" for atom in goal.shape.atoms) > _MAX_EXPONENTIALS:
         return
     before = _tangle(goal.shape)
     rated: list[tuple[tuple[int, int, int], float, int, _Change]] = []

@@ -26,6 +26,7 @@ from oipac_verify.prover.search.positivity.problems import Effort, Method, probl
 from oipac_verify.prover.search.positivity.radicals import powers, root_order
 from oipac_verify.prover.search.positivity.squares import square_factors, sums_of_squares
 from oipac_verify.prover.search.positivity.symmetry import least_first
+from oipac_verify.prover.search.termwise import tangent_lines
 
 __all__ = ["Certifier"]
 
@@ -46,6 +47,7 @@ def _root_bounds(goal: Goal, effort: Effort) -> Iterator[Plan]:
 
 _METHODS: tuple[Method, ...] = (
     square_factors,
+    lambda goal, effort: tangent_lines(goal),
     homogenization,
     powers,
     least_first,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from math import lcm
+from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly
 
@@ -18,10 +19,11 @@ from oipac_verify.prover.search.positivity.problems import (
     coefficients,
     problem_of,
 )
-from oipac_verify.prover.search.shapes import product
+from oipac_verify.prover.search.shapes import product, total
 
 __all__ = ["homogenization", "is_scale_free", "whole_powers"]
 
+_U, _R = variable("u"), variable("r")
 _MAX_VARIABLES = 6
 _SCALING = ("variable", "+", "-", "neg", "*", "/", "^", "sqrt", "abs", "min", "max")
 
@@ -66,19 +68,53 @@ def _renamed(lemma: Instance, images: Mapping[str, Term], then: Plan | None) -> 
     return plan
 
 
-def _unit(problem: Problem, fact: Fact) -> tuple[Term, Term] | None:
-    """A term of degree 1 that is 1 where the fact is tight, and the rational term under it."""
+class _Unit(NamedTuple):
+    """`top` over `bottom`: a term of this `degree` that is 1 where some fact is tight."""
+
+    top: Term
+    bottom: Term
+    degree: Fraction
+
+    @property
+    def ratio(self) -> Term:
+        return product([(self.top, 1), (self.bottom, -1)])
+
+    def root(self, term: Term) -> Term:
+        return term if self.degree == 1 else term ** (1 / self.degree)
+
+    def named(self, t: Term, equation: Comparison) -> Plan:
+        """Show that t is the ratio's root, by the equation that was made homogeneous with t."""
+        power, show = Comparison(_U**self.degree, "==", _R), Comparison(_U, "==", self.root(_R))
+        lemma = Instance((Comparison(_U, ">", ZERO), power), show, {"u": t, "r": self.ratio})
+        cleared = Plan(Positive((equation,), multipliers=(self.bottom,)))
+        return Plan(lemma, keyed={power.substitute(lemma.values): cleared})
+
+
+def _unit(problem: Problem, fact: Fact) -> _Unit | None:
+    """The unit that a fact gives, if it compares two homogeneous parts."""
     parts = _components(problem, fact.polynomial) or {}
     if len(parts) != 2 or len(fact.claim.variables) < 2:
         return None
     (low, below), (high, above) = parts.items()
-    scale = abs(above.leading_coefficient())
-    sign = problem.goal.cloud.sign(problem.term(above), strict=True)
-    if not sign:
+    scale = problem.goal.cloud.sign(problem.term(above), strict=True) / abs(above.coeffs()[0])
+    if not scale or (high - low).denominator > 1:
         return None
-    top, bottom = problem.term(above * sign / scale), problem.term(-below * sign / scale)
-    ratio = product([(top, 1), (bottom, -1)])
-    return (ratio if high - low == 1 else ratio ** (1 / (high - low))), ratio
+    return _Unit(problem.term(above * scale), problem.term(-below * scale), high - low)
+
+
+def _restated(problem: Problem, fact: Fact, t: Term) -> Comparison:
+    """A homogeneous comparison that is the fact where t is 1."""
+    parts = _components(problem, fact.polynomial)
+    if not parts or (len(parts) > 1 and any(degree.denominator > 1 for degree in parts)):
+        return fact.claim.substitute({name: variable(name) / t for name in fact.claim.variables})
+    terms = [product([(problem.term(p), 1), (t, int(max(parts) - d))]) for d, p in parts.items()]
+    # An equation such as a*b*c == 1 keeps its variables from zero.
+    is_strict = len(fact.polynomial) == 1 and any(
+        [sum(m) for m in other.polynomial.monoms()[1:]] == [0]
+        and fact.claim.variables <= other.claim.variables
+        for other in problem.equations
+    )
+    return Comparison(total(terms), ">" if is_strict else fact.claim.sign, ZERO)
 
 
 def homogenization(goal: Goal, effort: Effort) -> Iterator[Plan]:
@@ -91,52 +127,25 @@ def homogenization(goal: Goal, effort: Effort) -> Iterator[Plan]:
         return
     t = variable(next(goal.fresh()))
     images = {name: variable(name) / t for name in names}
-
-    # An equation such as a*b*c == 1 keeps its variables from zero.
-    tied = (f for f in problem.equations if [sum(m) for m in f.polynomial.monoms()[1:]] == [0])
-    nonzero = frozenset().union(*(fact.claim.variables for fact in tied))
-
-    def restated(fact: Fact) -> Comparison:
-        parts = _components(problem, fact.polynomial) or {}
-        if len(parts) == 1:
-            is_strict = len(fact.polynomial) == 1 and fact.claim.variables <= nonzero
-            return Comparison(
-                problem.term(fact.polynomial), ">" if is_strict else fact.claim.sign, ZERO
-            )
-        if not parts or any(degree.denominator > 1 for degree in parts):
-            return fact.claim.substitute(images)
-        terms = [
-            product([(problem.term(p), 1), (t, int(max(parts) - d))]) for d, p in parts.items()
-        ]
-        return Comparison(sum(terms[1:], terms[0]), fact.claim.sign, ZERO)
-
-    known = {restated(fact): fact for fact in (*problem.facts, *problem.equations)}
+    known = {_restated(problem, fact, t): fact for fact in (*problem.facts, *problem.equations)}
     show = goal.claim.substitute(images)
     lemma = Instance((*known, Comparison(t, ">", ZERO)), show, {t.name: ONE}, idea="homogenization")
     for claim, fact in known.items():
-        if (unit := _unit(problem, fact)) and (not problem.equations or claim.sign == "=="):
-            others = (other.substitute({t.name: unit[0]}) for other in known if other != claim)
-            free = Instance(
-                (*others, Comparison(unit[1], ">", ZERO)), show.substitute({t.name: unit[0]})
-            )
-            if claim.sign == "==":
-                yield _renamed(lemma, images, Plan(Replace(t, unit[0]), (Plan(free),)))
-            elif effort.level and goal.claim.sign == ">=":
-                # A bound may be worst where it is tight. Then the tight case implies the claim.
-                tight = goal.claim.substitute({name: variable(name) / unit[0] for name in names})
-                link = Comparison(goal.gap, ">=", tight.gap)
-                if all(
-                    item not in goal.hypotheses and goal.cloud.supports(item)
-                    for item in (tight, link)
-                ):
-                    yield _by_way_of(link, free)
+        if (unit := _unit(problem, fact)) is None:
+            continue
+        at = {t.name: unit.root(unit.ratio)}
+        others = (other.substitute(at) for other in known if other != claim)
+        free = Instance((*others, Comparison(unit.ratio, ">", ZERO)), show.substitute(at))
+        link = Comparison(goal.gap, ">=", free.show.gap)
+        if claim.sign == "==":
+            solved = Plan(Replace(t, at[t.name]), (unit.named(t, claim), Plan(free)))
+            yield _renamed(lemma, images, solved)
+        elif effort.level and not problem.equations and all(map(goal.cloud.supports, (free.show, link))):
+            # The claim may be worst where a bound is tight, and then it follows from that case.
+            both = Positive(summands=(Summand((link,)), Summand((free.show,))), idea=lemma.idea)
+            yield Plan(both, keyed={free.show: Plan(free)})
     if not problem.equations:
         yield _renamed(lemma, images, None)
-
-
-def _by_way_of(link: Comparison, lemma: Instance) -> Plan:
-    both = Positive(summands=(Summand((link,)), Summand((lemma.show,))), idea="homogenization")
-    return Plan(both, keyed={lemma.show: Plan(lemma)})
 
 
 def whole_powers(goal: Goal, effort: Effort) -> Iterator[Plan]:

@@ -43,18 +43,18 @@ def _support(columns: Sequence[Vector], target: Vector, costs: Sequence[float]) 
 
 
 def combination(
-    columns: Sequence[Vector], target: Vector, needed: Collection[int] | None = None
+    columns: Sequence[Vector], target: Vector, costs: Sequence[float], needed: Collection[int] | None = None
 ) -> dict[int, Fraction] | None:
-    """Positive weights for some columns, with which they sum to `target`.
+    """Positive weights for some columns, with which they sum to `target` at least cost.
 
     If `needed` is given, one of those columns must be used.
     """
-    count, costs = len(columns), [float(len(column) > 1) for column in columns]
+    count = len(columns)
     if any(value.height_bits() > 60 for vector in (target, *columns) for value in vector.values()):
         return None
     if needed is not None:
-        # The needed weights are to reach 1, and a shortfall is the only cost.
-        one, costs = fmpq(1), [0.0] * count + [0.0, 1.0]
+        # The needed weights are to reach 1, and a shortfall costs more than any column.
+        one, costs = fmpq(1), [*costs, 0.0, 1e5]
         columns = [{**c, "needed": one} if i in needed else c for i, c in enumerate(columns)]
         columns, target = [*columns, {"needed": -one}, {"needed": one}], {**target, "needed": one}
     support = _support(columns, target, costs)

@@ -45,7 +45,7 @@ def am_gm(goal: Goal, effort: Effort) -> Iterator[Plan]:
     ]
     columns += [{powers: fmpq(1)} for powers in terms]
     spare = range(len(pairs), len(columns)) if goal.claim.sign == ">" else None
-    if weights := combination(columns, terms, spare):
+    if weights := combination(columns, terms, [len(column) - 1 for column in columns], spare):
         summands, lemmas = [], {}
         show = Comparison(_Y, ">=", apply("log", _Y) + 1)
         for index in (index for index in weights if index < len(pairs)):

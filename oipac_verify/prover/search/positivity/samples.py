@@ -27,8 +27,9 @@ _COUNT = 2_400
 def _coordinates(count: int, size: int) -> Floats:
     """Positive rows whose sorted entries differ by amounts of many magnitudes; first the centre."""
     rng = np.random.default_rng(0)
-    reach = rng.choice([1.0, 2.5, 5.0], (count, 1))
-    rows = rng.permuted(np.cumsum(10 ** (-reach * rng.random((count, size))), axis=1), axis=1)
+    depths = rng.choice([1.0, 2.5, 5.0], (count, 1)) * rng.random((count, size))
+    depths += 9 * (rng.random((count, size)) < 0.12) * (np.arange(count) < count - 50)[:, None]
+    rows = rng.permuted(np.cumsum(10**-depths, axis=1), axis=1)
     rows[0] = 1
     return np.asarray(rows / rows.sum(axis=1, keepdims=True))
 
