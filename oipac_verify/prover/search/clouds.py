@@ -87,7 +87,7 @@ class Cloud:
             signs = self._signs[term] = list(map(sign_of, values))
             zeros = [i for i, sign in enumerate(signs) if sign == 0 and not values[i].is_zero()]
             for part in subterms([term] if zeros else []):
-                if part.variables and part.op in ("exp", "^", "variable"):
+                if part.variables and part.op in ("exp", "^", "variable", "-", "log"):
                     sizes = self.values(part)
                     for index in zeros:
                         if _is_extreme(sizes[index]):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from oipac_verify.kernel.evidence import Instance
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, subterms, variable
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, variable
 from oipac_verify.prover.search.goals import Goal, Plan, cloud_of
 
 __all__ = ["essential", "named_subterms"]
@@ -20,7 +20,11 @@ def essential(goal: Goal) -> tuple[Comparison, ...]:
     kept: list[Comparison] = []
     for item in sorted(goal.hypotheses, key=lambda item: item.gap.size):
         is_plain = item.gap.size <= 5
-        if is_plain or not (cloud := cloud_of(tuple(kept), goal.names, frozenset())).points or not cloud.supports(item):
+        if (
+            is_plain
+            or not (cloud := cloud_of(tuple(kept), goal.names, frozenset())).points
+            or not cloud.supports(item)
+        ):
             kept.append(item)
     return tuple(item for item in goal.hypotheses if item in kept)
 
@@ -33,7 +37,13 @@ def _repeated(goal: Goal) -> list[Term]:
 
     def visit(term: Term) -> None:
         is_shift = term.op in ("+", "-", "neg") and term.size <= 3
-        if uses[term] > 1 and term.args and term.variables and not is_shift and term.op not in ("log", "exp"):
+        if (
+            uses[term] > 1
+            and term.args
+            and term.variables
+            and not is_shift
+            and term.op not in ("log", "exp")
+        ):
             found[term] = None
         else:
             for arg in term.args:
@@ -45,7 +55,7 @@ def _repeated(goal: Goal) -> list[Term]:
 
 
 def _orderings(goal: Goal, terms: list[Term]) -> Iterator[tuple[Term, Term, bool]]:
-    """What samples say of the terms beside 0, 1 and one another: larger, smaller, and if strictly."""
+    """How the terms seem to lie beside 0, 1 and one another: larger, smaller, and if strictly."""
     for a, b in (*((t, c) for t in terms for c in (ONE, ZERO)), *combinations(terms, 2)):
         sign = goal.cloud.sign(a - b)
         if sign and not (b is ZERO and goal.cloud.sign(a - 1) > 0):
@@ -61,7 +71,11 @@ def named_subterms(goal: Goal) -> Iterator[Plan]:
     names = dict(zip(terms, map(variable, goal.fresh()), strict=False))
     show = goal.claim.replace(names)
     gone = goal.claim.variables - show.variables
-    if not gone or len(show.variables) > len(goal.claim.variables) or show.gap.size > 0.8 * goal.gap.size:
+    if (
+        not gone
+        or len(show.variables) > len(goal.claim.variables)
+        or show.gap.size > 0.8 * goal.gap.size
+    ):
         return
     assume = [item.replace(names) for item in goal.hypotheses]
     assume += [
@@ -69,4 +83,6 @@ def named_subterms(goal: Goal) -> Iterator[Plan]:
         for a, b, strict in _orderings(goal, terms)
     ]
     kept = tuple(dict.fromkeys(item for item in assume if not item.variables & gone))
-    yield Plan(Instance(kept, show, {name.name: term for term, name in names.items()}, idea="substitution"))
+    yield Plan(
+        Instance(kept, show, {name.name: term for term, name in names.items()}, idea="substitution")
+    )

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from oipac_verify.kernel.evidence import Cases, Proof, Rewrite
 from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.sequent import Sequent
-from oipac_verify.kernel.terms import ZERO, Comparison, Term, variable
+from oipac_verify.kernel.terms import ZERO, Binding, Comparison, Term, variable
 from oipac_verify.prover.search.charts import best_chart
 from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.level_sets import on_level_set
@@ -85,8 +85,10 @@ class Goal:
 
     @cached_property
     def cloud(self) -> Cloud:
-        """Points of the hypotheses, with integer variables relaxed to reals."""
-        return cloud_of(self.hypotheses, self.names, frozenset())
+        """Points of the hypotheses, with integer variables relaxed to reals if they can be."""
+        leaves = (term.leaf for term in self.sequent.terms)
+        has_sum = any(isinstance(leaf, Binding) and leaf.kind != "integral" for leaf in leaves)
+        return cloud_of(self.hypotheses, self.names, self.integers if has_sum else frozenset())
 
     @cached_property
     def holds_for_reals(self) -> bool:

@@ -17,6 +17,7 @@ from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.solver import solve
 from oipac_verify.kernel.terms import Statement
 from oipac_verify.kernel.unknowns import grounded
+from oipac_verify.prover.search.accounts import what_is_left, what_was_sampled
 from oipac_verify.prover.search.improper import divergence, is_suspect, refutation, undefined_at
 from oipac_verify.prover.search.poles import poles
 from oipac_verify.prover.search.prover import PausedError, Prover
@@ -24,7 +25,7 @@ from oipac_verify.prover.search.witnesses import Hunt
 from oipac_verify.runtime.deadline import Deadline
 from oipac_verify.runtime.settings import working_precision
 
-__all__ = ["search"]
+__all__ = ["inquire", "search"]
 
 _BITS = 320
 _BUDGET_STEP = 0.75
@@ -63,10 +64,17 @@ class _Inquiry:
         assumptions = statement.assumptions
         self._waiting = sorted(range(len(assumptions)), key=lambda i: str(assumptions[i]))
         self._order: list[int] = []
+        self._open: list[Sequent] = []
 
     def _given(self, indices: Sequence[int]) -> Sequent:
         assumptions = dict.fromkeys(self._statement.assumptions[index] for index in indices)
         return Sequent(tuple(assumptions), FALSE, self._statement.integers)
+
+    def _without_facts(self, sequent: Sequent) -> Sequent:
+        """Facts hold wherever the assumptions do, so they would only hinder the hunt for points."""
+        facts = set(self._statement.facts).difference(self._statement.assumptions)
+        kept = tuple(item for item in sequent.hypotheses if item not in facts)
+        return Sequent(kept, sequent.goal, sequent.integers)
 
     def _hunt(
         self,
@@ -129,10 +137,12 @@ class _Inquiry:
             self._order += ready
             self._waiting = [index for index in self._waiting if index not in ready]
         sides = (side for goal in self._statement.goals for side in goal.sides)
-        return [item for item in self._given(self._order).admitting(sides) if not settle(item)]
+        known = self._given(self._order).showing(FALSE, *self._statement.facts)
+        return [item for item in known.admitting(sides) if not settle(item)]
 
     def _undefined_point(self, condition: Sequent) -> evidence.Undefined | None:
         """A point that fails a condition, while the assumptions not yet admitted are not false."""
+        condition = self._without_facts(condition)
         known = condition.showing(FALSE)
         waiting = (self._statement.assumptions[index] for index in self._waiting)
         usable = [
@@ -150,7 +160,8 @@ class _Inquiry:
     def _pole(self, condition: Sequent) -> evidence.Pole | None:
         """Points that enclose a zero of a divisor, for when that zero has no closed form."""
         waiting = (self._statement.assumptions[index] for index in self._waiting)
-        for pole in poles(condition.showing(condition.goal, *waiting), self._statement.names):
+        bare = self._without_facts(condition).showing(condition.goal, *waiting)
+        for pole in poles(bare, self._statement.names):
             if self._is_accepted(self._statement, pole):
                 return pole
         return None
@@ -171,6 +182,7 @@ class _Inquiry:
         """One pass over the questions, at the present level of effort."""
         statement, prover, budget = self._statement, self._prover, _BUDGET_STEP * self._level
         blocked = self._unsettled(prover.closes)
+        self._open = blocked
         for condition in blocked:
             if condition.goal.left.op == "converges":
                 if not prover.prove(condition, budget + 1) and (
@@ -199,12 +211,26 @@ class _Inquiry:
             settled = not blocked or self._level >= _PATIENT_LEVEL
             return self._counterexample if settled else None
         if blocked or not solvable:
+            self._open = blocked
             return None
-        sequents = obligations(statement, self._order)
+        sequents = self._open = obligations(statement, self._order)
         if not all(prover.prove(sequent, budget) for sequent in sequents):
             return None
         proofs = tuple(prover.proofs[sequent] for sequent in sequents)
         return evidence.Proved(tuple(self._order), self._example, proofs)
+
+    def account(self) -> str:
+        """What was left to prove, where the claim is tightest, and how much was sampled."""
+        everything = self._given(self._order + self._waiting)
+        hunts = [self._hunts.get(everything.showing(goal)) for goal in self._statement.goals]
+        unproved = [item for item in self._open if item not in self._prover.proofs]
+        parts = []
+        if unproved:
+            left = self._prover.subgoal_left(unproved[0])
+            parts.append(what_is_left(self._statement, unproved[0], left))
+        elif self._example is None and everything in self._hunts:
+            parts.append("no point was found that meets the assumptions")
+        return "; ".join([*parts, *what_was_sampled([hunt for hunt in hunts if hunt])])
 
     def run(self) -> evidence.Evidence:
         with suppress(UndecidedError, RecursionError):
@@ -221,7 +247,7 @@ class _Inquiry:
 
 
 def search(statement: Statement, seconds: float) -> dict[str, Any]:
-    """Look for evidence about `statement` for about `seconds` of wall-clock time at most.
+    """Look for evidence about `statement` for about `seconds` of processor time at most.
 
     The result is JSON data for `oipac_verify.kernel.check.check`, and means nothing until that
     accepts it. Random choices are seeded. z3 may overrun the time, so a hard limit needs a
@@ -233,5 +259,13 @@ def search(statement: Statement, seconds: float) -> dict[str, Any]:
     >>> check(claim, search(claim, 30), 30).verdict
     'proved'
     """
+    return inquire(statement, seconds)[0]
+
+
+def inquire(statement: Statement, seconds: float) -> tuple[dict[str, Any], str]:
+    """What `search` returns and, if that is nothing, an account of how far the search got."""
     with working_precision(_BITS):
-        return evidence.encode(_Inquiry(grounded(statement)[0], Deadline(seconds)).run())
+        inquiry = _Inquiry(grounded(statement)[0], Deadline(seconds))
+        found = inquiry.run()
+        is_open = isinstance(found, evidence.Unknown)
+        return evidence.encode(found), inquiry.account() if is_open else ""

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from flint import arb
 
-from oipac_verify.kernel.balls import Program
 from oipac_verify.kernel.terms import Comparison, Term
 from oipac_verify.prover.search.clouds import Cloud, meets
+from oipac_verify.prover.search.numerics import estimator
 
 __all__ = ["on_level_set"]
+
+_Evaluation = Callable[[Mapping[str, arb]], Sequence[arb]]
 
 _STEPS = 40
 _PAIRS = 80
 _RADIUS = arb(0, 2.0**-120)
 
 
-def _crossing(gap: Program, start: Mapping[str, arb], end: Mapping[str, arb]) -> dict[str, arb]:
+def _crossing(gap: _Evaluation, start: Mapping[str, arb], end: Mapping[str, arb]) -> dict[str, arb]:
     """A narrow box near where the gap changes sign on a segment, by the Illinois method."""
 
     def at(share: arb) -> dict[str, arb]:
@@ -46,7 +48,7 @@ def _pairs(cloud: Cloud, gap: Term) -> Iterator[tuple[Mapping[str, arb], Mapping
 
 def on_level_set(cloud: Cloud, gap: Term, items: Sequence[Comparison]) -> list[Mapping[str, arb]]:
     """Points between those of the cloud at which `gap` vanishes and all the items seem to hold."""
-    program = Program([gap])
+    program = estimator([gap])
     found = Cloud([_crossing(program, *pair) for pair in _pairs(cloud, gap)])
     met = [[meets(item, sign) for sign in found.signs(item.gap)] for item in items]
     return [point for point, *flags in zip(found.points, *met, strict=True) if all(flags)]

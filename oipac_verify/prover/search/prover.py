@@ -23,7 +23,7 @@ from oipac_verify.prover.search.positivity.certifier import Certifier
 from oipac_verify.prover.search.positivity.glance import at_a_glance
 from oipac_verify.prover.search.positivity.problems import Effort
 from oipac_verify.prover.search.positivity.symmetry import symmetries
-from oipac_verify.prover.search.shapes import is_algebraic, is_transcendental
+from oipac_verify.prover.search.shapes import is_algebraic, is_transcendental, stalls_z3
 from oipac_verify.prover.search.tactics import tactics_for
 from oipac_verify.runtime.deadline import Deadline
 
@@ -36,6 +36,8 @@ _BOX_SECONDS = 0.4
 _RUNS_PER_TURN = 9
 #: Processor seconds for certificates of positivity, at each level of effort in the first turns.
 _CERTIFYING = (0.8, 1.6, 3.0)
+#: Until this turn, z3 is not given a claim on which it may stall.
+_RECKLESS_TURN = 5
 #: What each plan that has failed adds to the cost of the next.
 _DETOUR = 0.5
 
@@ -68,6 +70,7 @@ class _Node:
     failed_at: float = -1
     is_open: bool = False
     rounds: int = 0
+    waits_for: Sequent | None = None
     asked: dict[str, tuple[str, int]] = field(default_factory=dict)
     plans: dict[Tactic, tuple[list[Plan], Iterator[Plan]]] = field(default_factory=dict)
     trees: dict[int, _Tree | None] = field(default_factory=dict)
@@ -144,6 +147,8 @@ class Prover:
             if len(goal.names) > 3 or len(terms) > 60
             else "sat"
         )
+        if self._turns < _RECKLESS_TURN and stalls_z3(goal.claim):
+            return status == "unsat"
         if status != "unsat" and pure and hard:
             status = self._ask(node, Algebra(ignore=hard), rounds)
         if status != "unsat":
@@ -198,7 +203,11 @@ class Prover:
             return False
         lean = Sequent(kept, goal.claim, goal.sequent.integers)
         tree = self._grow(goal.sequent, Plan(Instance(kept, goal.claim)))
-        if not (isinstance(tree, _Tree) and self.prove(lean, budget) and all(map(self.closes, tree.leaves()))):
+        if not (
+            isinstance(tree, _Tree)
+            and self.prove(lean, budget)
+            and all(map(self.closes, tree.leaves()))
+        ):
             return False
         self.proofs[goal.sequent] = tree.proof(self.proofs)
         return True
@@ -245,6 +254,20 @@ class Prover:
         small = max(term.size for term in sequent.terms) <= _MAX_SIZE
         return small and (self.closes(sequent) or node.goal.is_plausible)
 
+    def _prove_leaf(
+        self, node: _Node, leaf: Sequent, budget: float, depth: int, is_first: bool
+    ) -> bool:
+        if is_first:
+            node.waits_for = leaf
+        return self.prove(leaf, budget, depth + 1)
+
+    def subgoal_left(self, sequent: Sequent) -> Sequent:
+        """The shortest subgoal still open on the line of attack that seemed best."""
+        line = [sequent]
+        while (leaf := self._node(line[-1]).waits_for) and leaf not in (*line, *self.proofs):
+            line.append(leaf)
+        return min(reversed(line), key=lambda item: item.goal.gap.size)
+
     def _explore(self, node: _Node, budget: float, depth: int) -> bool:
         detours = 0.0
         for plan in node.cheapest_first(tactics_for(node.goal, budget)):
@@ -255,7 +278,9 @@ class Prover:
             tree = self._tree(node, plan) if left >= 0 else None
             if tree is None or any(self._node(leaf).is_open for leaf in tree.leaves()):
                 continue
-            if all(self.prove(leaf, left, depth + 1) for leaf in tree.leaves()):
+            if all(
+                self._prove_leaf(node, leaf, left, depth, not detours) for leaf in tree.leaves()
+            ):
                 self.proofs[node.goal.sequent] = tree.proof(self.proofs)
                 return True
             detours += _DETOUR

@@ -34,11 +34,13 @@ __all__ = [
     "is_transcendental",
     "product",
     "shape_of",
+    "stalls_z3",
     "summands_of",
     "total",
 ]
 
 _MAX_MONOMIALS = 600
+_MAX_Z3_DEGREE = 24
 
 
 def is_transcendental(term: Term) -> bool:
@@ -53,6 +55,19 @@ def is_transcendental(term: Term) -> bool:
 def is_algebraic(term: Term) -> bool:
     """Whether no subterm is transcendental."""
     return not is_transcendental(term) and all(map(is_algebraic, term.args))
+
+
+@lru_cache(maxsize=20_000)
+def _degree(term: Term) -> int:
+    degrees = list(map(_degree, term.args))
+    if term.op == "^" and term.args[1].rational is not None:
+        return degrees[0] * abs(term.args[1].rational.numerator)
+    return sum(degrees) if term.op == "*" else max(degrees, default=int(term.op == "variable"))
+
+
+def stalls_z3(goal: Comparison) -> bool:
+    """Whether the degree is so high that z3 may compute for minutes, deaf to interrupts."""
+    return len(goal.variables) > 2 and _degree(goal.gap) > _MAX_Z3_DEGREE
 
 
 def product(powers: Iterable[tuple[Term, int]], constant: Fraction = Fraction(1)) -> Term:

@@ -6,6 +6,7 @@ from oipac_verify.prover.search import (
     connectives,
     estimates,
     factoring,
+    generalizing,
     hypotheses,
     limits,
     pieces,
@@ -14,9 +15,11 @@ from oipac_verify.prover.search import (
     specials,
     splitting,
     substitutions,
+    termwise,
     tidying,
 )
 from oipac_verify.prover.search.goals import Goal, Tactic
+from oipac_verify.prover.search.positivity.products import products
 
 __all__ = ["tactics_for"]
 
@@ -28,11 +31,15 @@ _PREPARING: tuple[Tactic, ...] = (
     splitting.kinks,
     splitting.steps,
 )
-#: Each with the least budget at which it is worth running.
+#: Each with the least budget at which it is worth running. These need the hypotheses as typed.
+_FIRST: tuple[tuple[Tactic, float], ...] = ((termwise.tangent_lines, 0), (products, 0.5))
 _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (specials.inverses, 0),
     (factoring.shortening, 0),
     (tidying.plain_hypotheses, 0),
+    (generalizing.named_subterms, 0.5),
+    (termwise.log_means, 0),
+    (termwise.constant_bounds, 0),
     (hypotheses.multiples, 0),
     (hypotheses.logarithms, 0),
     (factoring.factors, 0),
@@ -83,4 +90,7 @@ def _ordinary(goal: Goal, budget: float) -> list[Tactic]:
         return [tidying.equations, splitting.integrality]
     if goal.claim.sign in ("==", "!="):
         return [splitting.relations, *_PREPARING, specials.inverses, hypotheses.contraposition]
-    return [*_PREPARING, *(tactic for tactic, least in _ON_INEQUALITIES if least <= budget)]
+    early, late = (
+        [t for t, least in table if least <= budget] for table in (_FIRST, _ON_INEQUALITIES)
+    )
+    return [*early, *_PREPARING, *late]

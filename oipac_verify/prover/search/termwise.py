@@ -71,7 +71,9 @@ def constant_bounds(goal: Goal) -> Iterator[Plan]:
     for room in (*_ROOMS, max(sum(lows, Fraction(0)) / len(lows), _ROOMS[-1] ** 4)):
         bounds = [number(simplest_between(low - room, low + _TINY)) for low in lows[1:]]
         facts = [Comparison(total([constant, *bounds]), ">=", ZERO)]
-        facts += [Comparison(part, ">=", low) for part, low in zip(groups.values(), bounds, strict=True)]
+        facts += [
+            Comparison(part, ">=", low) for part, low in zip(groups.values(), bounds, strict=True)
+        ]
         if truth(facts[0]) == "true" and (facts := _with_strict(goal, facts)):
             yield Plan(_adding(goal, facts, signs))
             return
@@ -113,15 +115,27 @@ def tangent_lines(goal: Goal) -> Iterator[Plan]:
             if truth(Comparison(known.gap.substitute(at), "==", ZERO)) != "true":
                 continue
             with suppress(UndecidedError):
-                f, g = (derivative(part[singles[0]], names[0]).substitute(at) for part in (ours, theirs))
+                f, g = (
+                    derivative(part[singles[0]], names[0]).substitute(at) for part in (ours, theirs)
+                )
                 slope = simplified(f / g, None)
                 lines = [ours[key] - slope * theirs[key] for key in singles]
-                facts = [Comparison(line, ">=", simplified(line.substitute(at), None)) for line in lines]
+                facts = [
+                    Comparison(line, ">=", simplified(line.substitute(at), None)) for line in lines
+                ]
                 facts.insert(0, Comparison(simplified(goal.gap.substitute(at), None), ">=", ZERO))
                 used = Comparison(slope * known.gap, ">=", ZERO)
-                if all(map(goal.cloud.supports, (*facts, used))) and (facts := _with_strict(goal, facts)):
-                    step = replace(_adding(goal, [*facts, used], (*signs, *more)), idea="tangent line")
-                    lemmas = {fact: Plan(Instance(_bounds_on(goal, fact), fact)) for fact in facts if fact.variables}
+                if all(map(goal.cloud.supports, (*facts, used))) and (
+                    facts := _with_strict(goal, facts)
+                ):
+                    step = replace(
+                        _adding(goal, [*facts, used], (*signs, *more)), idea="tangent line"
+                    )
+                    lemmas = {
+                        fact: Plan(Instance(_bounds_on(goal, fact), fact))
+                        for fact in facts
+                        if fact.variables
+                    }
                     yield Plan(step, keyed={**lemmas, used: Plan(Have(known), (way, None))})
 
 
@@ -129,8 +143,17 @@ def _bounds_on(goal: Goal, fact: Comparison) -> tuple[Comparison, ...]:
     """Bounds on the fact's one variable: its own, and what is left when the others are least."""
     (name,) = fact.variables
     x, own = variable(name), [item for item in goal.hypotheses if item.variables == fact.variables]
-    floors = {other: b for other in goal.names for b in goal.bounds(other, 1) if not b.variables and other != name}
-    for ceiling in (simplified(b.substitute(floors), None) for item in goal.hypotheses for b in roots(item.gap, name)):
+    floors = {
+        other: b
+        for other in goal.names
+        for b in goal.bounds(other, 1)
+        if not b.variables and other != name
+    }
+    for ceiling in (
+        simplified(b.substitute(floors), None)
+        for item in goal.hypotheses
+        for b in roots(item.gap, name)
+    ):
         bound = Comparison(x, "<=", ceiling)
         if not ceiling.variables and goal.cloud.supports(bound):
             strict = Comparison(x, "<", ceiling)
@@ -148,9 +171,16 @@ def log_means(goal: Goal) -> Iterator[Plan]:
     merged: dict[Term, list[tuple[Term, int]]] = {}
     for key, coefficient in shape.collect(shape.value.top, logs).items():
         weight = shape.term(Quotient(coefficient))
-        if sum(key) == 1 and weight.variables and is_algebraic(weight) and (sign := cloud.sign(weight)):
+        if (
+            sum(key) == 1
+            and weight.variables
+            and is_algebraic(weight)
+            and (sign := cloud.sign(weight))
+        ):
             argument = shape.atom_term(logs[key.index(1)]).args[0]
-            merged.setdefault(shape.term(Quotient(coefficient * sign)), []).append((argument, -sign))
+            merged.setdefault(shape.term(Quotient(coefficient * sign)), []).append(
+                (argument, -sign)
+            )
     if len(merged) < 2:
         return
     points = {weight: product(powers) for weight, powers in merged.items()}

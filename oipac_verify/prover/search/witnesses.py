@@ -22,7 +22,7 @@ from oipac_verify.prover.search.charts import Chart, Coordinate, best_chart, swi
 from oipac_verify.prover.search.clouds import meets, sign_of
 from oipac_verify.prover.search.numerics import estimator
 from oipac_verify.prover.search.roots import simplified, summands
-from oipac_verify.prover.search.shapes import is_algebraic
+from oipac_verify.prover.search.shapes import is_algebraic, stalls_z3
 from oipac_verify.runtime.deadline import Deadline
 
 __all__ = ["Hunt"]
@@ -103,6 +103,9 @@ class Hunt:
         scales = [sum(sizes[1:], sizes[0]), *(size for size in sizes if size.variables), ONE]
         self._measure = estimator([gap, *scales])
         self._scales = len(scales)
+        #: How many points met the hypotheses, and the least gap over its parts' sizes, with where.
+        self.samples = 0
+        self.tightest: tuple[float, dict[str, arb]] = (inf, {})
 
     def _chart(self, turn: int) -> Chart:
         sequent = self._sequent
@@ -129,6 +132,11 @@ class Hunt:
             return arb.pos_inf()
         gap, *scales = self._measure(point)
         sign = sign_of(gap)
+        self.samples += sign is not None
+        share = float(abs(gap) / scales[0]) if sign else 0.0
+        is_seen = sign or (sign == 0 and all(x == 0 or 1e-6 < abs(x) < 1e6 for x in point.values()))
+        if is_seen and max(share, 1e-12) < self.tightest[0]:
+            self.tightest = (max(share, 1e-12), point)
         if sign is not None and not meets(self._sequent.goal, sign):
             return arb(-1)
         ratio = (abs(gap) / scales[scale]).mid()
@@ -171,7 +179,8 @@ class Hunt:
         if not self._names:
             yield {}
             return
-        if turn & (turn - 1) == 0 and (turn or all(map(is_algebraic, self._sequent.terms))):
+        is_due = turn & (turn - 1) == 0 and not stalls_z3(self._sequent.goal)
+        if is_due and (turn or all(map(is_algebraic, self._sequent.terms))):
             yield from self._by_solver(deadline, 1 + turn.bit_length())
         chart, scale = self._chart(turn), rng.randrange(self._scales) if turn > 1 else 0
 

@@ -140,7 +140,11 @@ def homogenization(goal: Goal, effort: Effort) -> Iterator[Plan]:
         if claim.sign == "==":
             solved = Plan(Replace(t, at[t.name]), (unit.named(t, claim), Plan(free)))
             yield _renamed(lemma, images, solved)
-        elif effort.level and not problem.equations and all(map(goal.cloud.supports, (free.show, link))):
+        elif (
+            effort.level
+            and not problem.equations
+            and all(map(goal.cloud.supports, (free.show, link)))
+        ):
             # The claim may be worst where a bound is tight, and then it follows from that case.
             both = Positive(summands=(Summand((link,)), Summand((free.show,))), idea=lemma.idea)
             yield Plan(both, keyed={free.show: Plan(free)})

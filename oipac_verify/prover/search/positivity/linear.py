@@ -43,7 +43,10 @@ def _support(columns: Sequence[Vector], target: Vector, costs: Sequence[float]) 
 
 
 def combination(
-    columns: Sequence[Vector], target: Vector, costs: Sequence[float], needed: Collection[int] | None = None
+    columns: Sequence[Vector],
+    target: Vector,
+    costs: Sequence[float],
+    needed: Collection[int] | None = None,
 ) -> dict[int, Fraction] | None:
     """Positive weights for some columns, with which they sum to `target` at least cost.
 

@@ -53,7 +53,9 @@ class _Program:
     def grow(self, chosen: tuple[int, ...], monomials: list[Powers]) -> None:
         """Add each multiple of a product of facts that has one of these monomials."""
         facts = [self.facts[index] for index in chosen]
-        terms = coefficients(prod((f.polynomial for f in facts), start=self.problem.ring.constant(1)))
+        terms = coefficients(
+            prod((f.polynomial for f in facts), start=self.problem.ring.constant(1))
+        )
         is_zero = len(facts) == 1 and facts[0].claim.sign == "=="
         for shift in (_shifted(monomial, own, -1) for monomial in monomials for own in terms):
             sign = self._sign(shift)
@@ -95,10 +97,17 @@ class _Program:
     def plan(self) -> Plan | None:
         """The plan for the columns so far, with monomials of known sign for what they leave."""
         origin = (0,) * len(self._signs)
-        spare = {((), m, s): {m: fmpq(s)} for m in sorted({origin, *self._monomials}) if (s := self._sign(m))}
+        spare = {
+            ((), m, s): {m: fmpq(s)}
+            for m in sorted({origin, *self._monomials})
+            if (s := self._sign(m))
+        }
         keys, columns = zip(*(self.columns | spare).items(), strict=True)
         strict = {index for index, key in enumerate(keys) if self._is_strict(*key[:2])}
-        target, needs_strict = coefficients(self.problem.target), self.problem.goal.claim.sign == ">"
+        target, needs_strict = (
+            coefficients(self.problem.target),
+            self.problem.goal.claim.sign == ">",
+        )
         costs = [len(chosen) + 9 * (min(shift) < 0) for chosen, shift, _ in keys]
         weights = combination(columns, target, costs, strict if needs_strict else None)
         if not weights:
@@ -108,7 +117,9 @@ class _Program:
             for index, weight in weights.items()
         ]
         zeros = {
-            claim: Plan(Positive((self.facts[keys[index][0][0]].factors[0], *self.problem.shape.guessed)))
+            claim: Plan(
+                Positive((self.facts[keys[index][0][0]].factors[0], *self.problem.shape.guessed))
+            )
             for index, summand in zip(weights, summands, strict=True)
             for claim in summand.facts[:1]
             if claim.sign == "==" and claim not in self.problem.goal.hypotheses

@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 from flint import arb
 
-from oipac_verify.kernel.balls import Program
 from oipac_verify.kernel.evidence import Cases, Idea, Instance, Positive, Summand
 from oipac_verify.kernel.terms import Comparison, Term, variable
 from oipac_verify.prover.search.goals import Goal, Plan
+from oipac_verify.prover.search.numerics import estimator
 from oipac_verify.prover.search.positivity.problems import Effort, problem_of
 
 __all__ = ["Permutation", "least_first", "symmetries"]
@@ -36,7 +36,7 @@ def _candidates(names: Sequence[str]) -> Iterator[Sequence[str]]:
 def symmetries(goal: Goal) -> list[Permutation]:
     """The group, identity first, that keeps the gap and the set of hypotheses at a sample."""
     names = sorted(goal.claim.variables)
-    program = Program([goal.gap, *(item.gap for item in goal.hypotheses)])
+    program = estimator([goal.gap, *(item.gap for item in goal.hypotheses)])
 
     def fingerprint(point: dict[str, arb]) -> tuple[str, frozenset[tuple[str, str]]]:
         gap, *others = (f"{float(v):.11g}" if v > 0 or v < 0 else "0" for v in program(point))
