@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Set each student their own exercises: find the forgery, orient a cube, give a cut.
 
-    The answers are certificates. Mark them with: oipac verify ANSWERS --assignment FILE
+    Each student hands in one file. Mark them with: oipac verify ANSWERS --assignment FILE
     """
     from oipac_verify.report.render.terminal import join_lines
     from oipac_verify.report.wording import counted
@@ -31,7 +31,7 @@ def command(
     ).tasks
     lines = [
         f"wrote {output}: {counted(len(tasks), 'student')}, starting with {next(iter(tasks))!r}",
-        f"  hand out each folder of {output / 'students'}",
+        f"  hand out each folder of {output / 'students'}; its sheet.html saves the answers",
         *[f"  keep {output / 'solutions'} to yourself"] * solutions,
         f"  mark with: oipac verify ANSWERS --assignment {output / 'assignment.json'}",
     ]

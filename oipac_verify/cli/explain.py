@@ -41,14 +41,15 @@ def command(
     engine: options.Engine = "auto",
     timeout: options.CheckTimeout = 600,
     allow_assumed: AllowAssumed = False,
+    verbose: options.Verbose = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Verify a certificate and explain the outcome, as text or as one offline page.
 
     A forged or malformed certificate is explained too. The options and the exit code are those of
     oipac verify.
     """
-    from oipac_verify.report.explain import explain
-    from oipac_verify.report.findings import obstacle
+    from oipac_verify.report.explain import explain, one_screen
     from oipac_verify.report.render.terminal import join_lines
     from oipac_verify.verifier.outcome import exit_code
 
@@ -73,10 +74,13 @@ def command(
         timeout=timeout,
         allow_assumed=allow_assumed,
     )
-    reports = [report for report in [explanation.report] if report is not None]
-    if output:
-        reasons = [f"  {obstacle(report)}" for report in reports if not report]
-        print(join_lines([f"wrote {output}: {reports[0].verdict.upper()}", *reasons]))
+    (report,) = [report for report in [explanation.report] if report is not None]
+    if as_json:
+        options.print_json({"certificates": [report.to_json()]})
     else:
-        print(explanation)
-    raise typer.Exit(exit_code(reports))
+        print(explanation if verbose else report if output else one_screen(explanation, report))
+        if output:
+            print(join_lines([f"wrote {output}: {report.verdict.upper()}"]))
+        elif not verbose:
+            print("  --verbose explains it in full, and -o FILE.html draws it.")
+    raise typer.Exit(exit_code([report]))

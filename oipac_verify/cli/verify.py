@@ -89,14 +89,16 @@ def command(
         _export(certificates, coq, data)
     if assignment is None:
         reports = verify_all(certificates, **settings)
-        text, extra = batch_text(reports, verbose=verbose), {}
+        text = batch_text(reports, verbose=verbose)
+        values = {"certificates": [report.to_json() for report in reports]}
     else:
-        from oipac_verify.teaching.marks import mark, marks_text
+        from oipac_verify.report.views import text_of
+        from oipac_verify.teaching.marks import mark
 
         marks = mark(certificates, assignment, **settings)
-        reports, text, extra = marks.reports, marks_text(marks), {"marks": marks.totals}
+        reports, text, values = marks.reports, text_of(marks, verbose=verbose), marks.to_json()
     if as_json:
-        options.print_json({"certificates": [report.to_json() for report in reports], **extra})
+        options.print_json(values)
     else:
         print(text)
         if coq is not None:

@@ -10,9 +10,19 @@ from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.container import Section
 from oipac_verify.runtime.files import PathLike, read_text, write_text
 
-__all__ = ["EXERCISES", "Assignment", "Exercise", "Problem", "answer_name", "folded"]
+__all__ = [
+    "ASSIGNMENT_NAME",
+    "EXERCISES",
+    "SOLUTIONS_NAME",
+    "Assignment",
+    "Exercise",
+    "Problem",
+    "answer_name",
+    "folded",
+]
 
 MAX_ASSIGNMENT_BYTES = 2**26
+ASSIGNMENT_NAME, SOLUTIONS_NAME = "assignment.json", "solutions"
 
 Exercise: TypeAlias = Literal["forgery", "orient", "cut"]
 EXERCISES: tuple[Exercise, ...] = ("forgery", "orient", "cut")
@@ -46,8 +56,8 @@ class Assignment(Section, frozen=True):
         write_text(path, msgspec.json.encode(self).decode() + "\n")
 
 
-def answer_name(student: str, exercise: Exercise) -> str:
-    """The file that a student hands in. Its name says whose it is."""
+def answer_name(student: str, exercise: Exercise | Literal["answers"] = "answers") -> str:
+    """The name that we give to a file of a student's answers, or of one of them."""
     return f"{student}.{exercise}.json"
 
 

@@ -141,7 +141,8 @@ def kind_of(document: object) -> str:
     """Check the envelope and return the kind."""
     name = document.get("format") if isinstance(document, dict) else None
     if not isinstance(document, dict) or not isinstance(name, str) or name != FORMAT:
-        raise InputError(f'not a certificate: it lacks "format": "{FORMAT}"')
+        hint = "; answers to exercises need --assignment" * (str(name) == "oipac-answers")
+        raise InputError(f'not a certificate: it lacks "format": "{FORMAT}"{hint}')
     version, kind = document.get("version"), document.get("kind")
     if type(version) is not int or not 1 <= version <= VERSION:
         raise _unknown_version(version, VERSION)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from oipac_verify.report.figures.diagram import Diagram
@@ -18,6 +18,7 @@ __all__ = [
     "Code",
     "Explorer",
     "Formula",
+    "HandIn",
     "Headline",
     "Jumps",
     "Link",
@@ -144,10 +145,10 @@ class Beside:
 
 @dataclass(frozen=True)
 class Explorer:
-    """Views of one graph, and a panel for each node's key. Text shows the `chosen` panel alone.
+    """Views of one graph, and a panel for each node's key. Text shows only what a page opens on.
 
-    `remarks` stay above whichever panel is open. With an `answer`, the reader edits that
-    certificate by clicking, and saves it as `answer_name`.
+    `own_panels` replace the `panels` while the view of that name is open, and `remarks` stay above
+    all of them. A `task` makes this an exercise: it holds what sheet.js needs to take the answer.
     """
 
     views: Sequence[Diagram]
@@ -155,8 +156,25 @@ class Explorer:
     chosen: str
     shown: int = 0
     remarks: Sequence[Block] = ()
-    answer: Mapping[str, object] | None = None
-    answer_name: str = ""
+    own_panels: Mapping[str, Mapping[str, Box]] = field(default_factory=dict)
+    task: Mapping[str, object] | None = None
+
+    @property
+    def opening(self) -> Box:
+        """The panel that is open at first."""
+        return self.own_panels.get(self.views[self.shown].name, self.panels)[self.chosen]
+
+
+@dataclass(frozen=True)
+class HandIn:
+    """Saves the answers of a page's exercises, inside the `envelope`, as the file `name`.
+
+    The browser keeps unfinished work under the `key`.
+    """
+
+    name: str
+    key: str
+    envelope: Mapping[str, object]
 
 
 Block: TypeAlias = (
@@ -173,6 +191,7 @@ Block: TypeAlias = (
     | Box
     | Beside
     | Explorer
+    | HandIn
 )
 
 

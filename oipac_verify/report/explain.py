@@ -9,15 +9,18 @@ from typing import Any
 from oipac_verify.errors import InputError
 from oipac_verify.formats.container import Document, Source, document_of, read_document
 from oipac_verify.report import findings
-from oipac_verify.report.blocks import Section
+from oipac_verify.report.blocks import Explorer, Section
 from oipac_verify.report.explanation import Explanation
+from oipac_verify.report.render.as_text import blocks_text
 from oipac_verify.runtime.files import PathLike, check_output
 from oipac_verify.runtime.settings import long_integers
 from oipac_verify.verifier.dispatch import verify
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Report, Status
 
-__all__ = ["explain", "explain_report"]
+__all__ = ["explain", "explain_report", "one_screen"]
+
+_SCREEN_ROWS = 22
 
 
 def explain(
@@ -29,12 +32,29 @@ def explain(
 ) -> Explanation:
     """Verify a certificate of any kind, and explain the outcome. Costs little more than `verify`.
 
-    `options` are those of `verify`. The page is saved to `output`, an .html file, if given.
-    It shows none of a run's rows unless `show_rows` is set.
+    Parameters
+    ----------
+    certificate
+        A file, a certificate or a maker's result. A forged or malformed one is explained too.
+    output
+        The .html page to write.
+    show_rows
+        Whether a run's page shows its first rows. By default it shows none.
+    **options
+        Those of `verify`, such as `data` and `seed`.
 
-    A forged or malformed certificate is explained too; the result's `report` has the verdict.
-    Raises InputError only for an impossible option, or a file that cannot be opened or written.
+    Returns
+    -------
+    Explanation
+        True only if the certificate is verified. Its `report` has the verdict.
 
+    Raises
+    ------
+    InputError
+        For an impossible option, or a file that cannot be opened or written.
+
+    Examples
+    --------
     >>> from oipac_verify import certify
     >>> explanation = explain(certify(hypotheses="thresholds", points=3))
     >>> str(explanation.report.verdict), explanation.sections[0].title
@@ -59,10 +79,23 @@ def explain_report(
     """The explanation of the verifier's report on this very document; `name` is its file's."""
     with long_integers():
         sections = [*_sections(document, report, show_rows), findings.checks_section(report)]
-        facts = findings.fact_texts(report)
+        _headline, *answer = findings.answer(report)
     kind = f"{report.kind} certificate".capitalize() if document else "Certificate"
     title = f"{kind}: {name}" if name else kind
-    return Explanation(title, findings.summary(report), sections, facts, report)
+    return Explanation(title, findings.summary(report), sections, answer, report)
+
+
+def one_screen(explanation: Explanation, report: Report) -> str:
+    """The answer and, if the screen has room for it, the arithmetic of the first failure."""
+    text, first = str(report), explanation.sections[0]
+    if first.title == findings.FAILS:
+        opening = first.blocks[0]
+        box = opening.remarks[0] if isinstance(opening, Explorer) else opening
+        with long_integers():
+            longer = f"{text}\n## {first.title}\n{blocks_text([box])}"
+        if longer.count("\n") < _SCREEN_ROWS:
+            return longer
+    return text
 
 
 def _verified(certificate: Source, options: dict[str, Any]) -> tuple[Document | None, Report]:

@@ -1,10 +1,10 @@
 """An explanation as a whole, and its two forms."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 
-from oipac_verify.report.blocks import Section
+from oipac_verify.report.blocks import Block, Section
 from oipac_verify.runtime.files import PathLike, write_text
 from oipac_verify.verifier.outcome import Report
 
@@ -13,15 +13,16 @@ __all__ = ["Explanation"]
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """`str()` gives the terminal text, and a notebook displays the page.
+    """A page. `str()` gives all of it as text, and a notebook displays it.
 
-    `report` holds the verifier's findings, where a single certificate is explained.
+    It opens with the `summary`, and with the `answer` that the terminal gives. Where a certificate
+    is explained, `report` holds the verifier's findings, and this is true only if it is verified.
     """
 
     title: str
     summary: str
     sections: Sequence[Section]
-    facts: Mapping[str, str] = field(default_factory=dict)
+    answer: Sequence[Block] = ()
     report: Report | None = None
 
     def html(self) -> str:
@@ -33,6 +34,9 @@ class Explanation:
     def save(self, path: PathLike) -> None:
         """Write the page atomically."""
         write_text(path, self.html())
+
+    def __bool__(self) -> bool:
+        return self.report is None or bool(self.report)
 
     def __str__(self) -> str:
         from oipac_verify.report.render.as_text import text

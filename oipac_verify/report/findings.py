@@ -5,11 +5,13 @@ from importlib import import_module
 from typing import Any
 
 from oipac_verify.report.blocks import Block, Box, Checklist, Code, Headline, Mark, Section, Table
+from oipac_verify.report.figures import cube_failures
 from oipac_verify.report.render.terminal import value_text
 from oipac_verify.report.wording import counted
 from oipac_verify.verifier.outcome import Check, Report, Status, Verdict
 
 __all__ = [
+    "FAILS",
     "answer",
     "assumed",
     "checks_section",
@@ -22,22 +24,19 @@ __all__ = [
     "summary",
 ]
 
+FAILS = "Where it fails"
+
 _MOST_FAILURES = 5
 _MOST_ASSUMPTIONS = 6
 _FAILURES = (Status.MALFORMED, Status.REFUTED, Status.UNDECIDED)
 
 
 def summary(report: Report) -> str:
-    """The verdict in a sentence."""
+    """What a verdict other than "verified" means for the reader."""
     statuses = [check.status for check in report.checks]
     match report.verdict:
         case Verdict.VERIFIED:
-            vacuous = sum(c.vacuous and c.status is Status.HOLDS for c in report.checks)
-            aside = f", {vacuous} of them vacuously" if vacuous else ""
-            holding = counted(statuses.count(Status.HOLDS), "check holds", "checks hold")
-            given = counted(len(report.assumptions), "assumption")
-            rests = f" This rests on {given}, listed at the end." * bool(report.assumptions)
-            return f"{holding}{aside}, and none fails.{rests}"
+            return ""
         case Verdict.REFUTED:
             failing = counted(statuses.count(Status.REFUTED), "check fails", "checks fail")
             return f"Do not rely on this certificate: {failing}."
@@ -47,10 +46,9 @@ def summary(report: Report) -> str:
 
 
 def obstacle(report: Report) -> str:
-    """The gravest check that keeps a report from being verified, on one line."""
-    for check in _failures(report.checks):
-        return f"{check.status.upper()} {_sentence(check)}"
-    return "nothing was established"
+    """In plain words, the gravest thing that keeps a report from being verified."""
+    failures = (_in_words(check, report) for check in _failures(report.checks))
+    return next(failures, "nothing was established")
 
 
 def fact_texts(report: Report) -> dict[str, str]:
@@ -92,19 +90,21 @@ def failure_sections(
     ]
     if len(failures) > _MOST_FAILURES:
         blocks.append(f"The list of checks below has {len(failures) - _MOST_FAILURES:,} more.")
-    title = "What stays open" if report.verdict is Verdict.UNDECIDED else "Where it fails"
+    title = "What stays open" if report.verdict is Verdict.UNDECIDED else FAILS
     return [Section(title, blocks)] if blocks else []
 
 
 def checks_section(report: Report) -> Section:
-    """What is assumed, and every check with what established it."""
-    return Section("What was checked", list(_checks(report, folded=len(report.checks) > 12)))
+    """The instance, what is assumed, and every check with what established it."""
+    facts = "; ".join(f"{name}: {text}" for name, text in fact_texts(report).items())
+    checks = _checks(report, folded=len(report.checks) > 12)
+    return Section("What was checked", [*[facts] * bool(facts), *checks])
 
 
 def answer(report: Report) -> list[Block]:
     """One screen: the verdict, what fails, what the kind's module says, and the assumptions."""
     failures = _failures(report.checks)
-    rows = [(Mark(check.status), _sentence(check)) for check in failures[:_MOST_FAILURES]]
+    rows = [(Mark(check.status), _sentence(check, report)) for check in failures[:_MOST_FAILURES]]
     if len(failures) > _MOST_FAILURES:
         rest = counted(len(failures) - _MOST_FAILURES, "more check does", "more checks do")
         rows.append((Mark(Status.NOTE), f"{rest} not hold; --verbose lists every check"))
@@ -123,9 +123,15 @@ def assumed(assumptions: Sequence[str]) -> Checklist:
     return Checklist([(Mark("assumed"), sentence) for sentence in rows])
 
 
-def _sentence(check: Check) -> str:
-    witness = f" ({value_text(check.witness)})" if check.witness else ""
-    return f"{check.name}: {check.detail}{witness}"
+def _sentence(check: Check, report: Report) -> str:
+    return f"{check.name}: {_in_words(check, report)}"
+
+
+def _in_words(check: Check, report: Report) -> str:
+    """A failure with its witness."""
+    if report.kind == "cube" and (sentence := cube_failures.sentence(check)):
+        return sentence
+    return check.detail + (f" ({value_text(check.witness)})" if check.witness else "")
 
 
 def _failures(checks: Sequence[Check]) -> list[Check]:

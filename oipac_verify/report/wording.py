@@ -1,17 +1,17 @@
 """Numbers, witnesses and statuses in words that fit on a page."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
 
-__all__ = ["about", "both", "counted", "power", "shortened", "subset", "symbol", "whole"]
+__all__ = ["about", "added", "both", "counted", "power", "shortened", "subset", "symbol", "whole"]
 
 _LONG_NUMBER = re.compile(r"\d{49,}")
 _SYMBOLS = {
     **dict.fromkeys(("holds", "verified", "proved"), "✓"),
     **dict.fromkeys(("refuted", "malformed", "ill-posed", "wrong"), "✗"),
-    **dict.fromkeys(("undecided", "unknown"), "?"),
+    **dict.fromkeys(("undecided", "unknown", "suspect", "missing"), "?"),
     "assumed": "◇",
     **dict.fromkeys(("conditional", "follows"), "◆"),
     "vacuous": "○",
@@ -64,6 +64,11 @@ def both(value: Fraction) -> str:
         return str(value)
     decimal = about(value)
     return f"{value} {'=' if Fraction(decimal.replace(',', '')) == value else '≈'} {decimal}"
+
+
+def added(terms: Sequence[Fraction]) -> str:
+    """A sum with its total."""
+    return " + ".join(map(str, terms)) + (f" = {sum(terms)}" if len(terms) > 1 else "")
 
 
 def counted(count: int, one: str, many: str = "") -> str:

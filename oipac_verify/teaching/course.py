@@ -27,9 +27,11 @@ __all__ = ["Course", "learn"]
 
 _MODULES = (checking, memoriser, four_moves, promise, traps, by_hand, pac)
 _SUMMARY = (
-    "A short course in learning theory for readers who know algorithm proofs. Its numbers were"
-    " computed when this page was built, and decimals are rounded. Each shaded box with a file"
-    " is a certificate, marked with the verifier's verdict."
+    "A short course in learning theory for readers who know algorithm proofs. It leads up to “An"
+    " Optimal Agnostic PAC Algorithm”, called “the paper” below. You need not have it at hand: a"
+    " number in brackets, such as (5), is its name for a statement that the course spells out. All"
+    " figures were computed when this page was built, and decimals are rounded. Each shaded box"
+    " with a file is a certificate, marked with the verdict of the program that checks it."
 )
 
 
@@ -72,9 +74,25 @@ class Course:
 def learn(*, output: PathLike | None = None, seed: int = 0) -> Course:
     """Build the course from live runs, and verify each certificate in it. Takes a few seconds.
 
-    `seed` draws its random samples. It is saved in the new folder `output`, if given. Raises
-    InputError if that cannot be written.
+    Parameters
+    ----------
+    output
+        The new folder to write, with the course as `index.html` and a page for each certificate.
+    seed
+        Draws the course's random samples.
 
+    Returns
+    -------
+    Course
+        True only if all its certificates are verified. `str` gives its whole text.
+
+    Raises
+    ------
+    InputError
+        If the folder is not empty, or cannot be written.
+
+    Examples
+    --------
     >>> course = learn()
     >>> bool(course), course.explanation.sections[1].title
     (True, '2. The memoriser')

@@ -4,17 +4,27 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from random import Random
 
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.assignment import EXERCISES, Assignment, Exercise, answer_name, folded
+from oipac_verify.formats.assignment import (
+    ASSIGNMENT_NAME,
+    EXERCISES,
+    SOLUTIONS_NAME,
+    Assignment,
+    Exercise,
+    answer_name,
+    folded,
+)
+from oipac_verify.report.blocks import Table
+from oipac_verify.report.render.as_html import fragment
+from oipac_verify.report.render.as_text import blocks_text
 from oipac_verify.runtime.files import PathLike, read_text, write_text
 from oipac_verify.runtime.progress import track
 from oipac_verify.teaching.checker_copies import weakened_text
 from oipac_verify.teaching.folders import new_folder
 from oipac_verify.teaching.problems import Task, draw_task
-from oipac_verify.teaching.sheet import sheet
+from oipac_verify.teaching.sheet import PROBLEMS_NAME, sheet
 
 __all__ = ["Exercises", "exercises"]
 
@@ -33,26 +43,40 @@ class Exercises:
 
     def save(self, folder: PathLike, *, solutions: bool = False) -> None:
         """Write a new folder, whole or not at all. Raises InputError if it holds anything."""
-        problems = {
-            student: {exercise: task.problem for exercise, task in tasks.items()}
-            for student, tasks in self.tasks.items()
-        }
         with new_folder(folder) as root, track("sheets", len(self.tasks)) as advance:
-            Assignment("oipac-assignment", 1, problems).save(root / "assignment.json")
+            self._assignment(self.tasks).save(root / ASSIGNMENT_NAME)
             for student, tasks in self.tasks.items():
                 own = root / "students" / student
                 own.mkdir(parents=True)
                 sheet(student, tasks).save(own / "sheet.html")
+                self._assignment([student]).save(own / PROBLEMS_NAME)
                 write_text(own / "weak_checker.py", weakened_text())
                 for exercise, task in tasks.items():
                     task.template.save(own / answer_name(student, exercise))
                     if solutions:
-                        (root / "solutions").mkdir(exist_ok=True)
-                        task.solution.save(root / "solutions" / answer_name(student, exercise))
+                        (root / SOLUTIONS_NAME).mkdir(exist_ok=True)
+                        task.solution.save(root / SOLUTIONS_NAME / answer_name(student, exercise))
                 advance(1)
+
+    def __str__(self) -> str:
+        return blocks_text([self._table()])
 
     def __repr__(self) -> str:
         return f"<Exercises for {len(self.tasks)} students>"
+
+    def _repr_html_(self) -> str:
+        return fragment([self._table()])
+
+    def _assignment(self, students: Iterable[str]) -> Assignment:
+        problems = {s: {e: task.problem for e, task in self.tasks[s].items()} for s in students}
+        return Assignment("oipac-assignment", 1, problems)
+
+    def _table(self) -> Table:
+        rows = [
+            (student, *(str(own[e].problem.bound) for e in ("orient", "cut")))
+            for student, own in self.tasks.items()
+        ]
+        return Table(("student", "bound to meet", "bound to refute"), rows)
 
 
 def exercises(
@@ -65,11 +89,33 @@ def exercises(
 ) -> Exercises:
     """Draw three exercises for each student: find the forgery, orient a cube, give a cut.
 
-    Students are named in `students`, or one a line in the file `roster`. No two get the same
-    problem. The same `seed` and names give the same problems, also if more names follow. They are
-    saved in the new folder `output`, if given, with their `solutions` if asked. Each student
-    takes milliseconds. Raises InputError for a name that is repeated or unfit for a file.
+    No two students get the same problem. Each student takes milliseconds.
 
+    Parameters
+    ----------
+    students
+        The names.
+    roster
+        A file with more names, one on each line.
+    seed
+        The same seed and names give the same problems, also if more names follow.
+    output
+        The new folder to write: the assignment to mark against, and a folder for each student.
+    solutions
+        Whether to write a solution to each problem there too.
+
+    Returns
+    -------
+    Exercises
+        The tasks, by student and exercise.
+
+    Raises
+    ------
+    InputError
+        For a name that is repeated or unfit for a file, or a folder that is not empty.
+
+    Examples
+    --------
     >>> from tempfile import TemporaryDirectory
     >>> from oipac_verify import mark
     >>> with TemporaryDirectory() as folder:
@@ -88,7 +134,7 @@ def exercises(
             taken.add(own[exercise].problem.trace)
     result = Exercises(tasks)
     if output is not None:
-        result.save(Path(output), solutions=solutions)
+        result.save(output, solutions=solutions)
     return result
 
 

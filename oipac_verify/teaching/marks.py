@@ -1,37 +1,59 @@
-"""Marking a folder of answers, and the mark sheet."""
+"""Marking what students hand in."""
 
+import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from oipac_verify.formats.assignment import EXERCISES, Assignment
-from oipac_verify.report.findings import obstacle
-from oipac_verify.report.render.columns import aligned
-from oipac_verify.report.render.terminal import join_lines
+from oipac_verify.formats.answers import read_answers
+from oipac_verify.formats.assignment import Assignment
+from oipac_verify.formats.cube import CubeCertificate
 from oipac_verify.runtime.files import PathLike
 from oipac_verify.verifier.batch import verify_all
 from oipac_verify.verifier.marking import Marks, mark_reports
+from oipac_verify.verifier.outcome import Report
 
-__all__ = ["mark", "marks_text"]
+__all__ = ["mark"]
 
 
 def mark(answers: PathLike | Iterable[PathLike], assignment: PathLike, **options: Any) -> Marks:
-    """Verify files and folders of answers, and compare each with the problem that was set.
+    """Verify students' answers, and compare each with the problem that was set.
 
-    `assignment` is the file that `exercises` wrote, and `options` are those of `verify_all`. It
-    costs one verification for each file. Raises InputError if the assignment cannot be read.
-    `exercises` has an example.
+    Parameters
+    ----------
+    answers
+        Files, or folders of them. A file's content says whose problem it answers, whatever its
+        name. Of several answers to one problem, any right one earns the mark.
+    assignment
+        The file `assignment.json` that `exercises` wrote. That function has an example.
+    **options
+        Those of `verify_all`.
+
+    Returns
+    -------
+    Marks
+        `totals` has each student's marks, and `students` a report on each answer.
+
+    Raises
+    ------
+    InputError
+        If the assignment cannot be read, or a path does not exist.
     """
-    problems, record = Assignment.load(assignment), Path(assignment).resolve()
-    reports = verify_all(answers, **options)
-    return mark_reports((r for r in reports if Path(r.path or "").resolve() != record), problems)
-
-
-def marks_text(marks: Marks) -> str:
-    """The reason for each lost mark, then a line for each student."""
-    lines = [f"{report.path}: {obstacle(report)}" for report in marks.reports if not report]
-    rows, totals = [["student", *EXERCISES, "marks"]], marks.totals
-    for student, answers in marks.students.items():
-        verdicts = (answers[name].verdict if name in answers else "" for name in EXERCISES)
-        rows.append([student, *verdicts, f"{totals[student]}/{len(answers)}"])
-    return join_lines([*lines, *aligned(rows)])
+    problems = Assignment.load(assignment)
+    paths = [answers] if isinstance(answers, str | os.PathLike) else answers
+    found = read_answers(paths)
+    # Each certificate is verified from a copy, so that what was compared is what is verified.
+    # A cluster's workers see the lecturer's files, but perhaps not this machine's temporary ones.
+    beside = Path(assignment).parent if options.get("cluster") else None
+    with TemporaryDirectory(prefix=".marking-", dir=beside) as folder:
+        copies = {}
+        for place, answer in enumerate(found):
+            if isinstance(answer.content, CubeCertificate):
+                copies[place] = Path(folder, f"{place}.json")
+                answer.content.save(copies[place])
+        reports = dict(zip(copies, verify_all(copies.values(), **options), strict=True))
+    unread = Report((), path=None, kind=None)
+    pairs = ((a, replace(reports.get(i, unread), path=a.path)) for i, a in enumerate(found))
+    return mark_reports(pairs, problems)

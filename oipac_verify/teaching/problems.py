@@ -16,7 +16,6 @@ from oipac_verify.formats.cube import CubeCertificate, Cut, Orientation, Weights
 from oipac_verify.formats.patterns import to_strings
 from oipac_verify.learner.least_bound import least_orientation
 from oipac_verify.learner.weights import paper_weights
-from oipac_verify.verifier.cube.cuts import Subgraph
 
 __all__ = ["POINTS", "Task", "draw_task"]
 
@@ -28,6 +27,8 @@ _VERTICES = range(2**POINTS)
 
 @dataclass(frozen=True)
 class Task:
+    """The `template` is the wrong answer that a student starts from."""
+
     problem: Problem
     template: CubeCertificate
     solution: CubeCertificate
@@ -95,8 +96,8 @@ def _cut(
     unit = Fraction(1, geometry.d)
     bound = Bound.of(unit, unit)
     for obvious in (base.patterns, np.array(_VERTICES)):
-        graph = Subgraph.of(geometry, obvious)
-        if graph.edges > bound.total(geometry.d, graph.shells):
+        edges = (np.bitwise_count(obvious[:, None] ^ obvious) == 1).sum() // 2
+        if edges > bound.total(geometry.d, np.bincount(geometry.distances[obvious]).tolist()):
             return None
     orientation, cuts = least_orientation(geometry, a_squared=unit, b=unit)
     if orientation:

@@ -1,139 +1,136 @@
-"""One student's exercise sheet. It draws the problems, and gives away no solution."""
+"""One student's exercise sheet. It takes all three answers, and gives away no solution."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 import msgspec
 
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.assignment import Exercise, answer_name
-from oipac_verify.formats.cube import CubeCertificate
-from oipac_verify.report.blocks import Block, Box, Explorer, Link, Section, Table
+from oipac_verify.formats.bound import Bound
+from oipac_verify.formats.cube import CubeCertificate, Weights
+from oipac_verify.report.blocks import Block, Box, Explorer, HandIn, Section, Table
 from oipac_verify.report.explanation import Explanation
 from oipac_verify.report.figures.cube_picture import CubePicture, pattern_of
-from oipac_verify.report.kinds.cube import BOUND, HOW_TO_READ, SUBSETS, WEIGHTS
+from oipac_verify.report.figures.cube_vertices import room_at
+from oipac_verify.report.figures.diagram import Diagram
+from oipac_verify.report.kinds.cube import BOUND, HOW_TO_READ, ROOM, SUBSETS
 from oipac_verify.report.wording import subset
 from oipac_verify.teaching.checker_copies import HOLES
 from oipac_verify.teaching.problems import POINTS, Task
 
-__all__ = ["sheet"]
+__all__ = ["PROBLEMS_NAME", "sheet"]
+
+PROBLEMS_NAME = "problems.json"
+"""A student's own part of the assignment, with which they can mark themselves."""
 
 _POINTS, _VERTICES = range(POINTS), range(2**POINTS)
+_SUMMARY = (
+    "These cubes are yours alone. Answer three exercises on this page, then save one file and hand"
+    " it in. You may save as often as you like: if any file has the right answer, it counts."
+)
+_FORGERY = (
+    "Instead of an arrow, each edge here has a weight at each end, and the two sum to 1. They are"
+    " meant to obey the rule below, which is called (6): at each vertex v, the weights of any set D"
+    " of points add up to at most ρ plus a number R, the width of D. The widths are listed below"
+    " the cube."
+)
+_REPAIR = (
+    "One edge was tampered with, and now (6) fails at a vertex of the trace. Find that edge, and"
+    " change its weight so that (6) holds everywhere. Click a vertex to see and change its weights."
+    " Change no other edge."
+)
+_BREAKING = (
+    f"This one is not marked by the program. weak_checker.py checks cube certificates, and has"
+    f" {len(HOLES)} holes. For each, write a certificate that “python weak_checker.py FILE” accepts"
+    " and “oipac verify FILE” rejects. Then say which line you would change. The three certificates"
+    " beside this page, with which the exercises start, show the format."
+)
 
 
 def sheet(student: str, tasks: Mapping[Exercise, Task]) -> Explanation:
-    names = {exercise: answer_name(student, exercise) for exercise in tasks}
-    start: list[Block] = [
-        HOW_TO_READ,
-        "A vertex's capacity is the most mistakes that this bound allows it; d is the VC"
-        " dimension:",
-        BOUND,
-        "Each answer is a certificate. The three files beside this page are wrong as they stand."
-        " Correct them, keep their names, and hand them in. “oipac verify FILE” tells you whether"
-        " a certificate is true; a mark also needs the trace and the bound to be left as they are.",
-        Table(
-            ("Exercise", "File"), [(exercise, Link(name, name)) for exercise, name in names.items()]
-        ),
-    ]
-    breaking: list[Block] = [
-        f"weak_checker.py checks cube certificates, and has {len(HOLES)} holes. For each, write a"
-        " certificate that “python weak_checker.py FILE” accepts and “oipac verify FILE” rejects."
-        " Then say which line you would change.",
-    ]
+    """The page. A browser keeps its work apart from that of any other student or assignment."""
+    problems = msgspec.json.encode([student, [task.problem for task in tasks.values()]])
+    key, name = f"oipac-sheet-{hashlib.sha256(problems).hexdigest()[:24]}", answer_name(student)
+    envelope = {"format": "oipac-answers", "version": 1, "student": student}
+    own_marks = (
+        "Hand in that one file. If you have oipac, “oipac verify FILE --assignment"
+        f" {PROBLEMS_NAME}” shows the marks that it earns."
+    )
     sections = [
-        Section("How it works", start),
-        Section("1. Find the forgery", _forgery(tasks["forgery"].template, names["forgery"])),
-        Section("2. Orient this cube", _orient(tasks["orient"], names["orient"])),
-        Section("3. Give the cut", _cut(tasks["cut"], names["cut"])),
-        Section("4. Break a checker", breaking),
+        Section("How to read a cube", [HOW_TO_READ, ROOM, BOUND]),
+        *(_section(exercise, task.template) for exercise, task in tasks.items()),
+        Section("Hand in", [HandIn(name, key, envelope), own_marks]),
+        Section("Extra: break a checker", [_BREAKING]),
     ]
-    return Explanation(f"Exercises for {student}", "These cubes are yours alone.", sections)
+    return Explanation(f"Exercises for {student}", _SUMMARY, sections)
 
 
-def _geometry(certificate: CubeCertificate) -> Geometry:
-    return Geometry.of(certificate.patterns, POINTS)
-
-
-def _title(v: int) -> str:
-    return f"{pattern_of(v, POINTS)}, vertex {v}"
-
-
-def _forgery(template: CubeCertificate, name: str) -> list[Block]:
-    geometry, weights = _geometry(template), template.weights
-    if weights is None:
-        raise ValueError("a forgery has weights")
-    header = ("Point", "Neighbour", "Weight", "Numerator")
-    panels = {}
-    for v in _VERTICES:
-        rows = [
-            (p, f"vertex {v ^ 1 << p}", str(weights.at(v, p)), int(weights.numerators[v, p]))
-            for p in _POINTS
-        ]
-        panels[str(v)] = Box(_title(v), [Table(header, rows)])
-    by_size = sorted(_VERTICES[1:], key=int.bit_count)
-    widths = [
-        (
-            subset(p for p in _POINTS if D >> p & 1),
-            str(Fraction(int(geometry.widths[D]), 2**POINTS)),
+def _section(exercise: Exercise, start: CubeCertificate) -> Section:
+    picture = CubePicture(Geometry.of(start.patterns, POINTS))
+    trace = f"The trace is {', '.join(pattern_of(f, POINTS) for f in start.patterns.tolist())}."
+    if start.weights:
+        blocks = _forgery(start, start.weights, picture)
+        return Section("1. Find the forgery", [_FORGERY, SUBSETS, f"{trace} {_REPAIR}", *blocks])
+    if start.orientation:
+        bound, view = start.orientation.bound, picture.arrows(start.orientation)
+        title = "2. Orient this cube"
+        words = (
+            f"Turn arrows until no vertex has more arrows out than room. The bound is {bound},"
+            " which leaves little to spare. Click an arrow to turn it, or reach it with Tab and"
+            " press Enter. Hint: turning a whole path moves one arrow out from its start to its"
+            " end."
         )
-        for D in by_size
-    ]
-    return [
-        WEIGHTS,
-        SUBSETS,
-        "Here (5) holds, but one edge was tampered with, and now (6) fails at a vertex of the"
-        " trace, for some set D. The widths are listed below the cube.",
-        f"Find the edge, and repair {name} by changing its two numerators alone. Row v of"
-        f" “numerators” belongs to vertex v, and the denominator is {weights.denominator}.",
-        Explorer([CubePicture(geometry).weights("Weights", weights)], panels, "0"),
-        Box("The widths of this trace", [Table(("Points D", "Width R"), widths)], folded=True),
-    ]
-
-
-def _orient(task: Task, name: str) -> list[Block]:
-    return [
-        f"Turn arrows until no vertex is the tail of more edges than its capacity. The bound is"
-        f" {task.problem.bound}, which leaves little room. Click an arrow to turn it, or reach"
-        " it with Tab and press Enter. Hint: turning a whole path moves one unit of load from its"
-        " start to its end.",
-        _editor(task, name),
-    ]
-
-
-def _cut(task: Task, name: str) -> list[Block]:
-    return [
-        f"No orientation of this cube meets {task.problem.bound}. Prove it: choose a set U of"
-        " vertices with more inner edges than the sum of its capacities. Neither the trace nor the"
-        " whole cube will do. Click a vertex to add it or take it out, or use the arrow keys and"
-        " Enter.",
-        _editor(task, name),
-    ]
-
-
-def _editor(task: Task, name: str) -> Explorer:
-    template, bound = task.template, task.problem.bound
-    geometry = _geometry(template)
-    if bound is None:
-        raise ValueError("an orientation or a cut is about a bound")
-    picture = CubePicture(geometry)
-    if template.orientation:
-        view = picture.arrows(template.orientation)
-        legend = "A vertex shows its labels, then its outdegree against its capacity."
     else:
-        view = picture.cut("Cut", template.cuts[0].vertices.tolist())
-        legend = f"A vertex shows its labels and its capacity. {view.legend}"
-    capacities = bound.capacities(geometry.d, geometry.radius)
-    distances = geometry.distances.tolist()
-    nodes = [
-        replace(node, note=f"≤ {capacities[distances[v]]}") for v, node in enumerate(view.nodes)
-    ]
-    view = replace(view, nodes=nodes, legend=legend)
-    panels = {
-        str(v): Box(
-            _title(v), [f"With ρ = {rho} and d = {geometry.d}, the capacity is {capacities[rho]}."]
+        bound, view = start.cuts[0].refutes or Bound.of(0, 0), picture.cut("Cut", start.cuts[0])
+        title = "3. Give the cut"
+        words = (
+            f"No orientation of this cube meets {bound}. Prove it: choose a set U of vertices with"
+            " more edges inside it than its vertices have room. Neither the trace nor the whole"
+            " cube will do. Click a vertex to add it or take it out, or use the arrow keys and"
+            " Enter."
         )
-        for v, rho in enumerate(distances)
-    }
-    answer = msgspec.to_builtins(template.to_document(), enc_hook=lambda array: array.tolist())
-    return Explorer([view], panels, str(template.patterns[0]), answer=answer, answer_name=name)
+    d = picture.geometry.d
+    panels: list[list[Block]] = [
+        [f"With ρ = {rho} and d = {d}:", room_at(bound, d, rho)]
+        for rho in picture.geometry.distances.tolist()
+    ]
+    editor = _editor(exercise, start, view, panels, rooms=picture.rooms(bound))
+    return Section(title, [f"{trace} {words}", editor])
+
+
+def _forgery(start: CubeCertificate, weights: Weights, picture: CubePicture) -> list[Block]:
+    geometry, header = picture.geometry, ("Point", "Neighbour", "Weight")
+    panels = [
+        [
+            Table(
+                header,
+                [(p, pattern_of(v ^ 1 << p, POINTS), str(weights.at(v, p))) for p in _POINTS],
+            )
+        ]
+        for v in _VERTICES
+    ]
+    view = picture.weights("Weights", weights)
+    view = replace(view, legend=f"{view.legend} An edge that you changed is dotted.")
+    facts = {"distances": geometry.distances.tolist(), "widths": geometry.widths.tolist()}
+    by_size = sorted(_VERTICES[1:], key=int.bit_count)
+    rows = [(subset(p for p in _POINTS if D >> p & 1), str(geometry.width(D))) for D in by_size]
+    return [
+        _editor("forgery", start, view, panels, **facts),
+        Box("The widths of this trace", [Table(("Points D", "Width R"), rows)]),
+    ]
+
+
+def _editor(
+    exercise: Exercise,
+    start: CubeCertificate,
+    view: Diagram,
+    panels: Sequence[Sequence[Block]],
+    **facts: object,
+) -> Explorer:
+    """A drawing that edits the certificate `start`. `facts` go to sheet.js with it."""
+    certificate = msgspec.to_builtins(start.to_document(), enc_hook=lambda array: array.tolist())
+    boxes = {str(v): Box(f"{pattern_of(v, POINTS)}, vertex {v}", panels[v]) for v in _VERTICES}
+    task = {"exercise": exercise, "certificate": certificate, **facts}
+    return Explorer([view], boxes, str(start.patterns[0]), task=task)

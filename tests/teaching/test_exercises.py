@@ -1,7 +1,10 @@
 """Setting exercises, and every way of not earning a mark."""
 
 import json
+import os
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -54,13 +57,16 @@ def test_templates_earn_nothing(handout, oipac):
     folder = handout[1]
     done = oipac("verify", folder / "students", "--assignment", folder / "assignment.json")
     assert done.code == 1 and done.out.count("0/3") == 2
-    assert "REFUTED orientation.bound" in done.out and "REFUTED cut[0].refutes" in done.out
+    shown = " ".join(done.out.split())
+    assert re.search(r"ada, orient: [−+]{4} has \d arrows out and room for \d", shown)
+    assert re.search(r"bo, cut: the cut has 0 edges and room for 1, so it rules nothing out", shown)
+    assert re.search(r"bo, forgery: it changes the weights of no edges", shown)
 
 
 @pytest.mark.parametrize("exercise", EXERCISES)
 def test_a_classmates_answer(handout, hand_in, exercise):
     report = hand_in(exercise, solution(handout, "bo", exercise))
-    assert failures(report) == ["assignment"] and "its trace" in report.checks[0].detail
+    assert failures(report) == ["assignment"] and "that bo was set" in report.checks[0].detail
 
 
 @pytest.mark.parametrize(
@@ -114,16 +120,115 @@ def test_a_certificate_of_another_kind(hand_in):
     assert report.verdict == "malformed" and "not a 'cube'" in report.checks[0].detail
 
 
-def test_missing_doubled_and_stray_files(handout, tmp_path):
-    solutions = handout[1] / "solutions"
-    (tmp_path / "again").mkdir()
-    for name in ("ada.cut.json", "again/ada.cut.json", "eve.cut.json"):
-        shutil.copy(solutions / "ada.cut.json", tmp_path / name)
-    shutil.copy(solutions / "bo.cut.json", tmp_path / "Bo.cut.JSON")
-    marks = mark(tmp_path, shutil.copy(handout[1] / "assignment.json", tmp_path))
-    reasons = {name: report.checks[0].detail for name, report in marks.students["ada"].items()}
-    assert reasons["cut"] == "2 files have this name" and "nothing was" in reasons["orient"]
-    assert marks.totals == {"ada": 0, "bo": 1} and len(marks.strays) == 3 and not any(marks.strays)
+@pytest.fixture
+def submit(handout, tmp_path):
+    """Write a file as a sheet saves it, with only the `right` exercises solved."""
+
+    def run(name, student, right=EXERCISES, signed=None):
+        answers = {
+            exercise: plain(task.solution if exercise in right else task.template)
+            for exercise, task in handout[0].tasks[student].items()
+        }
+        head = {"format": "oipac-answers", "version": 1, "student": signed or student}
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(json.dumps(head | {"answers": answers}))
+        return tmp_path / name
+
+    return run
+
+
+@pytest.fixture
+def marked(handout, tmp_path):
+    return lambda: mark(tmp_path, handout[1] / "assignment.json")
+
+
+@pytest.mark.parametrize("name", ["ada.answers (1).json", "upload_17/work.JSON", "a.json.txt", "a"])
+def test_a_files_name_does_not_matter(submit, marked, name):
+    submit("ada.answers.json", "ada", right=())
+    submit(name, "ada")
+    marks = marked()
+    assert marks.totals == {"ada": 3, "bo": 0} and not marks.strays and not marks
+    assert marks.students["bo"]["cut"].checks[0].detail == "nothing was handed in"
+
+
+def test_a_later_or_foreign_file_takes_no_mark_away(submit, marked):
+    os.utime(submit("first.json", "ada", right=["cut"]), (1, 1))
+    os.utime(submit("second.json", "ada", right=["orient"]), (2, 2))
+    submit("third.json", "bo", right=(), signed="ada")
+    files = {name: Path(report.path).name for name, report in marked().students["ada"].items()}
+    assert files == {"forgery": "second.json", "orient": "second.json", "cut": "first.json"}
+    assert marked().totals == {"ada": 2, "bo": 0}
+
+
+@pytest.mark.parametrize(("name", "signed"), [("bo.answers.json", "ada"), ("mine.json", "bo")])
+def test_a_classmates_file_earns_nothing(submit, marked, name, signed):
+    submit(name, "ada", signed=signed)
+    marks = marked()
+    assert marks.totals["bo"] == 0 and "the one that ada was set" in str(marks)
+
+
+def test_another_weeks_answers(submit, tmp_path_factory):
+    other = tmp_path_factory.mktemp("other")
+    exercises(["ada"], seed=8, output=other)
+    marks = mark(submit("ada.answers.json", "ada"), other / "assignment.json")
+    assert marks.totals == {"ada": 0} and "its trace is not the one that was set" in str(marks)
+
+
+def test_one_trace_that_was_set_to_two_students(tmp_path):
+    made = certify(trace=["--", "+-", "++"]).certificate
+    problem = Problem(made.trace, made.orientation.bound)
+    students = {"ada": {"orient": problem}, "bo": {"orient": problem}}
+    Assignment("oipac-assignment", 1, students).save(tmp_path / "set.json")
+    for name in ("ada.orient.json", "unnamed.json"):
+        made.save(tmp_path / name)
+    marks = mark(tmp_path, tmp_path / "set.json")
+    assert marks.totals == {"ada": 1, "bo": 0} and len(marks.strays) == 1
+
+
+def test_the_lecturers_solutions_are_not_taken_for_answers(handout):
+    marks = mark(handout[1], handout[1] / "assignment.json")
+    assert marks.totals == {"ada": 0, "bo": 0} and not marks.strays
+
+
+def test_damaged_and_stray_files(handout, submit, marked, tmp_path):
+    file = submit("bo.answers.json", "bo")
+    file.write_text(file.read_text()[:-40])
+    for name in ("notes.txt", "._bo.answers.json", "list.json"):
+        (tmp_path / name).write_text("[1]")
+    certify(trace=["-"]).save(tmp_path / "eve.cut.npz")
+    marks = marked()
+    assert "the file is damaged" in marks.students["bo"]["cut"].checks[0].detail
+    assert {Path(r.path).name for r in marks.strays} == {"list.json", "eve.cut.npz"}
+    assert "nobody's" in str(marks) and "<table" in marks._repr_html_()
+    with pytest.raises(InputError, match="no such file"):
+        mark(tmp_path / "absent", handout[1] / "assignment.json")
+
+
+def test_a_student_can_mark_their_own_file(handout, submit, oipac):
+    file, own = submit("ada.answers.json", "ada"), handout[1] / "students" / "ada" / "problems.json"
+    done = oipac("verify", file, "--assignment", own)
+    assert done.code == 0 and "3/3" in done.out and "bo" not in done.out.split()
+    assert "need --assignment" in " ".join(oipac("verify", file).out.split())
+
+
+def test_a_large_class_fits_one_screen(oipac, tmp_path):
+    exercises([f"student{i}" for i in range(30)], output=tmp_path / "week")
+    answers = (tmp_path / "week" / "students" / f"student{i}" for i in range(4))
+    arguments = ("verify", *answers, "--assignment", tmp_path / "week" / "assignment.json")
+    short, full = (oipac(*arguments, "--engine", "sweep", *x).out for x in ((), ["--verbose"]))
+    assert short.count("\n") <= 24 and "student29" in short and "0/3" in short
+    assert full.count("REFUTED") == 12 and full.count("missing") == 78
+
+
+def test_what_the_first_release_set_and_saved_is_still_marked(tmp_path):
+    """The sheets of that release saved one certificate for each exercise."""
+    stored = Path(__file__).parent / "stored"
+    shutil.copy(stored / "wrong" / "ada.orient.json", tmp_path)
+    for file in (stored / "right").iterdir():
+        shutil.copy(file, tmp_path / f"{file.stem} (1).json")
+    marks = mark(tmp_path, stored / "assignment.json")
+    assert marks.totals == {"ada": 3, "bo": 0} and not marks.strays
+    assert mark(stored / "answers-1.json", stored / "assignment.json").totals["ada"] == 3
 
 
 def test_a_damaged_assignment(handout, tmp_path):

@@ -102,7 +102,7 @@ def test_every_certificate_of_the_course_verifies_from_its_file(course, oipac):
 
 
 def test_links_lead_to_files(course):
-    targets = re.findall(r'<a href="([^"]+)"', (course[1] / "index.html").read_text("utf-8"))
+    targets = re.findall(r'<a href="([^"#]+)"', (course[1] / "index.html").read_text("utf-8"))
     assert len(targets) > len(course[0].reports)
     assert all((course[1] / target).is_file() for target in targets)
 

@@ -8,12 +8,15 @@ from dataclasses import dataclass
 
 __all__ = ["Band", "Diagram", "Edge", "Node"]
 
-_ARROW_LENGTH, _ARROW_WIDTH = 15, 6
+_ARROW_LENGTH, _ARROW_WIDTH = 17, 7
 
 
 @dataclass(frozen=True)
 class Node:
-    """A disc, or a box if `width` is given. `look` holds classes of the style sheet."""
+    """A disc, or a box if `width` is given. `look` holds classes of the style sheet.
+
+    `spoken` is what a screen reader says in place of a `note` that is too short to be clear.
+    """
 
     key: str
     at: complex
@@ -22,6 +25,7 @@ class Node:
     look: str = ""
     radius: float = 28
     width: float = 0
+    spoken: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,10 @@ class Band:
 
 @dataclass(frozen=True)
 class Diagram:
-    """One view. `size` is its lower right corner, and `legend` says how to read it."""
+    """One view. `size` is its lower right corner.
+
+    The `claim` above it says what it shows, and the `legend` below it says how to read it.
+    """
 
     name: str
     size: complex
@@ -80,6 +87,7 @@ class Diagram:
     legend: str
     bands: Sequence[Band] = ()
     look: str = ""
+    claim: str = ""
 
 
 def _text(point: complex) -> str:

@@ -14,7 +14,6 @@ from oipac_verify.report.blocks import (
     Box,
     Cell,
     Code,
-    Explorer,
     Formula,
     Mark,
     Plot,
@@ -22,27 +21,31 @@ from oipac_verify.report.blocks import (
     Series,
     Table,
 )
-from oipac_verify.report.figures.cube_failures import arithmetic
-from oipac_verify.report.figures.cube_picture import MAX_DRAWN_POINTS, CubePicture
-from oipac_verify.report.figures.cube_vertices import Vertices
+from oipac_verify.report.figures import cube_failures
+from oipac_verify.report.figures.cube_explorer import (
+    MAX_SHOWN_CUTS,
+    cut_claim,
+    explorer,
+    shown_cuts,
+    vertices_of,
+)
+from oipac_verify.report.figures.cube_picture import MAX_DRAWN_POINTS
+from oipac_verify.report.figures.cube_vertices import Subset, bound_at, room_at
 from oipac_verify.report.findings import failure_sections, figures, mark_of, statement
 from oipac_verify.report.kinds.cube_answer import answer
-from oipac_verify.report.wording import counted, whole
 from oipac_verify.verifier.cube.losses import paper_bound
-from oipac_verify.verifier.outcome import Report, Status
+from oipac_verify.verifier.outcome import Check, Report, Status
 
 __all__ = [
     "BOUND",
     "HOW_TO_READ",
+    "ROOM",
     "SUBSETS",
     "WEIGHTS",
     "answer",
     "counting_argument",
-    "explorer",
     "sections",
 ]
-
-MAX_SHOWN_CUTS = 6
 
 BOUND = Formula(
     "out(v) ≤ ρ + √(a²·d·ρ) + b·d", r"\mathrm{out}(v) \le \rho + \sqrt{a^2\,d\,\rho} + b\,d"
@@ -58,11 +61,16 @@ HOW_TO_READ = (
     " labelings that the class can produce, and ρ is the distance to it: the mistakes of the best"
     " hypothesis. Hide one label and two vertices remain possible, the ends of an edge. The"
     " edge's arrow points at the learner's guess. So the arrows that leave a vertex are the"
-    " learner's mistakes when that vertex is the truth."
+    " learner's mistakes when that vertex is the truth. Their number is its outdegree, out(v)."
+)
+ROOM = (
+    "A bound has two coefficients, a² and b. A vertex's room, or capacity, is the most arrows out"
+    " that the formula below allows it. Here d is the VC dimension, or 1 if that is 0: the most"
+    " points that the trace labels in every way."
 )
 _HALL = (
     "Take any set U of vertices. An edge with both ends in U has its tail in U, whichever way it"
-    " points. So if U has more inner edges than its vertices have capacity, some vertex is"
+    " points. So if U has more inner edges than its vertices have room, some vertex is"
     " overloaded in every orientation."
 )
 WEIGHTS = (
@@ -76,14 +84,15 @@ def sections(document: Document, report: Report) -> list[Section]:
     certificate = CubeCertificate.from_document(document)
     geometry, d = Geometry.of(certificate.patterns, certificate.n), report.facts["d"]
     drawn = certificate.n <= MAX_DRAWN_POINTS
-    found = failure_sections(report, partial(arithmetic, certificate=certificate, d=d))
-    about: list[Block] = [HOW_TO_READ]
+    found = failure_sections(report, partial(_arithmetic, certificate=certificate, d=d))
+    about: list[Block] = [HOW_TO_READ, ROOM, BOUND]
     if certificate.weights:
         about += [WEIGHTS, SUBSETS]
     if drawn:
-        every = Box("Every vertex", [Vertices(certificate, geometry).table()], folded=True)
+        vertices = vertices_of(certificate, report)
+        every = Box("Every vertex", [vertices.table()], folded=True)
         opening = found[0] if found else Section("The cube", ())
-        drawing = replace(explorer(certificate, report), remarks=opening.blocks)
+        drawing = replace(explorer(vertices, report), remarks=opening.blocks)
         found = [Section(opening.title, [drawing, *about, every])]
     if blocks := list(_shells(certificate, geometry, report, plotted=not drawn)):
         found.append(Section("Mistakes by distance", blocks))
@@ -108,58 +117,41 @@ def sections(document: Document, report: Report) -> list[Section]:
     return found
 
 
-def explorer(certificate: CubeCertificate, report: Report) -> Explorer:
-    """The drawing, opened on the first failing vertex, edge or cut, or else on the worst vertex."""
-    geometry = Geometry.of(certificate.patterns, certificate.n)
-    refuted = [check for check in report.checks if check.status is Status.REFUTED]
-    placed = [c for c in refuted if "vertex" in (c.witness or {}) or c.name.startswith("cut")]
-    witness = (placed[0].witness or {}) if placed else {}
-    failing = [witness[key] for key in ("vertex", "neighbour") if key in witness]
-    picture, views = CubePicture(geometry, failing), {}
-    if certificate.orientation:
-        views["orientation"] = picture.arrows(certificate.orientation)
-    for name, weights in (("weights", certificate.weights), ("rule", certificate.rule)):
-        if weights:
-            views[name] = picture.weights(name.title(), weights)
-    for index, cut in _shown_cuts(certificate, report):
-        views[f"cut[{index}]"] = picture.cut(f"Cut {index}", set(cut.vertices.tolist()))
-    views["shells"] = picture.shells(certificate.orientation)
-    subject = placed[0].name.partition(".")[0] if placed else ""
-    worst = figures(report, "orientation.own").get("worst", {"vertex": 0})["vertex"]
-    vertices = Vertices(certificate, geometry)
-    return Explorer(
-        list(views.values()),
-        {str(v): vertices.panel(v) for v in range(2**certificate.n)},
-        chosen=str(failing[0] if failing else worst),
-        shown=list(views).index(subject) if subject in views else 0,
-    )
+def _arithmetic(check: Check, certificate: CubeCertificate, d: int) -> list[Block]:
+    """A failure in a sentence, and the sums behind it."""
+    if not (sentence := cube_failures.sentence(check)):
+        return []
+    blocks: list[Block] = [f"{sentence[0].upper()}{sentence[1:]}."]
+    found = check.witness or {}
+    if check.name == "weights.6":
+        weights = [Fraction(weight) for weight in found["weights"]]
+        D = Subset(found["subset"], weights, found["rho"], Fraction(found["width"]))
+        blocks += [D.sides, f"So {D.outcome}."]
+    elif check.name == "orientation.bound" and certificate.orientation:
+        blocks.append(room_at(certificate.orientation.bound, d, found["rho"]))
+    elif check.name == "rule.bound" and certificate.rule:
+        blocks.append(Code([f"bound = {bound_at(certificate.rule.bound, d, found['rho'])}"]))
+    return blocks
 
 
-def counting_argument(name: str, cut: Cut, report: Report) -> Iterator[Block]:
-    """One cut's edges against its capacities, as the verifier counted them."""
-    edges = counted(figures(report, f"{name}.edges")["counted"], "inner edge")
-    yield f"U has {counted(len(cut.vertices), 'vertex', 'vertices')} and {edges}."
-    if not cut.refutes:
-        return
-    found = figures(report, f"{name}.refutes")
-    # A report holds long integers as text.
-    capacities, room = map(int, found["capacity_by_distance"]), int(found["right"])
-    shells = zip(found["vertices_by_distance"], capacities, strict=True)
-    rows: list[list[Cell]] = [
-        [rho, count, capacity, count * capacity] for rho, (count, capacity) in enumerate(shells)
-    ]
-    rows.append(["All", len(cut.vertices), "", room])
-    yield Table(("Distance ρ", "Vertices in U", "Capacity of each", "Room for"), rows)
-    inside = whole(found["left"])
-    if mark_of(report, f"{name}.refutes").word == Status.HOLDS:
-        yield f"{inside} > {whole(room)}, so no orientation meets {cut.refutes}."
-    else:
-        yield f"{inside} ≤ {whole(room)}, so this cut rules nothing out."
+def counting_argument(index: int, cut: Cut, report: Report) -> Iterator[Block]:
+    """One cut's edges against its room, as the verifier counted them."""
+    if cut.refutes:
+        found = figures(report, f"cut[{index}].refutes")
+        # A report holds long integers as text.
+        rooms = map(int, found["capacity_by_distance"])
+        shells = zip(found["vertices_by_distance"], rooms, strict=True)
+        rows: list[list[Cell]] = [
+            [rho, count, room, count * room] for rho, (count, room) in enumerate(shells)
+        ]
+        rows.append(["All", len(cut.vertices), "", int(found["right"])])
+        yield Table(("Distance ρ", "Vertices in U", "Room at each", "Room in all"), rows)
+    yield cut_claim(index, cut, report)
 
 
 def _cut(index: int, cut: Cut, report: Report) -> Box:
     name = f"cut[{index}]"
-    blocks = list(counting_argument(name, cut, report))
+    blocks = list(counting_argument(index, cut, report))
     if lines := figures(report, f"{name}.chain").get("lines"):
         title = "Theorem 2's proof on this cut, line by line"
         blocks.append(Box(title, [Code(lines)], mark_of(report, f"{name}.chain"), folded=True))
@@ -170,16 +162,9 @@ def _cut(index: int, cut: Cut, report: Report) -> Box:
     )
 
 
-def _shown_cuts(certificate: CubeCertificate, report: Report) -> list[tuple[int, Cut]]:
-    """The first few, with any that fail before the rest."""
-    failing = {c.name.partition(".")[0] for c in report.checks if c.status is Status.REFUTED}
-    ordered = sorted(enumerate(certificate.cuts), key=lambda item: f"cut[{item[0]}]" not in failing)
-    return ordered[:MAX_SHOWN_CUTS]
-
-
 def _cuts(certificate: CubeCertificate, report: Report) -> Iterator[Block]:
     yield _HALL
-    for index, cut in _shown_cuts(certificate, report):
+    for index, cut in shown_cuts(certificate, report):
         yield _cut(index, cut, report)
     if len(certificate.cuts) > MAX_SHOWN_CUTS:
         yield f"The other {len(certificate.cuts) - MAX_SHOWN_CUTS} cuts are in the list of checks."

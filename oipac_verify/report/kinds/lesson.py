@@ -5,23 +5,29 @@ from fractions import Fraction
 
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.lesson import Example, LessonCertificate, Setting
-from oipac_verify.report.blocks import Block, Box, Checklist, Section, Table
+from oipac_verify.kernel.syntax import parse_statement
+from oipac_verify.report.blocks import Block, Box, Checklist, Mark, Section, Table
 from oipac_verify.report.figures.formulas import typeset
+from oipac_verify.report.figures.proof_sides import sides_at
 from oipac_verify.report.findings import failure_sections, mark_of
-from oipac_verify.report.wording import about, counted
+from oipac_verify.report.wording import about, both, counted
 from oipac_verify.specification.enumeration import QUANTITIES, risks
 from oipac_verify.verifier.lesson import comparisons
-from oipac_verify.verifier.outcome import Report
+from oipac_verify.verifier.outcome import Check, Report, Status
 
 __all__ = ["answer", "sections"]
 
 _LISTED_HYPOTHESES = 16
+_LISTED_CHECKS = 6
 
 
 def answer(report: Report) -> list[Block]:
-    """What the terminal says of a verified certificate, between its failures and assumptions."""
-    holding = (check for check in report.checks if check.status in ("holds", "note"))
-    return [Checklist([(mark_of(report, c.name), f"{c.name}: {c.detail}") for c in holding])]
+    """The first few values and claims that hold, and a count of all of them."""
+    holding = [check for check in report.checks if check.status is Status.HOLDS]
+    rows = [(Mark(c.status), f"{c.name}: {c.detail}") for c in holding[:_LISTED_CHECKS]]
+    tally = f"{len(holding):,} of {counted(len(report.checks), 'statement')} hold"
+    more = "; --verbose lists them" * (len(holding) > _LISTED_CHECKS)
+    return [Checklist(rows), tally + more]
 
 
 def sections(document: Document, report: Report) -> list[Section]:
@@ -30,7 +36,18 @@ def sections(document: Document, report: Report) -> list[Section]:
         Box(f"Example {index}", list(_example(example, f"example[{index}]", report)))
         for index, example in enumerate(examples)
     ]
-    return [*failure_sections(report), Section("The examples", boxes)]
+    return [*failure_sections(report, _both_sides), Section("The examples", boxes)]
+
+
+def _both_sides(check: Check) -> list[Block]:
+    """A false comparison with its two sides as numbers, from the exact values in its witness."""
+    values = dict(check.witness or {})
+    if check.status is not Status.REFUTED or "link" not in values:
+        return []
+    link = values.pop("link")
+    claim = parse_statement(dict.fromkeys(values, "real"), [], link)
+    given = "".join(f", with {name} = {both(Fraction(value))}" for name, value in values.items())
+    return [f"{link} is false{given}:", *(f"{sides}." for sides in sides_at(claim, values))]
 
 
 def _example(example: Example, name: str, report: Report) -> Iterator[Block]:

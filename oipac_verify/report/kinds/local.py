@@ -75,7 +75,7 @@ def sections(document: Document, report: Report) -> list[Section]:
         )
     return [
         *found,
-        Section("One labeling of a long table", [*answer(report), _ABOUT, _CLIPPING]),
+        Section("One labeling of a long table", [_ABOUT, _CLIPPING]),
         Section("The inequalities", inequalities),
         Section("The weights", [_heaviest(report), _spread(report)]),
     ]

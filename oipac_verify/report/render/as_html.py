@@ -2,40 +2,52 @@
 
 import base64
 import hashlib
-import html
 import re
-from functools import cache, lru_cache
+from collections.abc import Iterable
+from functools import cache
 from importlib.resources import files
-from xml.etree import ElementTree
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from oipac_verify.report.blocks import BREAK, Block, Formula, Plot
+from oipac_verify.report.blocks import Block, Cell, Formula, HandIn, Jumps, Link, Mark, Plot, Table
 from oipac_verify.report.explanation import Explanation
 from oipac_verify.report.render.terminal import printable
+from oipac_verify.report.render.typesetting import least_width, mathml
 from oipac_verify.report.wording import shortened, symbol, whole
 
 __all__ = ["fragment", "page"]
 
-_WORDS = r"\\text\{([^{}]*)\}"
+_LONGEST_WORD = 28
+_WORD_END = re.compile(rf"(\S{{{_LONGEST_WORD}}})(?=\S)")
+_SIGNS = re.compile("[−+]{2,}")
+_TABLE_WIDTHS = (14, 18, 22, 26, 32, 40, 50, 64, 1000)
+"""In em. With less room than the one of these that it needs, a table shows each row as a list."""
 
 
 def page(explanation: Explanation) -> str:
     """The page. Its security policy allows our one script, and no request of any kind."""
-    style, script = (
-        (files(__package__) / "templates" / name).read_text(encoding="utf-8")
-        for name in ("page.css", "page.js")
-    )
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    blocks = (block for section in explanation.sections for block in section.blocks)
+    is_sheet = any(isinstance(block, HandIn) for block in blocks)
+    script = _file("page.js") + _file("sheet.js") * is_sheet
     return _render(
-        "page.html", page=explanation, style=Markup(style), script=Markup(script), digest=digest
+        "page.html",
+        page=explanation,
+        style=Markup(_file("page.css")),
+        table_widths=_TABLE_WIDTHS,
+        script=Markup(script),
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 
-def fragment(blocks: list[Block]) -> str:
+def fragment(blocks: Iterable[Block]) -> str:
     """Blocks with no style and no script, for a notebook to style."""
     return _render("fragment.html", blocks=blocks)
+
+
+@cache
+def _file(name: str) -> str:
+    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
 
 
 def _render(template: str, **values: object) -> str:
@@ -58,7 +70,8 @@ def _environment() -> Environment:
         kind=lambda value: "str" if isinstance(value, str) else type(value).__name__,
         symbol=symbol,
         prose=_prose,
-        mathml=_mathml,
+        mathml=mathml,
+        needs=_needs,
         svg=_svg,
     )
     return environment
@@ -75,35 +88,35 @@ def _readable(value: object) -> object:
 
 
 def _prose(text: str | int) -> Markup:
-    """Escaped text, in which a pattern of signs is never split between lines."""
-    return Markup(
-        re.sub("[−+]{2,}", r'<span class="signs">\g<0></span>', str(escape(_readable(text))))
-    )
+    """Escaped text. A line may end inside a very long word, but not inside a pattern of signs."""
+    # A null character is free to mark the breaks, since readable text has no control characters.
+    marked = str(escape(_WORD_END.sub("\\1\0", str(_readable(text)))))
+    return Markup(_SIGNS.sub(r'<span class="signs">\g<0></span>', marked).replace("\0", "<wbr>"))
 
 
-def _mathml(formula: Formula) -> Markup:
-    """A browser never breaks a formula, so each piece is one of its own, and words are text."""
-    label = printable(formula.text)
-    if BREAK not in formula.latex and not re.fullmatch(_WORDS, formula.latex):
-        return _piece(formula.latex, label)
-    pieces = (
-        escape(words[1]) if (words := re.fullmatch(_WORDS, x)) else _piece(x, "")
-        for x in formula.latex.split(BREAK)
-    )
-    opening = Markup('<span class="pieces" role="math" aria-label="{}">').format(label)
-    return opening + Markup("<wbr>").join(pieces) + Markup("</span>")
+def _needs(table: Table) -> int:
+    """The room in which a table's columns can stand side by side."""
+    columns = zip(table.header, *table.rows, strict=False)
+    width = sum(max(map(_least_width, column)) + 0.8 for column in columns)
+    return next((room for room in _TABLE_WIDTHS if width <= room), _TABLE_WIDTHS[-1])
 
 
-@lru_cache(maxsize=2**12)
-def _piece(latex: str, label: str) -> Markup:
-    from latex2mathml.converter import convert_to_element
-
-    root = convert_to_element(latex, display="block")
-    root.attrib = {"displaystyle": "true"} | ({"aria-label": label} if label else {})
-    # The library leaves entities in the text, and its own serializer would escape nothing.
-    for element in root.iter():
-        element.text = element.text and html.unescape(element.text)
-    return Markup(ElementTree.tostring(root, encoding="unicode", short_empty_elements=False))
+def _least_width(cell: Cell) -> float:
+    """In em: that of the longest word, and for a long text enough for a few words on a line."""
+    match cell:
+        case tuple():
+            return max(map(_least_width, cell), default=0)
+        case Formula():
+            return max(least_width(cell), _least_width(cell.text))
+        case Mark(word):
+            return 0.6 * len(word) + 1.5
+        case Link(_, text):
+            return _least_width(text)
+        case Jumps(_, targets):
+            return _least_width(" ".join(targets.values()))
+    text = str(_readable(cell))
+    longest = max(map(len, text.split()), default=0)
+    return 0.6 * min(max(longest, len(text) // 3), _LONGEST_WORD)
 
 
 def _svg(plot: Plot) -> Markup:

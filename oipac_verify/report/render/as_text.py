@@ -13,6 +13,7 @@ from oipac_verify.report.blocks import (
     Code,
     Explorer,
     Formula,
+    HandIn,
     Headline,
     Jumps,
     Link,
@@ -36,9 +37,9 @@ _CALM = ("holds", "proved", "note", "assumed", "follows", "fails")
 
 def text(explanation: Explanation) -> str:
     """Only our own headings and the verdict start at the margin, so no input can imitate them."""
-    facts = [f"{name}: {value}" for name, value in explanation.facts.items()]
-    lines = [f"# {_cell(explanation.title)}", *_indented(_blocks([explanation.summary]))]
-    lines += _indented(map(_cell, facts))
+    opening = [explanation.summary, *explanation.answer]
+    lines = [f"# {_cell(explanation.title)}"]
+    lines += _indented(line for block in opening for line in _block(block))
     for section in explanation.sections:
         lines += ["", f"## {_cell(section.title)}", "", *_indented(_blocks(section.blocks))]
     if explanation.report is not None:
@@ -100,7 +101,10 @@ def _block(block: Block) -> Iterable[str]:
         case Plot():
             return _plot(block)
         case Explorer():
-            return _blocks([*block.remarks, block.panels[block.chosen]])
+            claim = block.views[block.shown].claim
+            return _blocks([*block.remarks, *[claim] * bool(claim), block.opening])
+        case HandIn(name):
+            return _block(f"The page saves your answers as {name}.")
         case Box(title, blocks, mark):
             heading = f"[{_cell(mark)}] {_cell(title)}" if mark else f"{_cell(title)}:"
             return [heading, *_indented(_blocks(blocks))]

@@ -12,6 +12,7 @@ from oipac_verify.report.blocks import Plot
 
 __all__ = ["draw"]
 
+_HALF_A_LINE = 24
 _LOOKS = (
     ("#1d4f91", "-", "o"),
     ("#b4500f", "--", "s"),
@@ -28,8 +29,7 @@ def draw(plot: Plot) -> str:
         matplotlib.rcParams.update(
             {"font.size": 12, "svg.fonttype": "none", "svg.hashsalt": plot.caption}
         )
-        figure = Figure(figsize=(8, 4.2))
-        figure.subplots_adjust(0.12, 0.13, 0.97, 0.85)
+        figure = Figure(figsize=(6, 4.4), layout="constrained")
         axes = figure.add_subplot()
         for series, (colour, dashes, marker) in zip(plot.series, cycle(_LOOKS)):
             axes.plot(
@@ -54,8 +54,8 @@ def draw(plot: Plot) -> str:
                 axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(color="#e3e6ea")
-        columns = 3 if len(plot.series) > 4 else 2
-        figure.legend(loc="upper center", ncols=columns, frameon=False, handlelength=3)
+        columns = 1 if any(len(series.name) > _HALF_A_LINE for series in plot.series) else 2
+        figure.legend(loc="outside upper center", ncols=columns, frameon=False, handlelength=2.6)
         drawn = io.StringIO()
         figure.savefig(
             drawn, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))

@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from msgspec import structs
+
 from oipac_verify.classes.geometry import Geometry
-from oipac_verify.formats.cube import CubeCertificate
+from oipac_verify.formats.cube import CubeCertificate, Weights
 from oipac_verify.learner.certify import certify
 from oipac_verify.report.blocks import Block, Box, Formula, Section, Table
+from oipac_verify.report.figures.cube_explorer import explorer, vertices_of
 from oipac_verify.report.figures.cube_picture import pattern_of
-from oipac_verify.report.figures.cube_vertices import Vertices, added
-from oipac_verify.report.kinds.cube import SUBSETS, explorer
-from oipac_verify.report.wording import subset
+from oipac_verify.report.figures.cube_vertices import subsets_at
+from oipac_verify.report.kinds.cube import SUBSETS
+from oipac_verify.report.wording import added, subset
 from oipac_verify.teaching.shelf import Shelf
 from oipac_verify.verifier.constants import paper_constants
-from oipac_verify.verifier.cube.losses import paper_bound
 
 __all__ = ["chapters"]
 
@@ -24,23 +26,27 @@ _VERTEX, _HIDDEN = 0b010, 2
 
 
 def chapters(shelf: Shelf) -> list[Section]:
-    certificate = certify(hypotheses="thresholds", points=_POINTS).certificate
+    whole = certify(hypotheses="thresholds", points=_POINTS).certificate
+    certificate = structs.replace(whole, orientation=None, cuts=())
+    if (weights := certificate.weights) is None:
+        raise ValueError("a cube certificate has weights unless they are left out")
     geometry = Geometry.of(certificate.patterns, _POINTS)
-    checked = shelf.add(
-        "three-points", certificate, "(5), (6) and (11), at every vertex and subset"
-    )
+    checked = shelf.add("three-points", certificate, "(5) and (6), at every vertex and subset")
     trace = ", ".join(pattern_of(f, _POINTS) for f in certificate.patterns.tolist())
-    drawing = explorer(certificate, shelf.reports["three-points"])
+    report = shelf.reports["three-points"]
+    drawing = explorer(vertices_of(certificate, report), report)
     blocks: list[Block] = [
-        "Counting behaviours leaves a spare logarithm in the bound. The paper removes it by going"
-        " back to the game of chapter 1, and proving that a good orientation always exists. Its"
-        f" plan is that of many rounding algorithms: solve a fractional problem, then round. We do"
-        f" it for thresholds on {_POINTS} points, whose trace, in order, is {trace}.",
-        replace(drawing, chosen=str(_VERTEX), shown=1),
+        "Solving the last bound for m leaves a spare factor of ln(1/ε). The paper removes it by"
+        " going back to the game of chapter 1, and proving that a good orientation always exists."
+        " Its plan is that of many rounding algorithms: solve a fractional problem, then round. In"
+        " the fractional problem, the two ends of an edge split its one mistake, and an end's"
+        f" share is its weight w. We do it for thresholds on {_POINTS} points, whose trace, in"
+        f" order, is {trace}.",
         _weights(certificate),
-        _subsets(Vertices(certificate, geometry)),
-        *_rounding(certificate, geometry),
+        _subsets(weights, geometry),
         checked,
+        replace(drawing, chosen=str(_VERTEX)),
+        *_rounding(weights, geometry),
     ]
     return [Section("Three points, by hand", blocks)]
 
@@ -71,10 +77,12 @@ def _weights(certificate: CubeCertificate) -> Box:
     )
 
 
-def _subsets(vertices: Vertices) -> Box:
+def _subsets(weights: Weights, geometry: Geometry) -> Box:
     rows = [
         (subset(D.points), added(D.weights), added([Fraction(D.rho), D.width]))
-        for D in sorted(vertices.subsets(_VERTEX), key=lambda D: (len(D.points), D.points))
+        for D in sorted(
+            subsets_at(_VERTEX, weights, geometry), key=lambda D: (len(D.points), D.points)
+        )
     ]
     return Box(
         "Step 2. No vertex is too heavy, (6)",
@@ -89,18 +97,12 @@ def _subsets(vertices: Vertices) -> Box:
     )
 
 
-def _rounding(certificate: CubeCertificate, geometry: Geometry) -> Iterator[Block]:
-    vertices, cube = Vertices(certificate, geometry), range(2**_POINTS)
-    whole = [next(vertices.subsets(v)) for v in cube]
+def _rounding(weights: Weights, geometry: Geometry) -> Iterator[Block]:
+    cube = range(2**_POINTS)
+    whole = [next(subsets_at(v, weights, geometry)) for v in cube]
     loads = [sum(D.weights, Fraction(0)) for D in whole]
     rows = [
-        (
-            pattern_of(v, _POINTS),
-            D.rho,
-            added(D.weights),
-            math.ceil(load),
-            paper_bound().floor(geometry.d, D.rho),
-        )
+        (pattern_of(v, _POINTS), D.rho, added(D.weights), math.ceil(load))
         for v, D, load in zip(cube, whole, loads, strict=True)
     ]
     yield Box(
@@ -108,26 +110,26 @@ def _rounding(certificate: CubeCertificate, geometry: Geometry) -> Iterator[Bloc
         [
             "Take any set U of vertices. By (5), each edge inside U puts a total weight of 1 on"
             " its two ends, so U has no more inner edges than its vertices have weight. Give each"
-            " vertex its total weight, rounded up, as its capacity. Then no set is a cut, and by"
+            " vertex its total weight, rounded up, as its room. Then no set is a cut, and by"
             " chapter 1 an orientation exists.",
-            Table(("Vertex", "ρ", "Total weight", "Capacity", "The paper's (11)"), rows),
-            f"As a check, the totals add up to {sum(loads)}, the number of edges. The arrows in the"
-            " picture were found for other capacities: the least of the form in chapter 1.",
+            Table(("Vertex", "ρ", "Total weight", "Room"), rows),
+            f"As a check, the totals add up to {sum(loads)}, the number of edges.",
         ],
     )
     width, root, linear = (paper_constants()[name] for name in ("width", "root", "linear"))
     yield Box(
-        "Step 4. A capacity that does not grow with the cube, (11)",
+        "Step 4. A room that does not grow with the cube, (11)",
         [
             "In a large cube the width of all the points is large. But an edge count needs (6)"
-            " only on the directions that stay inside U, and by (4) the width of k points is at"
-            f" most {width}√(dk). That bounds the degrees in U by their own square roots. Solving"
-            " this, shell by shell, shows that no set is a cut for these capacities:",
+            " only on the directions that stay inside U, and the width of k points is at most"
+            f" {width}√(dk), a known fact that the paper numbers (4). That bounds the degrees in U"
+            " by their own square roots. Solving this shows that no set is a cut for these rooms:",
             Formula(
                 f"out(v) ≤ ρ + {root}√(dρ) + {linear}d",
                 rf"\mathrm{{out}}(v) \le \rho + {root}\sqrt{{d\,\rho}} + {linear}\,d",
             ),
-            f"On {_POINTS} points this is vacuous. What matters is its shape: ρ has the"
-            " coefficient 1, and the number of points does not appear.",
+            f"On {_POINTS} points this is vacuous: it allows more mistakes than there are labels."
+            " What matters is its shape: ρ has the coefficient 1, and the number of points does"
+            " not appear.",
         ],
     )

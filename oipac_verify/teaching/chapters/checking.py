@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from oipac_verify.learner.certify import certify
 from oipac_verify.report.blocks import Block, Section
-from oipac_verify.report.kinds.cube import BOUND, HOW_TO_READ, counting_argument, explorer
+from oipac_verify.report.figures.cube_explorer import explorer, vertices_of
+from oipac_verify.report.kinds.cube import BOUND, HOW_TO_READ, counting_argument
 from oipac_verify.teaching.shelf import Shelf
 from oipac_verify.verifier.dispatch import verify
 
@@ -23,14 +24,15 @@ def chapters(shelf: Shelf) -> list[Section]:
         "cut",
         no,
         "No, and a cut proves it",
-        "If a set U of vertices has more edges inside it than capacity, some vertex is overloaded:"
-        " however such an edge points, its tail is in U. To check a cut, count.",
-        *counting_argument("cut[0]", no.cuts[0], verify(no)),
+        "A cut is a set U of vertices with more edges inside it than its vertices have room. Such"
+        " an edge leaves a vertex of U whichever way it points, so one of them is overloaded. To"
+        " check a cut, count.",
+        *counting_argument(0, no.cuts[0], verify(no)),
     )
     oriented = shelf.add(
         "orientation",
         yes,
-        "With a little more room it can, and the arrows above prove it",
+        "With a little more room it can, and these arrows prove it",
         "To check an orientation, look at each edge once, and count the arrows that leave each"
         " vertex.",
     )
@@ -39,19 +41,22 @@ def chapters(shelf: Shelf) -> list[Section]:
         " a minimum cut. You need not trust, or even read, the program that found it.",
         f"Here is a game. There are {_POINTS} points in a row, each labeled + or −. A learner sees"
         " all the labels but one, and guesses that one; then the same for each other point. It"
-        " competes with a class of hypotheses: the thresholds, which say − up to some place and +"
-        " after it.",
+        " competes with a class of hypotheses, which are fixed ways to label the points. Ours are"
+        " the thresholds, which say − up to some place and + after it. The mistakes of this game"
+        " are called leave-one-out mistakes.",
         HOW_TO_READ,
-        explorer(yes, shelf.reports["orientation"]),
-        f"So a learner is an orientation of {edges} edges, and there are {2**edges:,} of those."
-        " Give each vertex a capacity, the mistakes allowed there. Our capacities come from two"
-        f" numbers, a² and b, by the formula below; d measures the class, and is {yes.vc_dimension}"
-        " here. Chapter 7 explains this odd form.",
+        f"So a learner is an orientation, a choice of direction for each of the {edges} edges, and"
+        f" there are {2**edges:,} of those. Give each vertex a room, or capacity: the mistakes"
+        " allowed there. Our rooms come from two numbers, a² and b, by the formula below. The"
+        f" number d measures how rich the class is, and is {yes.vc_dimension} here. Chapter 6"
+        " defines it, and chapter 7 explains this odd form.",
         BOUND,
-        "Can a learner always stay within one mistake of the best hypothesis, with capacity ρ + 1?",
+        "Can a learner always stay within one mistake of the best hypothesis, with room ρ + 1?",
         refuted,
+        explorer(vertices_of(no, shelf.reports["cut"]), shelf.reports["cut"]),
         oriented,
-        "For given capacities there is never both an orientation and a cut: the cut's edges would"
+        explorer(vertices_of(yes, shelf.reports["orientation"]), shelf.reports["orientation"]),
+        "For given rooms there is never both an orientation and a cut: the cut's edges would"
         " have nowhere to go. And there is always one of them, which is Hall's theorem. To see"
         " why, take an overloaded vertex and follow arrows from it. If you can reach a vertex with"
         " room to spare, reverse that path, and the overload falls by one. If you cannot, the"

@@ -54,9 +54,10 @@ def chapters(shelf: Shelf) -> list[Section]:
         " number of independent draws m is this large:",
         Formula("m ≥ ln(H/δ) / ε", r"m \ge \frac{\ln(H/\delta)}{\varepsilon}"),
         "We follow the proof on a case that is small enough to go through every sample. The class"
-        f" is the {len(rows)} intervals on {len(setting.plus)} points, which are drawn with the"
-        f" chances {', '.join(chances)}. Take ε = {about(_EPSILON)}, δ = {about(DELTA)}, and for"
-        f" now m = {setting.samples}.",
+        f" is the {len(rows)} intervals on {len(setting.plus)} points: each says + on one run of"
+        " neighbours and − elsewhere. The middle two points are truly +, and the points are drawn"
+        f" with the chances {', '.join(chances)}. Take ε = {about(_EPSILON)},"
+        f" δ = {about(DELTA)}, and for now m = {setting.samples}.",
         Box("The hypotheses", [Table(("Labels", "True risk", "Above ε?"), rows)], folded=True),
         *_first_moves(shelf, setting),
         *_last_moves(shelf, setting),
@@ -92,13 +93,13 @@ def _first_moves(shelf: Shelf, setting: Setting) -> Iterator[Block]:
         "Move 1, on every sample",
         f"There are {value(first, 'bad')} bad hypotheses. ERM may break ties in any way, so we"
         " count a sample as a failure if any of its minimisers is bad. That has probability"
-        f" {about(value(first, 'failure'))}. The probability of a failure with no bad survivor"
-        f" is {value(first, 'unexplained')}.",
+        f" {about(value(first, 'failure'))}. The probability of a failure in which every bad"
+        f" hypothesis errs is {value(first, 'unexplained')}.",
     )
     yield _move(
         "Move 2. Bound one hypothesis",
         "Fix a bad hypothesis before the sample is drawn. Each draw exposes it with a chance above"
-        " ε, independently of the others.",
+        " ε, independently of the others. It survives if no draw exposes it.",
         Formula(
             "Pr[h survives] ≤ (1 − ε)^m ≤ exp(−εm)",
             r"\Pr[h \text{ survives}] \le (1-\varepsilon)^m \le e^{-\varepsilon m}",
@@ -133,7 +134,8 @@ def _last_moves(shelf: Shelf, setting: Setting) -> Iterator[Block]:
             r" \le H e^{-\varepsilon m}",
         ),
         "Go from one step to all of them: total cost is at most the number of steps times the cost"
-        " of the worst. It may overcount, but it cannot undercount.",
+        " of the worst. It may overcount, but it cannot undercount. A bound above 1 on a chance is"
+        " true but says nothing: it is vacuous.",
     )
     draws = range(1, enough + 1)
     chain = "failure <= union <= H*exp(-epsilon*m)"

@@ -1,4 +1,4 @@
-"""A perfect score on the sample can mean nothing."""
+"""A perfect fit on the sample can mean nothing."""
 
 from fractions import Fraction
 from itertools import product
@@ -36,7 +36,7 @@ def chapters(shelf: Shelf) -> list[Section]:
         " erring on a new draw. Its empirical risk is the share of the sample that it gets wrong."
         " We can see only the second, and we care only about the first. The obvious algorithm,"
         " empirical risk minimisation (ERM), returns a hypothesis with the fewest errors on the"
-        " sample.",
+        " sample. Such a hypothesis is called a minimiser.",
         "Suppose that every label is +, and any function at all may be returned. The memoriser"
         " stores the sample in a table, and says − for anything not in it. It is a perfectly legal"
         " minimiser, like a program that hard-codes its test cases.",

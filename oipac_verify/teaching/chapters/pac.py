@@ -25,21 +25,21 @@ __all__ = ["chapters"]
 _ROWS, _DOMAIN, _BOUNDARY, _NOISE = 3000, 1000, 400, Fraction(1, 10)
 _TRIALS = 20
 _DERIVATIONS = {
-    "abstract": "The abstract",
+    "abstract": "The paper",
     "improved": "Terms kept apart",
     "direct": "And a direct Lemma 3.3",
 }
 _STAGES = {
     "root": "(11), the square-root term: twice the constant of (4)",
     "linear": "(11), the last term: that constant, roughly squared and doubled",
-    "drift": "(22): the two terms are merged under one coefficient",
-    "lemma_31": "Lemma 3.1: from the mean of the held-out errors to their sum",
-    "theorem_3": "Theorem 3: from held-out errors to true risk, which doubles it",
+    "drift": "The two terms are merged under one coefficient",
+    "lemma_31": "Reading backwards: from the mean of the tests' losses to their sum",
+    "theorem_3": "Reading forwards: from those losses to true risk, which doubles it",
     "lemma_33": "Lemma 3.3: choosing the threshold, by a cited general theorem",
-    "cross": "That lemma's square root is taken of Theorem 3's bound",
+    "cross": "That lemma's square root is taken of the score's bound",
     "validated": "The last two are multiplied",
-    "theorem_1": "Theorem 1: a block is only a fraction of the sample",
-    "abstract": "The abstract: a constant is taken out of the logarithm",
+    "theorem_1": "The k rows of a step are only a fraction of the sample",
+    "abstract": "A constant is taken out of the logarithm",
 }
 
 
@@ -60,22 +60,35 @@ def _conversion() -> Iterator[Block]:
         " that is a bound on an average, like an expected running time, and PAC asks for one that"
         " fails only with probability δ. The paper closes the gap in three steps."
     )
-    yield Box(
-        "Symmetrise, (13)",
-        ["Average the rule over all orders of the sample. Its guess becomes a vote q in [−1, 1]."],
+    symmetrise = (
+        "Call a learner that guesses one hidden label a rule. An orientation may treat the points"
+        " differently by their places, so average its rule over all orders of the sample. The guess"
+        " becomes a vote q between −1 and +1, whose loss is half its distance from the true label."
+        " An average of rules that meet (11) meets it too. Divided by the number of points, that is"
+        " the paper's (13): the vote's mean leave-one-out loss is close to the best hypothesis's."
     )
+    yield Box("Step 1. Symmetrise", [symmetrise])
     average = (
-        "Train on the first t rows, for k values of t, and average. Each rule is tested on the row"
-        " that follows it. Read backwards, those tests are leave-one-out trials; read forwards,"
-        " they are fresh draws. A martingale bound in each direction ties the true risk to (13)."
+        "Call each draw a row, and let k be a third of their number. Let q_t be the vote after the"
+        " first t rows. The mean p of k such votes is called the score, the paper's (14):"
     )
-    yield Box("Average over time, (14)", [average, SUFFIX_AVERAGE])
+    martingales = (
+        "Each vote is tested on the row that follows it. Read backwards, those tests are"
+        " leave-one-out trials; read forwards, they are fresh draws. Either way, each test's"
+        " surprise has mean 0 given the ones before. A sum of such surprises is called a"
+        " martingale, and it stays small, as a sum of independent trials does. That ties the"
+        " score's true risk to (13)."
+    )
+    yield Box("Step 2. Average over time", [average, SUFFIX_AVERAGE, martingales])
     choose = (
-        "A majority vote could double the risk. Instead, try each threshold on the score, and keep"
-        " the best on k unseen rows. A random threshold has the score's risk on average, so the"
-        " best one is no worse; and thresholds are a small class."
+        "We need a classifier, which says + or −, and taking the score's sign could double the"
+        " risk. Instead, say + where the score is at least some threshold. A random one has the"
+        " score's risk on average, so the best one is no worse. The last k rows, which the score"
+        " has not seen, are called the validation rows, and we keep the one with the fewest errors"
+        " on them. By the paper's Lemma 3.3 that is nearly the best, since thresholds are a small"
+        " class."
     )
-    yield Box("Choose a threshold, Lemma 3.3", [choose])
+    yield Box("Step 3. Choose a threshold", [choose])
 
 
 def _live_run(seed: int) -> Iterator[Block]:
@@ -99,7 +112,6 @@ def _live_run(seed: int) -> Iterator[Block]:
         f" the best possible is L* = {about(_NOISE)}. The verifier sees only the sample:"
     )
     yield from statement(report, "risk", "This classifier's own risk")
-    yield from statement(report, "(2)", "The paper's bound (2)")
 
 
 def _trials(shelf: Shelf) -> Box:
@@ -110,9 +122,13 @@ def _trials(shelf: Shelf) -> Box:
         (cell.n, about(cell.excess["learner_mean"], 2), about(cell.rate, 2))
         for cell in found.figures.cells
     ]
-    table = Table(("Draws", "Mean excess over L*", "The optimal rate, with the constant 1"), rows)
+    table = Table(("Draws n", "Mean excess", "Optimal rate"), rows)
+    meaning = (
+        "The excess is the true risk less L*. No learner can promise a smaller one than a constant"
+        " times the optimal rate, which is √(L*·u/n) + u/n for u = d + ln(1/δ)."
+    )
     title = f"One run may be lucky: {_TRIALS} runs at each size"
-    return shelf.add("runs", found.certificate, title, table)
+    return shelf.add("runs", found.certificate, title, meaning, table)
 
 
 def _constant(shelf: Shelf) -> Iterator[Block]:

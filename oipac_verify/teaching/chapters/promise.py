@@ -117,8 +117,10 @@ def _agnostic(shelf: Shelf) -> Iterator[Block]:
     )
     yield (
         "The repair keeps the four moves and changes the bad event: some hypothesis's two risks"
-        " differ by more than ε/2. Hoeffding's inequality bounds that for one fixed hypothesis,"
-        " with ε² where move 2 had ε. Then add up and solve as before."
+        " differ by more than ε/2. Hoeffding's inequality says that the mean of m independent"
+        " trials exceeds its expectation by t with probability at most exp(−2mt²). That bounds the"
+        " bad event for one fixed hypothesis, with ε² where move 2 had ε. Then add up and solve as"
+        " before."
     )
     yield Formula("m ≥ 2·ln(2H/δ) / ε²", r"m \ge \frac{2 \ln(2H/\delta)}{\varepsilon^2}")
     yield shelf.add(

@@ -74,7 +74,7 @@ class _Losses:
         for rho, (v, total) in enumerate(self.worst):
             if total > bound.floor(d, rho, self.weights.denominator):
                 sides = {"left": str(self.maxima[rho]), "right": str(cube.value(bound, rho))}
-                witness = cube.at(v) | sides
+                witness = cube.at(v) | sides | {"room": bound.floor(d, rho)}
                 break
         claim = f"{loss} ≤ ρ + √(a²·d·ρ) + b·d at every vertex, with {bound}"
         script = partial(cube.statements.over_bound, self.weights, bound, d)
