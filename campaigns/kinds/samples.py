@@ -11,7 +11,7 @@ from typing import Any
 import mpmath
 
 from campaigns.certificates import Case, plain
-from campaigns.reals import nudged, real
+from campaigns.reals import binomial_tail, nudged, real
 from oipac_verify import samples
 from oipac_verify.specification.guarantees import guarantee
 
@@ -27,6 +27,12 @@ def honest(rng: Random, folder: Path) -> Case:
         "epsilon": rng.choice(("1/2", "3/4", Fraction(rng.randrange(1, 100), 100), "1e-6")),
         "delta": rng.choice(("1/8", "3/4", Fraction(rng.randrange(1, 100), 100), "1e-20")),
     }
+    if rng.random() < 0.25:
+        target, expected = rng.choice(
+            (("recall>=0.7", "0.9"), ("fpr<=0.3", "0"), ("fpr<=0.4", "0.2"))
+        )
+        plan = samples(require=target, expected=expected, hypotheses=rng.choice((1, 9)))
+        return Case(plain(plan.certificate), {})
     del given[rng.choice(list(given))]
     if rng.random() < 0.6:
         given["hypotheses"] = rng.choice((1, 4, rng.randrange(1, 10**6), 2**200))
@@ -39,6 +45,10 @@ def mutate(case: Case, rng: Random) -> None:
     document, answers = case.document, case.document["answers"]
     law, other = rng.choices(list(answers), k=2)
     key = rng.choice(sorted(document.keys() - {"format", "version", "kind", "answers"}))
+    if key == "plan":
+        key = rng.choice(("target", "expected", "power"))
+        document["plan"][key] = nudged(document["plan"][key], rng)
+        return
     match rng.randrange(8):
         case 0 | 1 | 2 if "samples" in document:
             answers[law] = nudged(answers[law], rng)
@@ -57,6 +67,8 @@ def mutate(case: Case, rng: Random) -> None:
 def judge(case: Case) -> bool | None:
     """None for a number so small that it is past a limit."""
     document, answers = case.document, case.document["answers"]
+    if document.get("plan"):
+        return _plan_holds(document)
     (unknown,) = (key for key in ("samples", "epsilon", "delta") if document.get(key) is None)
     given = {
         key: Fraction(document[key])
@@ -80,6 +92,18 @@ def judge(case: Case) -> bool | None:
         )
     true = all(x == 1 or (x < 1 and enough(law, x)) for law, x in values.items())
     return true and (min(values.values()) >= Fraction(1, 10**300) or None)
+
+
+def _plan_holds(document: Any) -> bool:
+    plan, delta, size = document["plan"], Fraction(document["delta"]), document["hypotheses"]
+    target, expected, power = (Fraction(plan[key]) for key in ("target", "expected", "power"))
+    if plan["metric"] != "fpr":
+        target, expected = 1 - target, 1 - expected
+    (n,) = map(int, document["answers"].values())
+    if not (0 <= expected < target < 1 and 0 < power < 1 and 0 < delta < 1 <= size and n < 10**9):
+        return False
+    allowed = next(k for k in range(n + 1) if binomial_tail(k, n, target) > delta / size) - 1
+    return binomial_tail(allowed, n, expected) >= power
 
 
 def _holds(

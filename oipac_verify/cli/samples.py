@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from oipac_verify.cli import options
+from oipac_verify.cli.audit_options import ClaimedAccuracy, Require
 
 __all__ = ["command"]
 
@@ -24,15 +25,25 @@ def command(
     ] = None,
     delta: options.Delta = None,
     samples: Annotated[str | None, typer.Option(metavar="M", help="The sample size.")] = None,
+    require: Require = None,
+    claimed_accuracy: ClaimedAccuracy = None,
+    expected: Annotated[
+        str | None, typer.Option(metavar="NUMBER", help="The true value of the required metric.")
+    ] = None,
+    power: Annotated[
+        str | None,
+        typer.Option(metavar="NUMBER", help="The chance that the audit succeeds; 0.8 by default."),
+    ] = None,
     output: options.Output = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Solve for the sample size, the accuracy or the confidence.
 
-    Give two of --samples, --epsilon and --delta; with only one, delta is 0.05.
+    Give two of --samples, --epsilon and --delta; with only one, delta is 0.05. Or plan the test
+    set of an audit, with --require and --expected.
     """
     from oipac_verify.auditing.planning import samples as solve
-    from oipac_verify.report.samples import samples_text
+    from oipac_verify.report.views import text_of
 
     found = solve(
         hypotheses=hypotheses,
@@ -41,10 +52,13 @@ def command(
         epsilon=epsilon,
         delta=delta,
         samples=samples,
+        require=require,
+        claimed_accuracy=claimed_accuracy,
+        expected=expected,
+        power=power,
+        output=output,
     )
-    if output is not None:
-        found.certificate.save(output)
     if as_json:
         options.print_json(found.to_json())
     else:
-        print(samples_text(found))
+        print(text_of(found))

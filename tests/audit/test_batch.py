@@ -97,3 +97,34 @@ def test_one_certificate_loads_no_heavy_library(folder):
     )
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert printed == "[<Report all/a.json: verified, 3 checks>] set()\n"
+
+
+@pytest.fixture
+def audits(folder):
+    """Two honest audits of different tables, and a certificate that needs none."""
+    for name, rows in (("north/a", "1;1\n0;0\n0;1\n"), ("b.v2", "1;1\n0;0\n0;0\n")):
+        for root in ("tables", "made"):
+            Path(root, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(f"tables/{name}.csv").write_text(f"a;y\n{rows}")
+        audit(f"tables/{name}.csv", label="y", output=f"made/{name}.json")
+    samples(hypotheses=5, samples=90, output="made/sizes.json")
+
+
+def test_each_certificate_has_its_own_table(audits, oipac):
+    assert verdicts(verify_all("made", data="tables", resume="journal")) == ["verified"] * 3
+    assert oipac("verify", "made", "--data", "tables", "--separator", ";").code == 0
+    assert oipac("verify", "made", "--data", "tables", "--separator", ",").code != 0
+    Path("tables/north/a.csv").write_text(Path("tables/b.v2.csv").read_text())
+    assert verdicts(verify_all("made", data="tables", resume="journal"))[1] == "refuted"
+    pairs = {"made/b.v2.json": "tables/north/a.csv"}
+    assert verdicts(verify_all("made", tables=pairs)) == ["verified", "undecided", "verified"]
+    with pytest.raises(InputError, match="in place of `data`"):
+        verify_all("made", tables=pairs, data="tables")
+
+
+def test_a_certificate_with_no_table_or_two_is_undecided(audits):
+    certify(hypotheses="thresholds", points=2, output="made/cube.json")
+    Path("tables/b.v2.tsv").write_text("")
+    two, none, *_ = verify_all("made", data="tables")
+    assert (two.verdict, none.verdict) == ("undecided", "undecided")
+    assert "keep one" in two.check("data").detail and "cube.csv" in none.check("data").detail

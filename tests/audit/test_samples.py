@@ -3,11 +3,13 @@ import math
 from fractions import Fraction as F
 
 import mpmath
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binom
 
-from oipac_verify import samples, verify
+from oipac_verify import InputError, samples, verify
 from oipac_verify.bounds.sizes import FINITE_LAWS
 from oipac_verify.specification.guarantees import guarantee
 
@@ -187,3 +189,45 @@ def test_bad_questions_exit_2(oipac, arguments, reason):
     finished = oipac("samples", *arguments)
     assert (finished.code, finished.out) == (2, "")
     assert reason in finished.err
+
+
+@pytest.mark.parametrize(
+    ("asked", "allowed", "rate"),
+    [
+        ({"claimed_accuracy": "95%", "expected": "96%", "hypotheses": 9}, 0.05, 0.04),
+        ({"require": "recall>=0.9", "expected": 0.95, "power": 0.9}, 0.1, 0.05),
+        ({"require": "fpr<=0.01", "expected": 0, "delta": 0.01}, 0.01, 0),
+    ],
+)
+def test_a_plan_is_the_least_number_of_rows_with_that_power(asked, allowed, rate):
+    found = samples(**asked)
+    sizes, level = (
+        np.arange(1, found["audit"] + 1),
+        asked.get("delta", 0.05) / asked.get("hypotheses", 1),
+    )
+    misses = binom.ppf(level, sizes, allowed) - 1
+    enough = binom.cdf(misses, sizes, rate) >= asked.get("power", 0.8)
+    assert enough[-1] and not enough[:-1].any()
+    assert found and verify(found)
+    forged = found.certificate.to_document() | {"answers": {"audit": str(found["audit"] - 1)}}
+    assert "too small" in verify(forged).check("audit").detail
+
+
+def test_a_plan_decides_an_exact_tie():
+    assert samples(claimed_accuracy=0.5, expected=1, delta="1/32")["audit"] == 5
+
+
+@pytest.mark.parametrize(
+    ("asked", "reason"),
+    [
+        ({"claimed_accuracy": 0.95}, "`expected`"),
+        ({"require": "recall>=0.5,fpr<=0.5", "expected": 0.9}, "one target"),
+        ({"claimed_accuracy": 0.95, "expected": 0.95}, "no better than"),
+        ({"claimed_accuracy": 0.9, "expected": 0.95, "samples": 9}, "solves for the samples"),
+        ({"require": "fpr<=1e-9", "expected": 0}, "more rows than the limit"),
+        ({"require": "fpr<=0.1", "expected": 0, "hypotheses": "2^2000"}, "below the limit"),
+    ],
+)
+def test_impossible_plans_are_refused(asked, reason):
+    with pytest.raises(InputError, match=reason):
+        samples(**asked)
