@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import audit_peers
 from benchmarks.harness import Row, run_command, seconds
 from oipac_verify import audit_rule
 from oipac_verify.bounds.binomial import binomial_bound
@@ -19,7 +20,8 @@ METHOD = (
     "Predictions are seeded 0/1 columns that err on a fifth of the rows. The alternative to "
     "`oipac audit` is a script that reads them with pandas and inverts the tail with SciPy, in "
     "floats and with no certificate. The alternative to `audit_rule` is a plain loop that asks the "
-    "same function about each point of each labeling. Commands include start-up."
+    "same function about each point of each labeling. Commands include start-up. "
+    + audit_peers.METHOD
 )
 
 _PANDAS = """
@@ -38,6 +40,7 @@ def measure() -> Iterator[Row]:
         yield _selection(folder / "small.csv", 20, 1000, None)
         yield _selection(folder / "large.csv", 1000, 100_000, 10)
         yield from _commands(folder)
+    yield from audit_peers.measure()
     yield _rule(12)
     bound = seconds(lambda: binomial_bound.__wrapped__(3 * 10**6, 10**7, Fraction(1, 10**9)))
     yield Row("Exact binomial bound, 10,000,000 rows, δ = 10⁻⁹", f"{bound:.3f} s")

@@ -23,6 +23,11 @@ def outcomes(cells, n):
             yield full, np.repeat(cells, full, axis=0).T
 
 
+def right_where(**candidates):
+    labels = np.arange(len(candidates["a"])) % 2
+    return {"y": labels, **{name: labels ^ right ^ 1 for name, right in candidates.items()}}
+
+
 def worst_failure(results, truths):
     """The greatest chance, over the true distributions, that some statement is false."""
     counts = np.array([full for full, _ in results])
@@ -35,7 +40,7 @@ def worst_failure(results, truths):
 
 def test_groups_their_gap_and_the_whole_hold_together():
     results = [
-        (full, audit({"y": 0 * a + 1, "a": a, "g": g}, label="y", by="g", delta=DELTA).statements)
+        (full, audit(right_where(a=a) | {"g": g}, label="y", by="g", delta=DELTA).statements)
         for full, (g, a) in outcomes([(0, 0), (0, 1), (1, 0), (1, 1)], 12)
         if len(set(g)) == 2
     ]
@@ -58,7 +63,7 @@ def test_groups_their_gap_and_the_whole_hold_together():
 def test_a_comparison_and_its_verdict_hold_together():
     results = []
     for full, (a, b) in outcomes([(1, 0), (0, 1), (1, 1)], 20):
-        found = audit({"y": 0 * a + 1, "a": a, "b": b}, label="y", compare="a,b", delta=DELTA)
+        found = audit(right_where(a=a, b=b), label="y", compare="a,b", delta=DELTA)
         (interval,) = found.statements
         assert {"a": interval.low >= 0, "b": interval.high <= 0, None: True}[found.better]
         results.append((full, found))
