@@ -116,7 +116,9 @@ class _Axis:
     ) -> None:
         self.name, self.whole, self._items, self._marks = name, whole, items, marks
         self._gaps, self._values = estimator([item.gap for item in items]), estimator(marks)
-        self._pinned = any(item.relation == "==" for item in items)
+        # Estimates cannot confirm an equation of sums, so it is taken to hold unless it clearly fails.
+        self._vague = [any(t.op in BINDERS for t in subterms(item.sides)) for item in items]
+        self._pinned = any(i.relation == "==" and not v for i, v in zip(items, self._vague, strict=True))
         self._low, self._high = (_limit(name, items, side) for side in (1, -1))
         self._fixed = None if any(mark.variables for mark in marks) else self._sorted({})
 
@@ -128,7 +130,8 @@ class _Axis:
         return marks[:1] + [b for a, b in pairwise(marks) if b.value > a.value]
 
     def accepts(self, point: dict[str, arb]) -> bool:
-        return all(map(meets, self._items, map(sign_of, self._gaps(point))))
+        signs = zip(self._items, map(sign_of, self._gaps(point)), self._vague, strict=True)
+        return all(meets(item, sign) or (vague and sign is None) for item, sign, vague in signs)
 
     def place(self, point: dict[str, arb], coordinate: Coordinate) -> _Placing | None:
         """Add the variable to `point`, in the chosen cell or else the next that will take it."""

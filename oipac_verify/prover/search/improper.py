@@ -33,11 +33,9 @@ def _is_allowed(statement: Statement, point: Point) -> bool:
 
 
 def is_suspect(statement: Statement, point: Point) -> bool:
-    """Whether a point meets the assumptions, and estimates allow that a goal with a sum fails."""
-    denials = (goal.substitute(point).negated() for goal in statement.goals if binders_of(goal))
-    return any(not Cloud([{}]).violations(item) for item in denials) and _is_allowed(
-        statement, point
-    )
+    """Whether a point meets the assumptions, and estimates say that a goal with a sum fails."""
+    goals = (goal.substitute(point) for goal in statement.goals if binders_of(goal))
+    return any(map(Cloud([{}]).violations, goals)) and _is_allowed(statement, point)
 
 
 def refutation(statement: Statement, point: Point, prover: Prover, budget: float) -> Refuted | None:

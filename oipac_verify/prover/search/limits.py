@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 
 from oipac_verify.kernel.calculus import derivative
 from oipac_verify.kernel.evidence import Converges, Diverges, Fade, Limit
@@ -19,8 +20,8 @@ __all__ = ["End", "Range", "convergence"]
 
 _COUNTING = ("factorial", "gamma", "binomial")
 _BOUNDED = {"sin": 1, "cos": 1, "tanh": 1, "erf": 1, "atan": 2}
-#: A bound is tested on at least this many points.
-_ENOUGH = 2
+#: A bound is tested on this many points of the goal, at each of these steps towards the end.
+_POINTS, _STEPS = 30, (0.001, 1, 30, 1e4, 1e12)
 
 
 class Range:
@@ -64,19 +65,28 @@ class End:
             return number(-inwards * steps)
         return self.place + number(Fraction(inwards) / steps)
 
-    def _beyond(self, start: Term, term: Term) -> list[int]:
-        """The signs of a term at the points between `start` and the end."""
-        cloud, wanted = self.range.cloud, 1 if self.side else -1
-        pairs = zip(cloud.signs(self.range.index - start), cloud.signs(term), strict=True)
-        return [sign for side, sign in pairs if side == wanted and sign is not None]
+    def _beyond(self, start: Term) -> Cloud:
+        """Points of the goal, with the index at several places between `start` and the end."""
+        outer, name, points = self.range.goal.cloud, self.range.name, []
+        places = [None] * len(outer.points) if self.is_infinite else outer.values(self.place)
+        for point, first, last in islice(zip(outer.points, outer.values(start), places, strict=True), _POINTS):
+            for step in _STEPS:
+                away = (1 + abs(first)) * step * (1 if self.side else -1)
+                index = first + away if last is None else last + (first - last) / (1 + step)
+                index = index.mid().ceil() if self.range.discrete else index.mid()
+                points.append({**point, name: index})
+        return Cloud(points)
+
+    @cached_property
+    def _close(self) -> Cloud:
+        return self._beyond(self._towards(1000))
 
     def _magnitude(self, term: Term) -> Term:
         """The term or its negative, whichever is positive near the end."""
-        if not self.range.moves(term):
-            sign = self.range.cloud.sign(term)
-            return term if sign > 0 else -term if sign else apply("abs", term)
-        signs = self._beyond(self._towards(1000), term) or self._beyond(self._towards(2), term)
-        return -term if sum(signs) < 0 else term
+        if self.range.moves(term):
+            return -term if sum(sign or 0 for sign in self._close.signs(term)) < 0 else term
+        sign = self.range.goal.cloud.sign(term)
+        return term if sign > 0 else -term if sign else apply("abs", term)
 
     def majorant(self, term: Term) -> Term:
         """A term that is at least as large as this one near the end, and does not oscillate."""
@@ -130,25 +140,24 @@ class End:
         lever = whole.index if self.is_infinite else self.place - whole.index
         slope = simplified(-lever * change / bound, None)
         for rate in self._rates(slope, least):
-            if not outer.supports(Comparison(rate, ">", number(least))):
-                continue
-            found = [r for r in roots(slope - rate, whole.name) if not outer.gaps(r)]
-            far = [self._towards(steps) for steps in (1, 10, 1000)]
-            for start in (
-                *far[:2],
-                *found,
-                *(far[0] + r for r in found if self.is_infinite),
-                far[2],
-            ):
+            if outer.supports(Comparison(rate, ">", number(least))):
                 tests = (-lever * change - rate * bound, bound - term, bound + term)
-                signs = [self._beyond(start, test) for test in tests]
-                inside = (
-                    self.is_infinite
-                    or outer.sign(start - self.place, strict=True) == 1 - 2 * self.side
-                )
-                if inside and len(signs[0]) >= _ENOUGH and not any(-1 in seen for seen in signs):
-                    return Fade(bound, start, rate, stepwise)
+                for start in self._starts(slope - rate):
+                    beyond = self._beyond(start)
+                    if all(beyond.sign(test) > 0 for test in tests):
+                        return Fade(bound, start, rate, stepwise)
         return None
+
+    def _starts(self, excess: Term) -> Iterator[Term]:
+        """Where a term may become positive for good: at a round number, or at one of its roots."""
+        outer, near = self.range.goal.cloud, [self._towards(steps) for steps in (1, 10, 1000)]
+        found = [root for root in roots(excess, self.range.name) if not outer.gaps(root)]
+        if self.is_infinite:
+            found += [near[0] * (apply("abs", root) + 1) for root in found]
+        for start in (*near, *found) if excess.variables <= {self.range.name} else (*found, *near):
+            inwards = ONE if self.is_infinite else (start - self.place) * (-1 if self.side else 1)
+            if outer.sign(inwards, strict=True) > 0:
+                yield start
 
     def _pieces(self, term: Term) -> list[Term]:
         """Terms that add up to this one, with the limits of erf, erfc and atan set apart."""
@@ -207,8 +216,7 @@ class End:
             for start in map(self._towards, (2, 1000)):
                 tests = {False: whole.body * distance * size, True: whole.body**2}
                 for swinging in (False, True)[: 1 + whole.discrete]:
-                    signs = self._beyond(start, tests[swinging] - size**2)
-                    if len(signs) >= _ENOUGH and -1 not in signs:
+                    if self._beyond(start).sign(tests[swinging] - size**2) > 0:
                         yield Diverges(whole.name, bool(self.side), start, size, swinging)
                         return
 

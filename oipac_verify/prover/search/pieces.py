@@ -123,26 +123,20 @@ def alignment(goal: Goal) -> Iterator[Plan]:
 
 def heads(goal: Goal) -> Iterator[Plan]:
     """Set apart the start of a range, where a bound on the body is at its worst."""
-    for binder in binders_of(goal.claim):
-        low, high = binder.args[:2]
-        if is_infinite(low):
-            if binder.op == "integral" and (cut := _cut(goal, binder, number(-8), 1)):
-                yield _rewriting(goal, Split(binder, (cut,)), 0.25)
-            continue
-        if not (high.variables or is_infinite(high)) or low.rational is None:
-            continue
-        places = [1, 3, 8, 40] if binder.op == "integral" else [1, 2, 3, 20, 1000]
-        if any(arg.variables for arg in binder.args):
-            places = places[:2]
-        for place in [
-            number(p)
-            for p in places
-            if p > low.rational or (p == low.rational and binder.op != "integral")
-        ][:1]:
-            if cut := _cut(goal, binder, low if place.rational == low.rational else place, 1):
+    for binder in binders_of(goal.claim) if goal.claim.sign in (">", ">=") else ():
+        (low, high), start = binder.args[:2], binder.args[0].rational
+        places: tuple[int, ...]
+        if binder.op == "integral":
+            places = (-8,) if is_infinite(low) else (1, 3, 8, 40) if is_infinite(high) else ()
+        else:
+            places = (1, 2) if binder.variables else (1, 20, 1000) if is_infinite(high) else ()
+        for place in (p for p in places if is_infinite(low) or (start is not None and p >= start)):
+            if cut := _cut(goal, binder, low if place == start else number(place), 1):
                 yield _rewriting(goal, Split(binder, (cut,)), 0.125)
-            elif high.variables:
-                yield Plan(Cases(Comparison(high, "<", place)), cost=0.25)
+                break
+            if high.variables:
+                yield Plan(Cases(Comparison(high, "<=", number(place))), cost=0.25)
+                break
 
 
 def logarithms(goal: Goal) -> Iterator[Plan]:
@@ -154,40 +148,39 @@ def logarithms(goal: Goal) -> Iterator[Plan]:
 
 
 def known_bounds(goal: Goal) -> Iterator[Plan]:
-    """Put in the claim what a hypothesis says of a sum; drop such hypotheses once it has none."""
+    """Put in the claim what a hypothesis says of a sum; or else drop such hypotheses."""
     about = [item for item in goal.hypotheses if binders_of(item)]
     own, unknown = binders_of(goal.claim), variable(next(goal.fresh("s")))
-    if about and not own:
-        yield reduction(None, goal.claim, [h for h in goal.hypotheses if h not in about])
+    if about:
+        plain = [item for item in goal.hypotheses if item not in about]
+        yield reduction(None, goal.claim, plain, 0.5 if own else 0)
     for item in about:
         others = [other for other in goal.hypotheses if other != item]
         for binder in (binder for binder in binders_of(item) if binder in own):
             for root in roots(item.gap.replace({binder: unknown}), unknown.name):
                 yield reduction(None, goal.claim.replace({binder: root}), others)
-    if own and len(binders_of(goal.signed(plain := simplified(goal.gap, None)))) < len(own):
-        yield Plan(Rewrite(goal.signed(plain)))
+    if own and len(binders_of(goal.signed(gap := simplified(goal.gap, None)))) < len(own):
+        yield Plan(Rewrite(goal.signed(gap)))
+
+
+def _is_counting(term: Term) -> bool:
+    return term.op in ("gamma", *BINDERS) and bool(term.variables)
 
 
 def induction(goal: Goal) -> Iterator[Plan]:
     """Induction from the least value of an integer that ends a range or counts factors."""
-    terms = list(subterms([goal.gap]))
-    counted = [part.args[1] for part in terms if part.op in BINDERS]
-    if any(
-        goal.claim.variables & item.variables
-        and not is_algebraic(item.gap)
-        and item.gap.size > 3
-        and (binders_of(item) or not counted)
-        for item in goal.hypotheses
-    ):
-        return
-    counters = counted or [part.args[0] for part in terms if part.op == "gamma"]
+    if any(_is_counting(part) for item in goal.hypotheses for part in subterms(item.sides)):
+        return  # This is likely the step of an induction already.
+    parts = list(filter(_is_counting, subterms([goal.gap])))
     for name in sorted(goal.integers):
-        if any(name in end.variables for end in counters):
-            for bound in goal.bounds(name, 1)[:1]:
-                base = bound if bound.rational is None else number(ceil(bound.rational))
-                strict = goal.cloud.sign(
-                    variable(name) - base, strict=True
-                ) and goal.sequent.is_whole(bound)
-                base = simplified(base + 1, None) if strict else base
-                fresh = next(goal.fresh([name.rstrip("'")[:40] + "_"]))
-                yield Plan(Induction(name, fresh, base), cost=0 if counted else 0.5)
+        n, own = variable(name), [part for part in parts if name in part.variables]
+        ranges = [part for part in own if part.op in BINDERS]
+        if not own or any(name in arg.variables for part in ranges for arg in part.args[2:]):
+            continue
+        for bound in goal.bounds(name, 1)[:1]:
+            base = bound if bound.rational is None else number(ceil(bound.rational))
+            if goal.sequent.is_whole(bound) and goal.cloud.sign(n - base, strict=True):
+                base = simplified(base + 1, None)
+            fresh = next(goal.fresh([name.rstrip("'")[:40] + "_"]))
+            upper = any(name in part.args[1].variables for part in ranges)
+            yield Plan(Induction(name, fresh, base), cost=0 if upper else 0.5)

@@ -83,6 +83,8 @@ def antidifference(body: Term, name: str, cloud: Cloud) -> Term | None:
     def gosper(sympy: Any, i: Any, summand: Any) -> Any:
         from sympy.concrete.gosper import gosper_term
 
+        if summand.has(sympy.binomial):
+            return None  # sympy may then compute vast factorials.
         ratio = gosper_term(summand, i)
         return None if ratio is None else sympy.factor(ratio * summand)
 

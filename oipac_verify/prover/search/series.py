@@ -49,6 +49,8 @@ def _primitives(whole: Range, body: Term) -> Iterator[Term]:
     """Terms whose change may equal the body, or lie on one side of it."""
     index, name, cloud = whole.index, whole.name, whole.cloud
     yield ZERO
+    if cloud.vanishes(body):
+        return
     if not whole.moves(body):
         yield body * index
         return
@@ -123,7 +125,7 @@ def _comparison(
 
 def comparisons(goal: Goal) -> Iterator[Plan]:
     """Telescope a sum, integrate, or compare with something that can be summed or integrated."""
-    for terms in _groups(goal):
+    for terms in () if binders_of(*goal.hypotheses) else _groups(goal):
         whole = Range(goal, terms[0][1])
         bodies = [
             binder.body(whole.index) * weight if terms[1:] else whole.body
@@ -167,7 +169,7 @@ def _candidates(whole: Range) -> Iterator[Fact]:
 def famous(goal: Goal) -> Iterator[Plan]:
     """Add and subtract a multiple of a cited series or integral, to be compared term by term."""
     binders = binders_of(goal.claim)
-    if len(binders) != 1 or binders[0].op == "prod":
+    if len(binders) != 1 or binders_of(*goal.hypotheses) or binders[0].op == "prod":
         return
     whole = Range(goal, binders[0])
     for step in _candidates(whole):
@@ -176,5 +178,8 @@ def famous(goal: Goal) -> Iterator[Plan]:
         known, value = comparisons_at(LAWS[step.name].show, *step.values)[0].sides
         weight = simplified(_by_gamma(whole.body) / _by_gamma(known.body(whole.index)), None)
         if not whole.moves(weight):
-            weaker = goal.claim.replace({binders[0]: binders[0] - weight * (known - value)})
-            yield reduction(step, weaker, goal.hypotheses)
+            # The sum itself must not come back, or this would apply again.
+            rest = ZERO if known is binders[0] else binders[0] - weight * known
+            weaker = goal.claim.replace({binders[0]: rest + weight * value})
+            same = known.args[:2] == binders[0].args[:2]
+            yield reduction(step, weaker, goal.hypotheses, 0 if same else 0.5)

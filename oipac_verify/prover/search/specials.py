@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, permutations
+from itertools import chain, islice, permutations
 from typing import NamedTuple
 
 from oipac_verify.kernel.evidence import Algebra, Cases, Fact, Instance, Proof, Replace, Rewrite
@@ -14,7 +14,7 @@ from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.roots import simplified, summands
 
-__all__ = ["bounds", "definitions", "inverses", "law", "powers", "reduction"]
+__all__ = ["approximants", "cited_bounds", "definitions", "inverses", "law", "powers", "reduction"]
 
 #: For each inverse function, what says that b is its value at a.
 _INVERSES = {
@@ -155,24 +155,32 @@ def _approximants(goal: Goal, part: Term) -> Iterator[_Bound]:
             yield _Bound(part, value, Instance(assume, show, {"a": part.args[0]}))
 
 
-def _plans(goal: Goal, found: Iterator[_Bound], cost: float) -> Iterator[Plan]:
+def _plans(goal: Goal, found: Iterator[_Bound]) -> Iterator[Plan]:
     """Those of the bounds with which the claim still seems to hold."""
     for part, value, step, first in found:
         change = {first.old: first.new} if first else {}
         weaker = goal.claim.replace(change).replace({part: value})
         if goal.cloud.supports(weaker) and goal.cloud.sign(goal.gap - weaker.gap) > 0:
-            plan = reduction(step, weaker, goal.hypotheses, cost)
-            yield Plan(first, (plan,), cost) if first else plan
+            plan = reduction(step, weaker, goal.hypotheses)
+            yield Plan(first, (plan,)) if first else plan
 
 
-def bounds(goal: Goal) -> Iterator[Plan]:
-    """Replace one special function by a cited bound, or by a bound that the search then proves."""
-    parts = [part for part in subterms([goal.gap]) if part.op in FUNCTIONS and part.variables]
-    yield from islice(_plans(goal, _ratios(goal, parts), 0.25), 2)
-    for part in parts[:4]:
-        for position, plan in enumerate(islice(_plans(goal, _cited(goal, part), 0.25), 3)):
-            yield replace(plan, cost=0.25 + position / 4)
-        yield from islice(_plans(goal, _approximants(goal, part), 0.75), 1)
+def _calls(goal: Goal) -> list[Term]:
+    return [part for part in subterms([goal.gap]) if part.op in FUNCTIONS and part.variables]
+
+
+def cited_bounds(goal: Goal) -> Iterator[Plan]:
+    """Replace one special function by a bound from the literature."""
+    parts = _calls(goal)
+    found = chain(_ratios(goal, parts), *(_cited(goal, part) for part in parts[:4]))
+    for position, plan in enumerate(islice(_plans(goal, found), 4)):
+        yield replace(plan, cost=position / 8)
+
+
+def approximants(goal: Goal) -> Iterator[Plan]:
+    """Replace a sine, cosine or arctangent by a bound that the search then proves."""
+    for part in _calls(goal)[:4]:
+        yield from (replace(plan, cost=0.75) for plan in islice(_plans(goal, _approximants(goal, part)), 1))
 
 
 def _expansion(part: Term) -> Fact | None:
