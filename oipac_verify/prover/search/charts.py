@@ -118,7 +118,9 @@ class _Axis:
         self._gaps, self._values = estimator([item.gap for item in items]), estimator(marks)
         # Estimates cannot confirm an equation of sums, so it is taken to hold unless it clearly fails.
         self._vague = [any(t.op in BINDERS for t in subterms(item.sides)) for item in items]
-        self._pinned = any(i.relation == "==" and not v for i, v in zip(items, self._vague, strict=True))
+        self._pinned = any(
+            i.relation == "==" and not v for i, v in zip(items, self._vague, strict=True)
+        )
         self._low, self._high = (_limit(name, items, side) for side in (1, -1))
         self._fixed = None if any(mark.variables for mark in marks) else self._sorted({})
 

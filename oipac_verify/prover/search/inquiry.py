@@ -185,9 +185,8 @@ class _Inquiry:
         self._open = blocked
         for condition in blocked:
             if condition.goal.left.op == "converges":
-                if not prover.prove(condition, budget + 1) and (
-                    found := divergence(statement, condition, prover, budget + 1)
-                ):
+                doubted = not prover.prove(condition, budget + 1) and self._level
+                if doubted and (found := divergence(statement, condition, prover, budget + 1)):
                     return found
             elif found := self._undefined_point(condition):
                 return found

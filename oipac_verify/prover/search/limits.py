@@ -69,7 +69,9 @@ class End:
         """Points of the goal, with the index at several places between `start` and the end."""
         outer, name, points = self.range.goal.cloud, self.range.name, []
         places = [None] * len(outer.points) if self.is_infinite else outer.values(self.place)
-        for point, first, last in islice(zip(outer.points, outer.values(start), places, strict=True), _POINTS):
+        for point, first, last in islice(
+            zip(outer.points, outer.values(start), places, strict=True), _POINTS
+        ):
             for step in _STEPS:
                 away = (1 + abs(first)) * step * (1 if self.side else -1)
                 index = first + away if last is None else last + (first - last) / (1 + step)

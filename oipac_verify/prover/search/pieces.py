@@ -22,7 +22,6 @@ from oipac_verify.kernel.terms import BINDERS, Comparison, Term, number, subterm
 from oipac_verify.prover.search.clouds import fraction_of
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.roots import roots, simplified
-from oipac_verify.prover.search.shapes import is_algebraic
 from oipac_verify.prover.search.specials import reduction
 from oipac_verify.runtime.deadline import Deadline
 

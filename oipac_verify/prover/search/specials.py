@@ -180,7 +180,9 @@ def cited_bounds(goal: Goal) -> Iterator[Plan]:
 def approximants(goal: Goal) -> Iterator[Plan]:
     """Replace a sine, cosine or arctangent by a bound that the search then proves."""
     for part in _calls(goal)[:4]:
-        yield from (replace(plan, cost=0.75) for plan in islice(_plans(goal, _approximants(goal, part)), 1))
+        yield from (
+            replace(plan, cost=0.75) for plan in islice(_plans(goal, _approximants(goal, part)), 1)
+        )
 
 
 def _expansion(part: Term) -> Fact | None:

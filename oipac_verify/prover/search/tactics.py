@@ -35,6 +35,7 @@ _PREPARING: tuple[Tactic, ...] = (
 _FIRST: tuple[tuple[Tactic, float], ...] = ((termwise.tangent_lines, 0), (products, 0.5))
 _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (specials.inverses, 0),
+    (specials.cited_bounds, 0),
     (factoring.shortening, 0),
     (tidying.plain_hypotheses, 0),
     (generalizing.named_subterms, 0.5),
@@ -50,7 +51,7 @@ _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (factoring.squares, 0),
     (factoring.exponentials, 0),
     (slopes.slopes, 0),
-    (specials.bounds, 0.25),
+    (specials.approximants, 0.75),
     (pieces.induction, 0.5),
     (substitutions.far_ends, 0.5),
     (hypotheses.contraposition, 0),
@@ -63,8 +64,8 @@ _ON_RANGES: tuple[Tactic, ...] = (
     pieces.known_bounds,
     tidying.equations,
     pieces.induction,
-    series.famous,
     series.comparisons,
+    series.famous,
     pieces.heads,
     pieces.logarithms,
 )
