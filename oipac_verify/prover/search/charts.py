@@ -116,7 +116,7 @@ class _Axis:
     ) -> None:
         self.name, self.whole, self._items, self._marks = name, whole, items, marks
         self._gaps, self._values = estimator([item.gap for item in items]), estimator(marks)
-        # Estimates cannot confirm an equation of sums, so it is taken to hold unless it clearly fails.
+        # Estimates cannot confirm an equation of sums, so it counts unless it clearly fails.
         self._vague = [any(t.op in BINDERS for t in subterms(item.sides)) for item in items]
         self._pinned = any(
             i.relation == "==" and not v for i, v in zip(items, self._vague, strict=True)
