@@ -15,7 +15,7 @@ from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.container import Certificate, Section
 from oipac_verify.formats.patterns import to_matrix
 from oipac_verify.formats.tables import TableRecord
-from oipac_verify.formats.tables.table import MAX_COLUMNS
+from oipac_verify.formats.tables.record import MAX_COLUMNS
 
 __all__ = [
     "MAX_POINTS",

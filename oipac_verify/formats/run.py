@@ -13,7 +13,7 @@ from oipac_verify.formats.arrays import FloatArray, IntArray
 from oipac_verify.formats.container import Certificate
 from oipac_verify.formats.forest import KINDS, Forest
 from oipac_verify.formats.tables import TableRecord
-from oipac_verify.formats.tables.table import listed
+from oipac_verify.formats.tables.record import listed
 
 __all__ = [
     "RULES",

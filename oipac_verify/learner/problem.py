@@ -19,11 +19,8 @@ from oipac_verify.errors import InputError
 from oipac_verify.formats.cube import MAX_POINTS, Source, check_points
 from oipac_verify.formats.patterns import to_matrix, to_strings
 from oipac_verify.formats.tables import Sample, Selection
-from oipac_verify.formats.tables.features import find_identifiers
 from oipac_verify.formats.tables.forks import fork_safe
-from oipac_verify.formats.tables.reading import label_column, read_columns
-from oipac_verify.formats.tables.selection import chosen_rows, members, select_features
-from oipac_verify.formats.tables.sources import open_table
+from oipac_verify.formats.tables.selection import chosen_rows, members
 from oipac_verify.formats.trace_file import read_patterns
 from oipac_verify.runtime.files import PathLike
 
@@ -51,13 +48,15 @@ def read_rows(data: Any, name: str, selection: Selection) -> Sample:
     Labeled rows that are too many for a cube are read as a run reads them: their order does not
     matter, columns that only name them are left out, and stumps take categories and gaps.
     """
+    from oipac_verify.formats.tables.reading import choose_columns, sample_of
+    from oipac_verify.formats.tables.sources import open_table
+
     table = open_table(data, selection)
-    label = label_column(data, table, selection)
-    is_long = label is not None and len(chosen_rows(table, selection.rows)[1]) > MAX_POINTS
-    identifiers = find_identifiers(table, label) if is_long else None
-    features = select_features(table, selection, {label: "the label"}, identifiers or frozenset())
+    is_labeled = selection.label is not None or table.paired
+    is_long = is_labeled and len(chosen_rows(table, selection.rows)[1]) > MAX_POINTS
+    columns = choose_columns(table, selection, identify=is_long)
     cells = {"predictions": reads_predictions(name), "mixed": is_long and name == "stumps"}
-    return read_columns(table, label, features, selection, identifiers, **cells)
+    return sample_of(table, columns, selection, canonical=is_long, **cells)
 
 
 def pose(

@@ -2,26 +2,24 @@
 
 The record is untrusted. It only proposes columns, rows and positive labels: how the file is parsed
 is told from the file and the auditor's options, and all that the record says is then compared.
+The reader and Polars are imported only once there is a table to read.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import fields
+from typing import Any, TypeVar
 
 from oipac_verify.formats.tables import Outcomes, Sample, Selection, TableRecord
-from oipac_verify.formats.tables.features import find_identifiers
 from oipac_verify.formats.tables.forks import fork_safe
-from oipac_verify.formats.tables.labels import label_key
-from oipac_verify.formats.tables.outcomes import outcomes_of
-from oipac_verify.formats.tables.reading import read_columns
+from oipac_verify.formats.tables.record import NotInTableError, label_key, listed, row_ranges
 from oipac_verify.formats.tables.selection import (
+    Columns,
     find_columns,
     members,
     recorded_column,
-    row_ranges,
     select_features,
 )
-from oipac_verify.formats.tables.sources import open_table
-from oipac_verify.formats.tables.table import NotInTableError, Table, listed
+from oipac_verify.formats.tables.table import Table
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
 
@@ -31,16 +29,6 @@ TABLE_PINS = frozenset({"data", "label", "features", "ignore", "rows", "positive
 
 _ENGINE = "table reader"
 _Read = TypeVar("_Read", bound=Sample | Outcomes)
-
-
-class _Columns(NamedTuple):
-    """The auditor's columns that a record names, and those that only count or name the rows."""
-
-    label: int | None
-    features: list[int]
-    scores: int | None
-    by: int | None
-    identifiers: frozenset[int]
 
 
 @fork_safe
@@ -55,18 +43,15 @@ def check_table(
     `read_sample`. Raises InputError if the table cannot be read or a pin names no column of it.
     """
 
-    def read(table: Table, columns: _Columns) -> Sample:
+    def read(table: Table, columns: Columns) -> Sample:
+        from oipac_verify.formats.tables.reading import sample_of
+
         if record.classes:
             raise NotInTableError("it records outcomes, where features are expected")
         signed = record.positive and (columns.label is not None or predictions)
-        return read_columns(
-            table,
-            columns.label,
-            columns.features,
-            Selection(rows=record.rows, positive=record.positive if signed else None),
-            columns.identifiers if record.canonical else None,
-            predictions=predictions,
-            mixed=mixed,
+        chosen = Selection(rows=record.rows, positive=record.positive if signed else None)
+        return sample_of(
+            table, columns, chosen, predictions=predictions, mixed=mixed, canonical=record.canonical
         )
 
     return _check(record, options, read)
@@ -76,30 +61,24 @@ def check_table(
 def check_outcomes(record: TableRecord, options: Options) -> tuple[Outcomes | None, list[Check]]:
     """The same as `check_table`, for a record that `read_outcomes` made."""
 
-    def read(table: Table, columns: _Columns) -> Outcomes:
-        label, features, scores, by, identifiers = columns
-        if label is None:
-            raise NotInTableError("it records no label")
-        selection = Selection(rows=record.rows, positive=record.positive or None)
-        return outcomes_of(table, label, features, selection, identifiers, scores=scores, by=by)
+    def read(table: Table, columns: Columns) -> Outcomes:
+        from oipac_verify.formats.tables.outcomes import outcomes_of
+
+        chosen = Selection(rows=record.rows, positive=record.positive or None)
+        return outcomes_of(table, columns, chosen)
 
     return _check(record, options, read)
 
 
 def _check(
-    record: TableRecord, options: Options, read: Callable[[Table, _Columns], _Read]
+    record: TableRecord, options: Options, read: Callable[[Table, Columns], _Read]
 ) -> tuple[_Read | None, list[Check]]:
-    pins = Selection(
-        options.label,
-        options.features,
-        options.ignore,
-        options.rows,
-        options.positive,
-        options.header,
-    )
+    pins = Selection(**{pin.name: getattr(options, pin.name) for pin in fields(Selection)})
     if options.data is None:
         table = Table("the certificate's table", record.columns)
     else:
+        from oipac_verify.formats.tables.sources import open_table
+
         table = open_table(options.data, pins)
     try:
         columns = _recorded_columns(table, record)
@@ -121,7 +100,7 @@ def _check(
     return found, [Check("table", Status.HOLDS, detail, _ENGINE), *checks]
 
 
-def _recorded_columns(table: Table, record: TableRecord) -> _Columns:
+def _recorded_columns(table: Table, record: TableRecord) -> Columns:
     label, scores, by = (
         None if name is None else recorded_column(table, name)
         for name in (record.label, record.scores, record.by)
@@ -132,14 +111,16 @@ def _recorded_columns(table: Table, record: TableRecord) -> _Columns:
         raise NotInTableError("two of the recorded label and features are one column of the table")
     claimed = frozenset(j for name in record.identifiers for j in table.positions.get(name, ()))
     if not table.height:  # The auditor gave no table, so the pins are compared with the record.
-        return _Columns(label, features, scores, by, claimed)
+        return Columns(label, features, scores, by, claimed)
+    from oipac_verify.formats.tables.features import find_identifiers
+
     found = find_identifiers(table, label) if record.canonical or record.classes else frozenset()
     if wrong := [table.names[j] for j in sorted(claimed - found)]:
         raise NotInTableError(f"{listed(wrong)} does more than count or name the rows")
-    return _Columns(label, features, scores, by, found)
+    return Columns(label, features, scores, by, found)
 
 
-def _column_pins(table: Table, pins: Selection, columns: _Columns) -> Iterator[Check]:
+def _column_pins(table: Table, pins: Selection, columns: Columns) -> Iterator[Check]:
     def names(columns: Iterable[int | None]) -> list[str]:
         return [table.names[j] for j in sorted(j for j in columns if j is not None)]
 

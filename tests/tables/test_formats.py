@@ -137,9 +137,9 @@ def test_thousands_points_between_tabs():
 
 def test_na_is_a_label_only_if_the_user_implies_it():
     sample = read_sample(FAULTS / "label-NA.csv", Selection("ok", positive=["NA"]))
-    assert (sample.positive, sample.negative) == (("NA",), ("EU",))
+    assert (sample.record.positive, sample.record.negative) == (("NA",), ("EU",))
     sample = read_sample(FAULTS / "label-NA.csv", Selection("ok", positive=["EU"]))
-    assert (sample.positive, sample.negative) == (("EU",), ("NA",))
+    assert (sample.record.positive, sample.record.negative) == (("EU",), ("NA",))
     for labels in (["EU", "US", "NA"], ["EU", "EU", ""], ["EU", "NA", "?"]):
         with pytest.raises(InputError, match="is a missing value"):
             read_sample(([1, 2, 3], labels), Selection(positive=["EU"]))

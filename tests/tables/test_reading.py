@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from oipac_verify import certify
 from oipac_verify.errors import InputError
 from oipac_verify.formats.tables import Selection, read_features, read_sample, write_table
 
@@ -35,7 +36,7 @@ def test_columns_keep_the_order_of_the_table(selection, features):
 def test_labels_are_judged_on_the_whole_column(rows):
     sample = read_sample(TABLE, Selection("y", rows=rows))
     assert (sample.rows.tolist(), sample.labels.tolist()) == ([1, 3], [-1, -1])
-    assert (sample.positive, sample.total_rows, sample.record.whole) == (("yes",), 3, False)
+    assert (sample.record.positive, sample.total_rows, sample.record.whole) == (("yes",), 3, False)
 
 
 def test_many_features_are_described_by_what_was_left_out():
@@ -112,10 +113,15 @@ def test_a_lone_label_keeps_its_meaning(label, sign):
     assert read_sample(([1], [label])).labels.tolist() == [sign]
 
 
+def test_truth_values_keep_their_spelling():
+    record = read_sample(([1, 2], np.array([True, False]))).record
+    assert (record.positive, record.negative) == (("True",), ("False",))
+
+
 def test_many_labels_with_the_positive_ones_named():
     sample = read_sample(([1, 2, 3, 4], [7.0, 3.0, 10.0, 5.0]), Selection(positive=["10", 7]))
     assert sample.labels.tolist() == [1, -1, 1, -1]
-    assert (sample.positive, sample.negative) == (("7", "10"), ("3", "5"))
+    assert (sample.record.positive, sample.record.negative) == (("7", "10"), ("3", "5"))
 
 
 @pytest.mark.parametrize(
@@ -241,9 +247,14 @@ def test_written_text_stays_text(tmp_path):
     ]
 
 
-def test_arrays_are_read_without_a_data_frame_library():
+@pytest.mark.parametrize(
+    "problem", [{"trace": ["--", "-+", "++"]}, {"points": 3, "hypotheses": "thresholds"}]
+)
+def test_a_verdict_without_a_table_imports_only_the_record(tmp_path, problem):
+    certify(**problem, output=tmp_path / "cube.json")
     script = (
-        "import sys; from oipac_verify.formats.tables import *;"
-        "read_sample(([1.5, 2], ['no', 'yes'])); print({'polars', 'pandas'} & set(sys.modules))"
+        "import sys, oipac_verify; print(oipac_verify.verify('cube.json').verdict,"
+        " *(name for name in sys.modules if 'tables.' in name or name == 'polars'))"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=tmp_path)
+    assert printed.split() == ["verified", "oipac_verify.formats.tables.record"]

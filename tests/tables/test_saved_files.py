@@ -47,6 +47,7 @@ SAME = {
     "line break in a name": CLEAN.replace("x", '"x\n(cm)"'),
     "no header": BODY,
     "other spellings": "x,z,y\n1.2505E+03,−2.0,YES\n-0,+3e4,No\n.25,04,no\n",
+    "exponents between tabs": "x\tz\ty\n12505e-1\t-2\tyes\n0\t3.000e4\tno\n2.500e-1\t4\tno\n",
     "zero and one": CLEAN.replace("yes", "1.0").replace("no", "0"),
     "plus and minus one": CLEAN.replace("yes", "+1").replace("no", "-1"),
     "true and false": CLEAN.replace("yes", "TRUE").replace("no", "False"),

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 import polars as pl
@@ -21,9 +21,11 @@ from oipac_verify.runtime.files import read_bytes
 
 MAX_TABLE_BYTES = 2**31
 
+_Cells = TypeVar("_Cells", pl.Series, pl.Expr)
 _MAX_PADDING = 10**7
 _WIDE = 50
 _DAMAGED = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, EOFError, zlib.error)
+_DAMAGED_WORKBOOK = (*_DAMAGED, zipfile.BadZipFile, NotImplementedError, ValueError, IndexError)
 _UNREAD = frozenset([".xls", ".ods", ".numbers", ".npz", ".zip"])
 
 
@@ -50,7 +52,7 @@ def read_file(
     content = _plain_text(file, content)
     layout = find_layout(file, content, header, words)
     rows = _Rows(file, content, layout)
-    del content  # The rows have their own copy, and a file may take gigabytes.
+    del content  # The rows may have their own copy, and a file may take gigabytes.
     return rows.columns(), layout.separator
 
 
@@ -79,14 +81,7 @@ def _sheet_as_text(file: TableFile, content: bytes) -> bytes:
         )
     except LimitError:
         raise
-    except (
-        FastExcelError,
-        zipfile.BadZipFile,
-        NotImplementedError,
-        ValueError,
-        IndexError,
-        *_DAMAGED,
-    ) as error:
+    except (FastExcelError, *_DAMAGED_WORKBOOK) as error:
         raise InputError(f"cannot read the workbook {file}: {error}".partition("\n")[0]) from error
     # As text, a number is cut to nine decimals. Where that loses digits, the number is taken.
     cells = (
@@ -116,8 +111,11 @@ class _Rows:
     def __init__(self, file: TableFile, content: bytes, layout: Layout) -> None:
         self.file, self.layout, self.mark = file, layout, layout.separator.encode()
         self.above = content.count(b"\n", 0, layout.start)
-        # Polars would unpack text whose first bytes look compressed, so a line feed goes first.
-        self.text = b"".join([b"\n", memoryview(content)[layout.start :]])
+        self.text, self.skipped = content, self.above
+        # Text that may need mending is copied without its titles. So is text that starts with an
+        # x, which Polars could take for compressed. The copy starts with a line feed.
+        if not self.above or self.mark == b" " or b'"' in content or content.startswith(b"x"):
+            self.text, self.skipped = b"".join([b"\n", memoryview(content)[layout.start :]]), 1
         if self.mark == b" " and (b"  " in self.text or b"\n " in self.text):
             self.text = re.sub(rb"([ \n]) +", rb"\1", self.text)
         if b'"' in self.text and not self._well_quoted():
@@ -135,37 +133,33 @@ class _Rows:
             raise LimitError(
                 f"{self.file} has too many empty or short lines for its {width:,} columns"
             )
+        seen = [{row[j] for row in self.layout.head if j < len(row)} for j in range(width)]
         try:
-            cells = self._parse(_storage(self.layout, guess=True))
+            cells = self._parse(_storage(seen, guess=True))
         except pl.exceptions.PolarsError:
             # The first rows did not show every value, or some row has more cells than they do.
             counts = self._shape()[1]
             if counts.max() > 2 * width + 100:
                 self._refuse_row(int(counts.argmax()))
             extra = [pl.String()] * (counts.max() - width)
-            cells = self._parse(_storage(self.layout, guess=False) + extra)
+            cells = self._parse(_storage(seen, guess=False) + extra)
         if strays := [(~_blank(c)).arg_true()[0] for c in cells[width:] if not _blank(c).all()]:
             self._refuse_row(min(strays))
-        kept = [j for j in range(width) if names[j] or not _blank(cells[j]).all()]
-        gaps = _blank(cells[kept[-1]]).arg_true().to_numpy()
-        if len(gaps):
-            # Polars fills out short rows and keeps empty ones. Both end with an empty cell.
-            empty = gaps
-            for j in kept:
-                empty = empty[_blank(cells[j][empty]).to_numpy()] if len(empty) else empty
-            gaps = np.setdiff1d(gaps, empty)
-            if len(gaps) and len(short := gaps[self._shape()[1][gaps] <= kept[-1]]):
-                self._refuse_row(int(short[0]))
-            filled = np.ones(len(cells[0]), np.bool_)
-            filled[empty] = False
-            cells = pl.DataFrame(cells).filter(filled).get_columns()
-        return [(names[j], cells[j]) for j in kept]
+        kept = [j for j in range(width) if names[j] or any(seen[j]) or not _blank(cells[j]).all()]
+        frame = pl.DataFrame([cells[j] for j in kept])
+        # Polars fills out short rows and keeps empty ones. Both end with an empty cell.
+        if len(gaps := _blank(cells[kept[-1]]).arg_true().to_numpy()):
+            empty = frame[gaps].select(pl.all_horizontal(_blank(pl.all()))).to_series().to_numpy()
+            if not empty.all() and (short := ~empty & (self._shape()[1][gaps] <= kept[-1])).any():
+                self._refuse_row(int(gaps[short][0]))
+            frame = frame.filter(~np.isin(np.arange(frame.height), gaps[empty]))
+        return [(names[j], column) for j, column in zip(kept, frame, strict=True)]
 
     def _parse(self, kinds: Sequence[pl.DataType]) -> list[pl.Series]:
         return pl.read_csv(
             self.text,
             has_header=False,
-            skip_lines=1,
+            skip_lines=self.skipped,
             separator=self.layout.separator,
             schema={str(j): kind for j, kind in enumerate(kinds)},
             missing_columns="insert",
@@ -188,12 +182,12 @@ class _Rows:
         """Where each row starts, and how many cells it has."""
         text = np.frombuffer(self.text, np.uint8)
         unquoted = ~np.logical_xor.accumulate(text == ord('"')) if b'"' in self.text else True
-        starts = np.flatnonzero((text == ord("\n")) & unquoted)[:-1] + 1
+        starts = np.flatnonzero((text == ord("\n")) & unquoted)[self.skipped - 1 : -1] + 1
         marks = np.flatnonzero((text == ord(self.mark)) & unquoted)
         return starts, np.diff(np.searchsorted(marks, starts), append=len(marks)) + 1
 
     def _line(self, place: int) -> str:
-        line = self.above + self.text.count(b"\n", 0, place)
+        line = self.above + 1 - self.skipped + self.text.count(b"\n", 0, place)
         return f"{self.file}, line {line}"
 
     def _refuse_row(self, row: int) -> NoReturn:
@@ -211,13 +205,12 @@ class _Rows:
         )
 
 
-def _storage(layout: Layout, *, guess: bool) -> list[pl.DataType]:
+def _storage(seen: list[set[str]], *, guess: bool) -> list[pl.DataType]:
     """How to hold each column. Text takes 16 bytes a cell, too much for a thousand predictions.
 
-    So in a wide table, columns that start with few different cells are held as codes. With `guess`
-    the parser accepts only cells like those, which is faster. No choice changes what is read.
+    So in a wide table, a column with few cells `seen` in the first rows is held as codes. With
+    `guess` the parser accepts only cells like those, which is faster. Either way the same is read.
     """
-    seen = [{row[j] for row in layout.head if j < len(row)} for j in range(len(layout.names))]
     few = [len(seen) >= _WIDE and len(cells) <= 12 for cells in seen]
     values = sorted({cell for cells, ok in zip(seen, few, strict=True) if ok for cell in cells})
     small = all(re.fullmatch("-?[0-9]?", value) for value in values)
@@ -225,5 +218,5 @@ def _storage(layout: Layout, *, guess: bool) -> list[pl.DataType]:
     return [codes if ok else pl.String() for ok in few]
 
 
-def _blank(cells: pl.Series) -> pl.Series:
+def _blank(cells: _Cells) -> _Cells:
     return cells.cast(str).str.strip_chars().fill_null("") == ""

@@ -6,18 +6,13 @@ This step only chooses the parser's options. The user can override each guess.
 import re
 from collections import Counter
 from collections.abc import Iterable, Set
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.tables.labels import label_key
-from oipac_verify.formats.tables.table import (
-    MAX_COLUMNS,
-    TableFile,
-    check_width,
-    is_missing,
-    looks_numeric,
-)
+from oipac_verify.formats.tables.record import MAX_COLUMNS, label_key
+from oipac_verify.formats.tables.table import TableFile, check_width, is_missing, looks_numeric
 
 QUOTED = r'"(?:[^"]++|"")*+"'
 """A cell in quotes, within which a quote is doubled."""
@@ -62,16 +57,19 @@ def find_layout(file: TableFile, content: bytes, header: bool | None, words: Set
         start = content.find(b"\n", start) + 1 or len(content)
     declared = re.compile(rb'\s*"?sep=(.[\x80-\xbf]*)"?[,;\t ]*\n', re.I).match(content, start)
     start = declared.end() if declared else start
+    head = cache(lambda separator: _head(content, start, separator))
     separator = file.separator
-    if separator is None:
-        separator = declared[1].decode() if declared else _separator(content, start)
+    if separator is None and declared:
+        separator = declared[1].decode()
+    elif separator is None:
+        separator = _separator({s: head(s) for s in _SEPARATORS if s.encode() in content})
     separator = _SEPARATOR_NAMES.get(separator, separator)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
         raise InputError(
             f"{file} cannot be separated by {separator[:20]!r}; save it with commas, "
             "or give --separator one ASCII character"
         )
-    rows = _head(content, start, separator)
+    rows = head(separator)
     if not rows:
         raise InputError(f"{file} is empty")
     check_width(str(file), max(len(row.cells) for row in rows))
@@ -118,8 +116,7 @@ def _usual(counts: Iterable[int]) -> int:
     return max((times, count) for count, times in Counter(counts).items())[1]
 
 
-def _separator(content: bytes, start: int) -> str:
-    heads = {separator: _head(content, start, separator) for separator in _SEPARATORS}
+def _separator(heads: dict[str, list[_Row]]) -> str:
     fitting = [separator for separator, rows in heads.items() if _splits(separator, rows)]
     # A text column may hold ; or |, but then the header does not split as the data do.
     even = [s for s in fitting if s != " " and len({len(row.cells) for row in heads[s]}) == 1]

@@ -7,21 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.tables.features import FeatureCells, find_identifiers
+from oipac_verify.formats.tables.features import find_identifiers, read_points
 from oipac_verify.formats.tables.forks import fork_safe
-from oipac_verify.formats.tables.labels import LabelCells, split_values, values_among
-from oipac_verify.formats.tables.sample import Sample, TableRecord, digest_of
+from oipac_verify.formats.tables.labels import LabelCells, Signs, split_values, values_among
+from oipac_verify.formats.tables.record import TableRecord
+from oipac_verify.formats.tables.sample import Levels, Sample, digest_of
 from oipac_verify.formats.tables.selection import (
+    Columns,
     Selection,
     chosen_rows,
     members,
-    named_column,
     one_column,
     recorded_column,
     select_features,
 )
-from oipac_verify.formats.tables.sources import is_labelled_pair, open_table
-from oipac_verify.formats.tables.table import Levels, Table, default_name, refuse
+from oipac_verify.formats.tables.sources import open_table
+from oipac_verify.formats.tables.table import Table, default_name
 
 
 @fork_safe
@@ -46,68 +47,84 @@ def read_sample(
 
     >>> table = {"id": ["a", "b", "c"], "x": [0.5, 2, 3], "ill": ["No", "YES", "no"]}
     >>> sample = read_sample(table, Selection(label="ill", ignore=["id"], rows="1-2"))
-    >>> sample.points.tolist(), sample.labels.tolist(), sample.positive
+    >>> sample.points.tolist(), sample.labels.tolist(), sample.record.positive
     ([[0.5], [2.0]], [-1, 1], ('YES',))
     """
     selection = selection or Selection()
     table = open_table(source, selection)
-    label = label_column(source, table, selection)
-    identifiers = find_identifiers(table, label) if canonical else None
-    features = select_features(table, selection, {label: "the label"}, identifiers or frozenset())
-    return read_columns(
-        table, label, features, selection, identifiers, predictions=predictions, mixed=mixed
+    columns = choose_columns(table, selection, identify=canonical)
+    return sample_of(
+        table, columns, selection, predictions=predictions, mixed=mixed, canonical=canonical
     )
 
 
-def label_column(source: Any, table: Table, selection: Selection) -> int | None:
-    """The column that the selection gives as the label, or else the y of a pair."""
-    if selection.label is None and is_labelled_pair(source):
-        return len(table.names) - 1
-    return one_column(table, selection.label, "--label")
+def choose_columns(
+    table: Table, selection: Selection, *, identify: bool, scores: Any = None, by: Any = None
+) -> Columns:
+    """The columns that the user means. With `identify`, identifiers are no default features."""
+    last = len(table.names) - 1 if table.paired else None
+    label = last if selection.label is None else one_column(table, selection.label, "--label")
+    scores, by = one_column(table, scores, "--scores"), one_column(table, by, "--by")
+    identifiers, features = find_identifiers(table, label) if identify else frozenset(), []
+    if scores is None or selection.features is not None:
+        taken = {label: "the label", scores: "the scores", by: "the groups"}
+        features = select_features(table, selection, taken, identifiers)
+    return Columns(label, features, scores, by, identifiers)
 
 
-def read_columns(
+def sample_of(
     table: Table,
-    label: int | None,
-    features: Sequence[int],
+    columns: Columns,
     selection: Selection,
-    identifiers: frozenset[int] | None,
     *,
     predictions: bool,
     mixed: bool,
+    canonical: bool,
 ) -> Sample:
-    """Read an open table's columns. The sample is canonical if `identifiers` is not None."""
+    """Read an open table's columns, with the selection's rows and positive labels."""
+    label, features = columns.label, columns.features
     if selection.positive is not None and label is None and not predictions:
         raise InputError("--positive is given without --label; say which column holds the labels")
-    for j in features if label is None else [label, *features]:
-        named_column(table, table.names[j])  # This refuses a name that several columns bear.
     ranges, rows = chosen_rows(table, selection.rows)
     targets = LabelCells(table, [] if label is None else [label])
     guesses = LabelCells(table, features if predictions else [])
-    positive, negative = _two_classes(guesses if label is None else targets, guesses, selection)
-    signs = _signs(positive, negative)
+    values = _two_classes(guesses if label is None else targets, guesses, selection)
+    signs = _signs(*values)
     labels = None if label is None else targets.translated(signs, rows)[:, 0]
-    cells = guesses if predictions else FeatureCells(table, features, mixed=mixed)
-    if isinstance(cells, FeatureCells):
-        points, levels = cells.read(rows)
-    else:
-        points, levels = cells.translated(signs, rows), (None,) * len(features)
-    refuse(targets.faults + cells.faults)
+    points, levels = (
+        (guesses.translated(signs, rows), (None,) * len(features))
+        if predictions
+        else read_points(table, features, rows, mixed=mixed)
+    )
+    table.raise_faults()
     if selection.rows is None and table.separator and label is None and not predictions:
         _refuse_totals(table, points)
-    record = TableRecord(
-        columns=table.names,
-        features=tuple(table.names[j] for j in sorted(features)),
-        label=None if label is None else table.names[label],
-        positive=positive,
-        negative=negative,
-        rows=ranges,
-        total_rows=table.height,
-        digest=digest_of(points, labels, levels, canonical=identifiers is not None),
-        canonical=identifiers is not None,
-        identifiers=tuple(table.names[j] for j in sorted(identifiers or ())),
-    )
+    digest = digest_of(points, labels, levels, canonical=canonical)
+    record = record_of(table, columns, ranges, values, digest, canonical=canonical)
     return Sample(points, labels, rows + 1, record, levels)
+
+
+def record_of(
+    table: Table, columns: Columns, rows: str, values: Signs, digest: str, **fields: Any
+) -> TableRecord:
+    """The record of what was read. It cannot name a column whose name another column shares."""
+
+    def name(j: int) -> str:
+        return table.names[recorded_column(table, table.names[j])]
+
+    single = {"label": columns.label, "scores": columns.scores, "by": columns.by}
+    fields |= {field: name(j) for field, j in single.items() if j is not None}
+    return TableRecord(
+        columns=table.names,
+        features=tuple(map(name, sorted(columns.features))),
+        identifiers=tuple(table.names[j] for j in sorted(columns.identifiers)),
+        positive=values[0],
+        negative=values[1],
+        rows=rows,
+        total_rows=table.height,
+        digest=digest,
+        **fields,
+    )
 
 
 @fork_safe
@@ -135,14 +152,12 @@ def read_features(
     features, chosen = _matching_columns(table, record), chosen_rows(table, rows)[1]
     if len(set(features)) < len(features):
         raise InputError(f"two of the fitted features are one column of {table.origin}")
-    cells: LabelCells | FeatureCells
     if predictions:
-        cells = LabelCells(table, features)
-        points = cells.translated(_signs(record.positive, record.negative), chosen)
+        signs = _signs(record.positive, record.negative)
+        points = LabelCells(table, features).translated(signs, chosen)
     else:
-        cells = FeatureCells(table, features, mixed=levels is not None)
-        points = cells.read(chosen, levels)[0]
-    refuse(cells.faults)
+        points = read_points(table, features, chosen, mixed=levels is not None, levels=levels)[0]
+    table.raise_faults()
     return points
 
 
@@ -162,20 +177,18 @@ def _matching_columns(table: Table, record: TableRecord) -> list[int]:
     )
 
 
-def _two_classes(
-    targets: LabelCells, guesses: LabelCells, selection: Selection
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _two_classes(targets: LabelCells, guesses: LabelCells, selection: Selection) -> Signs:
     """The positive and the negative values. If labels have just one, guesses supply the other."""
-    if not targets.cells:
+    if not targets.columns:
         return (), ()
     positive = None if selection.positive is None else members(selection.positive)
     values = targets.values(positive or ())
-    if positive is None:
-        targets.check_two(values)
+    if positive is None and len(values) > 2:
+        targets.refuse_third(values)
     if len(values) == 1:
         pairs = (values_among([*values, cell], values) for cell in sorted(guesses.spellings))
         values = next((pair for pair in pairs if len(pair) == 2), values)
-    return split_values(values, positive, targets.table.place(next(iter(targets.cells))))
+    return split_values(values, positive, targets.table.place(targets.columns[0]))
 
 
 def _signs(positive: Sequence[str], negative: Sequence[str]) -> dict[str, int]:

@@ -1,87 +1,18 @@
-"""What was read from a table, and the record of it that certificates store."""
+"""What was read from a table, and its digest."""
 
 import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Any, TypeAlias
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from oipac_verify.formats.container import Section
-from oipac_verify.formats.tables.labels import label_key
-from oipac_verify.formats.tables.selection import row_ranges
-from oipac_verify.formats.tables.table import Levels, listed
+from oipac_verify.formats.tables.record import TableRecord, label_key
 
-
-class TableRecord(Section, frozen=True, kw_only=True):
-    """Which part of which table a certificate is about.
-
-    `columns` names every column, in order. `positive` and `negative` are the label values of the
-    whole table, as it spells them. `rows` are the chosen ones among `total_rows`.
-    docs/tables.md describes the fields with defaults, and the digests.
-    """
-
-    columns: tuple[str, ...]
-    features: tuple[str, ...]
-    label: str | None = None
-    positive: tuple[str, ...] = ()
-    negative: tuple[str, ...] = ()
-    rows: str
-    total_rows: Annotated[int, msgspec.Meta(ge=1, le=10**12)]
-    digest: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
-    canonical: bool = False
-    identifiers: tuple[str, ...] = ()
-    classes: tuple[str, ...] = ()
-    scores: str | None = None
-    by: str | None = None
-    groups: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        chosen = set(self.features)
-        if not (chosen or self.scores) or len(chosen) < len(self.features):
-            raise ValueError("the features must be at least one, with none repeated")
-        if self.features != tuple(name for name in self.columns if name in chosen):
-            raise ValueError("the features must be among the columns, in their order")
-        if self.label in chosen:
-            raise ValueError("the label may not be a feature")
-        if self.label is not None and self.columns.count(self.label) != 1:
-            raise ValueError("the label must be one of the columns")
-        if not {*self.identifiers, self.scores, self.by} <= {*self.columns, None}:
-            raise ValueError("the identifiers, scores and groups must be among the columns")
-        if (self.scores or self.by or self.groups) and not self.classes:
-            raise ValueError("scores and groups belong to a record that lists its classes")
-        for values in (self.positive + self.negative, self.classes, self.groups):
-            if len(set(map(label_key, values))) < len(values):
-                raise ValueError("a label value is listed twice")
-        if row_ranges(self.rows, self.total_rows) != self.rows:
-            raise ValueError("the rows must be increasing ranges that do not touch, as in 1-12,20")
-
-    @property
-    def whole(self) -> bool:
-        """Whether every row of the table was taken."""
-        return self.rows == row_ranges("1-last", self.total_rows)
-
-    def describe(self) -> str:
-        """The label, the features and the rows, on one line."""
-        signs = f"+1 is {listed(self.positive)}; -1 is {listed(self.negative)}"
-        label = "no label" if self.label is None else f"label {self.label!r}"
-        chosen = set(self.features)
-        others = [name for name in self.columns if name not in chosen]
-        features = listed(self.features, 12)
-        if len(others) <= 12 < len(chosen):
-            rest = f" other than {listed(others, 12)}" if others else ""
-            features = f"all {len(chosen):,} columns{rest}"
-        if unused := [name for name in self.identifiers if name not in chosen]:
-            features += f" (left out, as they only count or name the rows: {listed(unused)})"
-        features += "" if self.scores is None else f", scores {self.scores!r}"
-        features += "" if self.by is None else f", groups {self.by!r}"
-        return (
-            f"{label}{f' ({signs})' if self.positive or self.negative else ''}, "
-            f"features {features}, rows {self.rows} of {self.total_rows}"
-        )
+Levels: TypeAlias = tuple[str, ...] | None
+"""The names of a feature's categories, or None if it holds numbers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,20 +39,33 @@ class Sample:
         return self.record.label
 
     @property
-    def positive(self) -> tuple[str, ...]:
-        return self.record.positive
-
-    @property
-    def negative(self) -> tuple[str, ...]:
-        return self.record.negative
-
-    @property
     def total_rows(self) -> int:
         return self.record.total_rows
 
     @property
     def digest(self) -> str:
         return self.record.digest
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """The chosen rows, in the table's order.
+
+    `labels` and `predictions` hold places in `record.classes`; `predictions` has a contiguous
+    column for each feature, in the order of the certificate's record.
+    `groups` holds places in `record.groups`.
+    """
+
+    labels: NDArray[Any]
+    predictions: NDArray[Any]
+    scores: NDArray[np.float64] | None
+    groups: NDArray[Any] | None
+    record: TableRecord
+
+    @property
+    def is_positive(self) -> NDArray[np.bool_]:
+        """For each class, whether it is among the positive ones."""
+        return np.array([value in self.record.positive for value in self.record.classes])
 
 
 def digest_of(
@@ -147,9 +91,8 @@ def digest_of(
         digest.update(rows.data)
     else:
         for column in (*points.T, *ends):
-            digest.update(
-                (column if column.dtype == np.int8 else (column + 0.0).astype("<f8")).tobytes()
-            )
+            plain = column if column.dtype == np.int8 else np.asarray(column + 0.0, "<f8")
+            digest.update(np.ascontiguousarray(plain).data)
     if any(names is not None for names in levels):
         keys = [None if names is None else list(map(label_key, names)) for names in levels]
         digest.update(json.dumps(keys).encode())

@@ -1,19 +1,17 @@
 """Which columns and rows of a table to use."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.tables.table import NotInTableError, Table, listed
-
-_POSITIONS = re.compile(r"([0-9]{1,18})(?: ?[-–] ?([0-9]{1,18}))?")
+from oipac_verify.formats.tables.record import NotInTableError, listed, row_ranges, row_span, span
+from oipac_verify.formats.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -34,11 +32,15 @@ class Selection:
     positive: Sequence[Any] | None = None
     header: bool | None = None
 
-    @property
-    def words(self) -> set[str]:
-        """The columns that are asked for by text, in lower case."""
-        asked = [self.label, *members(self.features), *members(self.ignore)]
-        return {item.strip().casefold() for item in asked if isinstance(item, str)}
+
+class Columns(NamedTuple):
+    """The columns in use, counted from 0, and those that only count or name the rows."""
+
+    label: int | None
+    features: Sequence[int]
+    scores: int | None
+    by: int | None
+    identifiers: frozenset[int]
 
 
 def members(value: Any) -> list[Any]:
@@ -101,8 +103,7 @@ def recorded_column(table: Table, name: str) -> int:
 
 def named_column(table: Table, name: str) -> int | None:
     """The column of this name: exactly, else but for case and outer space, else as "column 3"."""
-    folded = name.strip().casefold()
-    found = table.positions.get(name) or table.loose_positions.get(folded, [])
+    found = table.positions.get(name) or table.loose_positions.get(name.strip().casefold(), [])
     if len(found) > 1:
         raise InputError(f"{table.place(found[0])}: several columns have this name; rename them")
     return found[0] if found else None
@@ -121,55 +122,16 @@ def find_columns(table: Table, item: object) -> range:
             )
         return range(named, named + 1)
     width = len(table.names)
-    span = _span(item, width)
-    if span is None:
+    if (ends := span(item, width)) is None:
         raise table.no_column(str(item))
-    first, last = span
+    first, last = ends
     if not 1 <= first <= last <= width:
         raise NotInTableError(f"{table.origin} has no column {item}; they run from 1 to {width}")
     return range(first - 1, last)
 
 
-def row_ranges(rows: str | Iterable[int], total: int) -> str:
-    """The one way of writing these rows, of `total`; a row may be listed once.
-
-    >>> row_ranges([20, 3, 1, 2], 20), row_ranges("5-last, 4", 9)
-    ('1-3,20', '4-9')
-    """
-    merged: list[list[int]] = []
-    for first, last in sorted(_spans(rows, total)):
-        if merged and first <= merged[-1][1]:
-            raise InputError(f"row {first} is listed twice")
-        if merged and first == merged[-1][1] + 1:
-            merged[-1][1] = last
-        else:
-            merged.append([first, last])
-    if not merged:
-        raise InputError("no rows are chosen; give rows such as 1-12,20")
-    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in merged)
-
-
 def chosen_rows(table: Table, rows: str | Sequence[int] | None) -> tuple[str, NDArray[np.int64]]:
     """The chosen rows, or else all: as `row_ranges` writes them, and each counted from 0."""
     ranges = row_ranges("1-last" if rows is None else rows, table.height)
-    spans = _spans(ranges, table.height)
+    spans = (row_span(item, table.height) for item in ranges.split(","))
     return ranges, np.concatenate([np.arange(first - 1, last) for first, last in spans])
-
-
-def _spans(rows: str | Iterable[int], total: int) -> Iterable[tuple[int, int]]:
-    for item in rows.split(",") if isinstance(rows, str) else members(rows):
-        span = _span(item, total)
-        if span is None:
-            raise InputError(f"the rows include {item!r:.60}; give rows from 1, such as 1-12,20")
-        first, last = span
-        if max(first, last) > total:
-            raise NotInTableError(f"there is no row {max(first, last)}: the table has {total} rows")
-        if not 1 <= first <= last:
-            raise InputError(f"the rows include {item}; rows count from 1, and ranges run upwards")
-        yield first, last
-
-
-def _span(item: object, count: int) -> tuple[int, int] | None:
-    """The ends of a position or a range among `count`, or None if this is neither."""
-    found = _POSITIONS.fullmatch(re.sub(r"\blast\b", str(count), str(item).strip().casefold()))
-    return (int(found[1]), int(found[2] or found[1])) if found else None

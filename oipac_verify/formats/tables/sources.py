@@ -1,51 +1,55 @@
-"""Opening whatever holds a table: a file, a data frame, a mapping of columns or an array."""
+"""Opening whatever holds a table as Polars columns: a file, a data frame, a mapping or an array."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.tables.features import refuse_summary
+from oipac_verify.formats.tables.features import frame_of, numbers
+from oipac_verify.formats.tables.files import read_file
 from oipac_verify.formats.tables.selection import Selection, find_columns, members
-from oipac_verify.formats.tables.table import Column, Table, TableFile, check_width, default_name
+from oipac_verify.formats.tables.table import (
+    Table,
+    TableFile,
+    check_width,
+    default_name,
+    is_missing,
+)
 
-_POLARS_TEXT = ("String", "Enum", "Categorical", "Boolean")
-"""The types that Polars itself turns into text."""
+_SUMMARY = re.compile(r"((grand|sub) ?)?(totals?|sum|(?P<mean>average|mean)):?", re.IGNORECASE)
 
 
 def open_table(source: Any, selection: Selection, *names: Any) -> Table:
     """The table in anything that `read_sample` takes. `names` are further columns asked for."""
     if isinstance(source, str | os.PathLike):
-        from oipac_verify.formats.tables.files import read_file
-
         file = source if isinstance(source, TableFile) else TableFile(source)
-        words = selection.words | Selection(features=[*names, *members(file.categories)]).words
+        asked = (selection.label, selection.features, selection.ignore, names, file.categories)
+        words = {
+            w.strip().casefold() for part in asked for w in members(part) if isinstance(w, str)
+        }
         columns, separator = read_file(file, selection.header, words)
         table = _table(str(file), columns)
         declared = {j for item in members(file.categories) for j in find_columns(table, item)}
         if separator and selection.rows is None:
-            refuse_summary(table)
+            _refuse_summary(table)
         categories = frozenset(declared) if separator else table.categories | declared
         return replace(table, separator=separator, decimal=file.decimal, categories=categories)
-    if not is_labelled_pair(source):
+    # A tuple is (X, y) unless its first member is a single point.
+    first = source[0] if isinstance(source, tuple) and len(source) == 2 else None
+    if not isinstance(first, list | Mapping) and getattr(first, "shape", ()) == ():
         return _table("the table", _named_columns(source))
     points, labels = map(_named_columns, source)
     if len(labels) != 1:
         raise InputError(f"the labels have {len(labels)} columns; give one")
     name, cells = labels[0]
     table = _table("the table", [*points, ("" if name in dict(points) else name, cells)])
-    return replace(table, indexed=False)
-
-
-def is_labelled_pair(source: Any) -> bool:
-    """Whether this is ``(X, y)``, and not two points written as a tuple."""
-    if not isinstance(source, tuple) or len(source) != 2:
-        return False
-    points = source[0]
-    return isinstance(points, list | Mapping) or bool(getattr(points, "shape", ()))
+    return replace(table, indexed=False, paired=True)
 
 
 def _table(origin: str, columns: list[tuple[str, Any]]) -> Table:
@@ -61,26 +65,26 @@ def _table(origin: str, columns: list[tuple[str, Any]]) -> Table:
         origin,
         tuple(name or default_name(j) for j, name in enumerate(names)),
         lengths[0],
-        lambda j: _column(columns[j][1]),
-        categories=frozenset(j for j, kind in enumerate(kinds) if kind in ("Categorical", "Enum")),
+        cache(lambda j: _column(columns[j][1])),
+        categories=frozenset(j for j, kind in enumerate(kinds) if re.match("Categor|Enum", kind)),
         indexed=names[0] in ("", "Unnamed: 0") and any(names[1:2]),
     )
 
 
 def _named_columns(source: Any) -> list[tuple[str, Any]]:
-    """Each column's name, and its cells as an array or a series."""
+    """Each column's name, and its cells as an array, or as a series of Polars or pandas."""
     # A pandas frame is taken column by column, since its names may repeat.
     if isinstance(source, Mapping) or (hasattr(source, "items") and hasattr(source, "columns")):
         return [(str(name), _series(cells)) for name, cells in source.items()]
+    if hasattr(source, "name") and hasattr(source, "dtype"):
+        return [("" if source.name is None else str(source.name), source)]
     if not isinstance(source, np.ndarray | list | tuple):
         import narwhals as nw
 
-        frame = nw.from_native(source, allow_series=True, pass_through=True)
-        if isinstance(frame, nw.Series):
-            return [("" if frame.name is None else str(frame.name), frame)]
+        frame = nw.from_native(source, pass_through=True)
         if isinstance(frame, nw.DataFrame | nw.LazyFrame):
             frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
-            return [(str(name), frame.get_column(name)) for name in frame.columns]
+            return [(cells.name, cells) for cells in frame.to_polars()]
     array = _array(source)
     if array.dtype.names:
         return [(name, _series(array[name])) for name in array.dtype.names]
@@ -98,12 +102,10 @@ def _series(values: Any) -> Any:
     """One value of a mapping. A list may hold anything, since its column may never be read."""
     if isinstance(values, list | tuple) and any(isinstance(v, list | tuple) for v in values[:1]):
         return np.fromiter(values, object)
-    if hasattr(values, "name") and hasattr(values, "dtype"):
-        return _named_columns(values)[0][1]
-    array = _array(values)
-    if array.ndim != 1:
+    cells = values if hasattr(values, "name") else _array(values)
+    if len(getattr(cells, "shape", ())) != 1:
         raise InputError("each column of the table must be a list of cells")
-    return array
+    return cells
 
 
 def _array(values: Any) -> Any:
@@ -118,23 +120,51 @@ def _array(values: Any) -> Any:
     return np.array(values, object) if rounded and (np.abs(array) >= 2**53).any() else array
 
 
-def _column(cells: Any) -> Column:
-    """Numbers stay numbers, and anything else becomes text."""
-    if not isinstance(cells, np.ndarray):
-        kind, gaps = cells.dtype, cells.null_count() > 0
-        native = cells.to_native() if hasattr(cells, "to_native") else cells
-        if kind.is_float() or (kind.is_integer() and not gaps and "128" not in str(kind)):
-            cells = cells.to_numpy()
-        elif hasattr(native, "to_physical") and (
-            kind.is_integer() or type(kind).__name__ in _POLARS_TEXT
-        ):
-            text: Column = native if type(kind).__name__ == "Enum" else native.cast(str)
-            return native.cast(str).fill_null("") if gaps else text
-        else:
-            cells = np.fromiter(cells.to_list(), object)
-    if cells.dtype.kind in "biuf" and cells.itemsize <= 8:
-        return np.asarray(cells)
-    values = cells.tolist() if cells.dtype.kind in "OU" else cells.astype(str).tolist()
-    if set(map(type, values)) != {str}:
-        values = ["" if cell is None else str(cell) for cell in values]
-    return np.array(values, dtype=object)
+def _column(cells: Any) -> pl.Series:
+    """Numbers that a float keeps exactly stay numbers, and anything else becomes text."""
+    if not isinstance(cells, pl.Series):
+        # pandas would turn integers with gaps into floats, which rounds the long ones.
+        gaps = cells.dtype.kind in "iu" and getattr(cells, "hasnans", False)
+        array = np.asarray(cells, object if gaps else None)
+        if array.dtype.kind not in "biuf" or array.itemsize > 8:
+            return _as_text(array.tolist() if array.dtype.kind in "OU" else array.astype(str))
+        cells = pl.Series(array)
+    series: pl.Series = cells
+    kind = series.dtype
+    if kind.is_float():
+        return series.fill_null(np.nan) if series.has_nulls() else series
+    if not (kind.is_integer() or kind in (pl.String, pl.Enum, pl.Categorical, pl.Boolean)):
+        return _as_text(series.to_list())
+    is_long = kind.is_integer() and kind != pl.Int8 and not _fits_a_float(series)
+    return series.cast(str).fill_null("") if is_long or series.has_nulls() else series
+
+
+def _fits_a_float(integers: pl.Series) -> bool:
+    return all(isinstance(n, int) and abs(n) < 2**53 for n in (integers.min(), integers.max()))
+
+
+def _as_text(cells: Any) -> pl.Series:
+    try:
+        return pl.Series(["" if cell is None else str(cell) for cell in cells], dtype=pl.String)
+    except UnicodeEncodeError as error:
+        raise InputError(f"the table holds text that is not Unicode: {error}") from error
+
+
+def _refuse_summary(table: Table) -> None:
+    """Refuse a last row that is captioned as a total or a mean, and whose numbers bear that out."""
+    ends = ((j, str(table.column(j)[-1]).strip()) for j in range(len(table.names)))
+    first, caption = next(((j, cell) for j, cell in ends if cell), (0, ""))
+    found, captions = _SUMMARY.fullmatch(caption), table.column(first)
+    if not found or table.height < 3 or (captions == captions[-1]).sum() > 1:
+        return
+    frame = frame_of(table, [j for j, cell in ends if not is_missing(cell)])
+    for mark in ".," if frame.width else ():
+        values = numbers(frame, mark)
+        above, known = values[:, :-1], np.isfinite(values[:, :-1])
+        with np.errstate(all="ignore"):
+            summary = above.sum(axis=1, where=known) / (known.sum(axis=1) if found["mean"] else 1)
+            if np.isclose(summary, values[:, -1], rtol=1e-3, atol=0.005).all():
+                raise InputError(
+                    f"{table.origin} ends with a {caption!r} row that sums up the rows above it; "
+                    "remove it, or choose the rows with --rows"
+                )

@@ -3,33 +3,20 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING
 
 from oipac_verify.errors import InputError, LimitError
+from oipac_verify.formats.tables.record import MAX_COLUMNS, NotInTableError
+from oipac_verify.formats.tables.record import listed as listed
 from oipac_verify.runtime.files import PathLike
 
 if TYPE_CHECKING:
     import polars as pl
 
-MAX_COLUMNS = 100_000
-
-Column: TypeAlias = "NDArray[Any] | pl.Series"
-"""An array of numbers or of `str` objects, or a Polars series of text with no nulls."""
-
-Levels: TypeAlias = tuple[str, ...] | None
-"""The names of a feature's categories, or None if it holds numbers."""
-
 _MISSING = frozenset(["", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"])
 _NUMERIC = re.compile(r"[-+−]?[.,]?[0-9][0-9.,'’\s]*([eE][-+−]?[0-9]+)?")
-
-
-class NotInTableError(InputError):
-    """A column, a row or a label value was asked for that the table does not have."""
 
 
 @dataclass(frozen=True)
@@ -61,23 +48,31 @@ class TableFile:
     __str__ = __fspath__
 
 
+def _no_cells(column: int) -> "pl.Series":
+    raise NotInTableError(f"the cells of {default_name(column)} are not at hand")
+
+
 @dataclass(frozen=True)
 class Table:
-    """Named columns of `height` cells. Each is converted only when `column` asks for it.
+    """Named columns of `height` cells. A column is converted when `column` asks for it.
 
+    It then holds either numbers that a float keeps exactly, or text, and it has no nulls.
     `origin` names the table in messages. `separator` is None unless it is a text file. `decimal`
     and `categories` are what the user declared. `indexed` says that the first column has no name
-    although the others do, which is how pandas and R save row numbers.
+    although the others do, which is how pandas and R save row numbers. `paired` says that it was
+    given as ``(X, y)``, so that its last column is the label.
     """
 
     origin: str
     names: tuple[str, ...]
     height: int = 0
-    column: Callable[[int], Column] = lambda _: np.empty(0)
+    column: Callable[[int], "pl.Series"] = _no_cells
     separator: str | None = None
     decimal: str | None = None
     categories: frozenset[int] = frozenset()
     indexed: bool = False
+    paired: bool = False
+    faults: list[str] = field(default_factory=list)
 
     @cached_property
     def positions(self) -> dict[str, list[int]]:
@@ -101,10 +96,16 @@ class Table:
         where = name if name == default_name(column) else f"column {name[:60]!r}"
         return f"{self.origin}, {where}" + ("" if row is None else f", row {row + 1}")
 
-    def fault(self, column: int, row: int, problem: str) -> str:
-        """A message that names a cell, quotes it, and says what is wrong with it."""
+    def reject(self, column: int, row: int, problem: str) -> None:
+        """Note what is wrong with a cell. Reading goes on, so that all bad columns are found."""
         cell = str(self.column(column)[int(row)]).strip()
-        return f"{self.place(column, row)}: {cell[:40]!r} {problem}"
+        self.faults.append(f"{self.place(column, row)}: {cell[:40]!r} {problem}")
+
+    def raise_faults(self) -> None:
+        """Raise one InputError for all that was rejected, if anything was."""
+        heading = [f"{len(self.faults):,} columns cannot be read:"] if self.faults[1:] else []
+        if self.faults:
+            raise InputError("\n  ".join(heading + self.faults[:40]))
 
     def no_column(self, name: str) -> NotInTableError:
         """The error for a name that no column bears."""
@@ -140,44 +141,3 @@ def check_width(origin: str, width: int) -> None:
     """Refuse a table of too many columns."""
     if width > MAX_COLUMNS:
         raise LimitError(f"{origin} is past the limit of {MAX_COLUMNS:,} columns")
-
-
-def refuse(faults: Sequence[str]) -> None:
-    """Raise one InputError for all the bad columns, if there are any."""
-    if len(faults) > 1:
-        raise InputError("\n  ".join([f"{len(faults):,} columns cannot be read:", *faults[:40]]))
-    if faults:
-        raise InputError(faults[0])
-
-
-def coded(cells: Column) -> tuple[list[str], NDArray[Any]]:
-    """The different cells of a column, without outer spaces, and which of them each row holds."""
-    if not isinstance(cells, np.ndarray):
-        import polars as pl
-
-        cells = cells if cells.dtype == pl.Enum else cells.cast(pl.Enum(cells.unique()))
-        used, codes = _distinct(cells.to_physical().to_numpy())
-        texts = cells.dtype.categories.to_list()  # type: ignore[attr-defined]
-        return [texts[code].strip() for code in used], codes
-    used, codes = _distinct(cells)
-    return [str(cell).strip() for cell in used], codes
-
-
-def _distinct(cells: NDArray[Any]) -> tuple[list[Any], NDArray[Any]]:
-    if cells.dtype == object:
-        index = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-        return list(index), np.fromiter(map(index.__getitem__, cells), np.intp, len(cells))
-    if cells.dtype.kind in "iub" and len(cells):
-        # Labels are mostly a few consecutive integers, which need no sorting.
-        span = range(int(cells.min()), int(cells.max()) + 1)
-        if span.stop - span.start <= 100 and all((cells == value).any() for value in span):
-            return list(span), cells.astype(np.uint8) - np.uint8(span.start % 256)
-    used, codes = np.unique(cells, return_inverse=True)
-    return list(used), codes
-
-
-def listed(values: Iterable[str], most: int = 8) -> str:
-    """The first few of the user's names or values, quoted, for a message."""
-    quoted = [repr(value[:40]) for value in values]
-    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
-    return (", ".join(quoted[:most]) or "none") + rest

@@ -16,8 +16,7 @@ from oipac_verify.bounds.decimals import float_above
 from oipac_verify.classes import resolve
 from oipac_verify.errors import InputError
 from oipac_verify.formats.run import Scores, takes_text
-from oipac_verify.formats.tables.labels import label_key
-from oipac_verify.formats.tables.table import listed
+from oipac_verify.formats.tables.record import label_key, listed
 from oipac_verify.learner.pac.models import is_models, predictions_of
 from oipac_verify.learner.pac.runs import fit, model_of, read_queries
 from oipac_verify.runtime.numbers import Rational

@@ -8,13 +8,13 @@ from oipac_verify.classes import HypothesisClass, is_builtin, reads_predictions,
 from oipac_verify.errors import InputError
 from oipac_verify.formats.cube import CubeCertificate, check_points
 from oipac_verify.formats.patterns import to_strings
-from oipac_verify.formats.tables import Selection, read_sample
 from oipac_verify.verifier.cube.instance import decided
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
-from oipac_verify.verifier.table import TABLE_PINS, check_table
 
 __all__ = ["check_source"]
+
+_CHOICES = ("label", "features", "ignore", "rows", "positive")
 
 
 def check_source(
@@ -28,7 +28,7 @@ def check_source(
     source = certificate.source
     record, points = (source.table, source.points) if source else (None, None)
     if options.data is None:
-        uncheckable = (*TABLE_PINS, "hypotheses") if points is None else TABLE_PINS
+        uncheckable = (*_CHOICES, "hypotheses") if points is None else _CHOICES
         if any(getattr(options, pin) is not None for pin in uncheckable):
             checks.append(
                 Check("source", Status.UNDECIDED, "the problem can be pinned only with --data")
@@ -56,12 +56,15 @@ def check_source(
         )
     if options.data is None:
         return checks, points
+    from oipac_verify.formats.tables import Selection, read_sample
+    from oipac_verify.verifier.table import check_table
+
     predictions = reads_predictions(hypotheses)
     if record:
         sample, compared = check_table(record, options, predictions=predictions)
         checks += compared
     else:
-        pins = {pin: getattr(options, pin) for pin in (*TABLE_PINS, "header") if pin != "data"}
+        pins = {pin: getattr(options, pin) for pin in (*_CHOICES, "header")}
         sample = read_sample(options.data, Selection(**pins), predictions=predictions)
     if sample is None:
         return checks, None

@@ -9,7 +9,7 @@ from oipac_verify.classes import HypothesisClass, is_builtin
 from oipac_verify.formats.forest import Forest
 from oipac_verify.formats.run import Labels, Levels, Points, RunCertificate, Scores, count_scores
 from oipac_verify.formats.tables import Sample
-from oipac_verify.formats.tables.labels import label_key
+from oipac_verify.formats.tables.record import label_key
 from oipac_verify.runtime.progress import track
 from oipac_verify.runtime.threads import in_threads
 from oipac_verify.specification.arrangement import Arrangement
