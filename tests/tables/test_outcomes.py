@@ -36,6 +36,11 @@ def test_scores_need_no_predictions(saved):
     assert [check.status for check in checks] == ["holds", "note"]
 
 
+def test_predictions_supply_the_second_class_whatever_its_share():
+    read = read_outcomes({"y": [1, 1, 1], "a": [0, 0, 1]}, Selection("y"))
+    assert (read.record.classes, read.predictions.T.tolist()) == (("0", "1"), [[0, 0, 1]])
+
+
 def test_hundreds_of_classes_beside_an_identifier():
     labels = np.arange(600) % 300
     read = read_outcomes({"id": np.arange(600), "y": labels, "a": labels // 2}, Selection("y"))

@@ -80,10 +80,16 @@ def _classes(targets: LabelCells, guesses: LabelCells, named: Sequence[Any]) -> 
 
     Beside two labels a third value is more likely another spelling, such as −1 for 0. And a column
     of mostly other values is no column of predictions. Neither adds a class, so both are refused.
+    But if all labels are alike, a single other value is the second class, however often it occurs.
     """
     classes = targets.values(named)
     if len(classes) == 2:
         return classes
+    if (
+        len(classes) == 1
+        and len(pair := values_among([*classes, *guesses.spellings], classes)) == 2
+    ):
+        return pair
     keys, predicted = set(map(label_key, classes)), set(classes)
     new = np.array([label_key(cell) not in keys for cell in guesses.spellings])
     for codes in guesses.codes if new.any() else ():

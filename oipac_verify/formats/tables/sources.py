@@ -19,6 +19,7 @@ from oipac_verify.formats.tables.table import (
     TableFile,
     check_width,
     default_name,
+    is_labelled_pair,
     is_missing,
 )
 
@@ -40,9 +41,7 @@ def open_table(source: Any, selection: Selection, *names: Any) -> Table:
             _refuse_summary(table)
         categories = frozenset(declared) if separator else table.categories | declared
         return replace(table, separator=separator, decimal=file.decimal, categories=categories)
-    # A tuple is (X, y) unless its first member is a single point.
-    first = source[0] if isinstance(source, tuple) and len(source) == 2 else None
-    if not isinstance(first, list | Mapping) and getattr(first, "shape", ()) == ():
+    if not is_labelled_pair(source):
         return _table("the table", _named_columns(source))
     points, labels = map(_named_columns, source)
     if len(labels) != 1:

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.tables.record import MAX_COLUMNS, NotInTableError
@@ -125,6 +125,12 @@ def _positions(names: Iterable[str]) -> dict[str, list[int]]:
 def default_name(column: int) -> str:
     """The name of a column, counted from 0, that has none."""
     return f"column {column + 1}"
+
+
+def is_labelled_pair(source: Any) -> bool:
+    """Whether this is ``(X, y)``, and not two points written as a tuple."""
+    first = source[0] if isinstance(source, tuple) and len(source) == 2 else None
+    return isinstance(first, list | Mapping) or getattr(first, "shape", ()) != ()
 
 
 def is_missing(cell: str) -> bool:

@@ -9,8 +9,7 @@ from oipac_verify.classes import is_builtin, reads_predictions
 from oipac_verify.formats.run import RunCertificate, check_seed, takes_text
 from oipac_verify.formats.tables import Sample, TableRecord
 from oipac_verify.formats.tables.sample import digest_of
-from oipac_verify.formats.tables.sources import is_labelled_pair
-from oipac_verify.formats.tables.table import listed
+from oipac_verify.formats.tables.table import is_labelled_pair, listed
 from oipac_verify.specification.arrangement import Arrangement, arrange
 from oipac_verify.specification.split import shuffle
 from oipac_verify.verifier.choices import check_rows
