@@ -24,6 +24,9 @@ from .learner.pac.runs import fit as fit
 from .learner.pac.runs import predict as predict
 from .ledger.check import constants as constants
 from .ledger.outcome import LedgerResult as LedgerResult
+from .papers.check import check as check
+from .papers.results import CheckResult as CheckResult
+from .papers.results import StepReport as StepReport
 from .prover.bracket import TightenResult as TightenResult
 from .prover.prove import prove as prove
 from .prover.results import ProofResult as ProofResult

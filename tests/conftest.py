@@ -41,3 +41,11 @@ def cluster():
         worker_dashboard_address=None,
     ) as running:
         yield running.scheduler_address
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache(tmp_path_factory):
+    """`oipac check` keeps evidence in the user's cache, which a test must leave alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield

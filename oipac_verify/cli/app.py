@@ -29,6 +29,7 @@ _COMMANDS = (
     "certify",
     "verify",
     "prove",
+    "check",
     "tighten",
     "constants",
     "fit",
@@ -48,7 +49,7 @@ Exit codes: 0 all holds, 1 refuted, 2 bad input, 3 undecided, 70 a fault of ours
 """
 
 _INTERRUPTED = 130
-_LISTS = {"verify": "certificates", "prove": "claims"}
+_LISTS = {"verify": "certificates", "prove": "claims", "check": "steps"}
 """The keys that scripts look up in a command's JSON object, which is why a failure has them too."""
 
 

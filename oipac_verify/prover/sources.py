@@ -8,6 +8,7 @@ from typing import TypeAlias
 from oipac_verify.errors import InputError
 from oipac_verify.formats.claims import Claim, ClaimFile, lines, read_claims
 from oipac_verify.kernel.syntax import parse_comparisons
+from oipac_verify.prover.latex.pasted import is_latex, translate
 from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational
 
@@ -21,7 +22,8 @@ def is_typed_claim(source: Source) -> bool:
     """Whether a source is text with a relation in it, and not the name of a claim file."""
     return (
         isinstance(source, str)
-        and re.search("[<>=≤≥≠]", source) is not None
+        and re.search(r"[<>=≤≥≠]|\\(le|ge|ne|leq|geq|neq|[lg]eqslant|lt|gt)(?![a-z])", source)
+        is not None
         and not source.lower().endswith(".toml")
         and not os.path.exists(source)  # noqa: PTH110 (Path.exists raises on a long name)
     )
@@ -64,14 +66,18 @@ def _typed_file(
     """A file of these claims, in which every undeclared name is a real variable."""
     claims, seen = [], set()
     for position, show in enumerate(goals, 1):
-        texts = (*assume, show)
+        given, counters = assume, frozenset[str]()
+        if any(map(is_latex, (*assume, show))):
+            show, given, counters = translate(show, assume)
+        texts = (*given, show)
         names = {name for text in texts for c in parse_comparisons(text) for name in c.variables}
         # The parser reads e and pi as the constants unless it is told that they are variables.
         names |= variables.keys() & {"e", "pi", "π"}
         seen |= names
-        sorts = {name: variables.get(name, "real") for name in sorted(names - constants.keys())}
+        declared = dict.fromkeys(counters, "integer") | dict(variables)
+        sorts = {name: declared.get(name, "real") for name in sorted(names - constants.keys())}
         name = "claim" if len(goals) == 1 else f"claim-{position}"
-        claims.append(Claim(id=name, vars=sorts, assume=assume, show=show))
+        claims.append(Claim(id=name, vars=sorts, assume=given, show=show))
     if unused := (variables.keys() | constants.keys()) - seen:
         raise InputError(f"{min(unused)} does not occur in the claim")
     return ClaimFile(constants={k: str(v) for k, v in constants.items()}, claims=tuple(claims))

@@ -1,0 +1,259 @@
+"""What a paper has said of its symbols at one place, and the statement that a step makes there."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from operator import gt
+
+from oipac_verify.kernel.sequent import domain_conditions
+from oipac_verify.kernel.terms import (
+    ONE,
+    ZERO,
+    Comparison,
+    Sort,
+    Statement,
+    Term,
+    subterms,
+    variable,
+)
+from oipac_verify.papers.intervals import ANY, Interval, bounds, is_evident, narrowed
+from oipac_verify.prover.latex.items import UnreadableError
+from oipac_verify.prover.latex.notation import Notation
+from oipac_verify.prover.latex.reader import Definition
+from oipac_verify.prover.latex.relations import counters
+
+__all__ = ["Context", "Entry"]
+
+_MAX_WRITTEN_OUT = 2_000
+_MAX_ASSUMPTIONS = 30
+_MAX_ENTRIES = 400
+_MAX_DEPTH = 5
+_NATURAL = {"": ANY, "nonnegative": (0.0, math.inf), "unit": (0.0, 1.0)}
+_CASES = ("if", "suppose")
+_COUNTERS = "ijkmnKNT"
+_SUMMING = ("sum", "prod", "integral")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One thing said of the `subject`, which is a variable's name or the LaTeX of a function.
+
+    A `value` is written out wherever the subject occurs. A term that the subject is `like` has
+    unread parts, and only lends its range. A `soft` entry may no longer apply: no proof uses it,
+    but a counterexample that breaks it is no cause for alarm.
+    """
+
+    subject: str
+    role: str
+    holds: Comparison | None = None
+    sort: str = ""
+    value: Term | None = None
+    like: Term | None = None
+    function: Definition | None = None
+    soft: bool = False
+    ranged: bool = False
+
+
+@dataclass(frozen=True)
+class Context:
+    """The entries in force. `confirmed` says that the user vouches that they are all there is."""
+
+    notation: Notation
+    entries: tuple[Entry, ...] = ()
+    confirmed: bool = False
+
+    def adding(self, new: Sequence[Entry]) -> "Context":
+        """The context with these entries, less the earlier ones that they take the place of."""
+        valued = Counter(e.subject for e in new if e.value is not None or e.function)
+        # A symbol that is given several values at once, as in a list of cases, gets none.
+        new = [Entry(e.subject, e.role) if valued[e.subject] > 1 else e for e in new]
+        # Nor does one get bounds that exclude each other, as in "x > 0, the case x < 0 is alike".
+        held = [entry.holds for entry in new if entry.holds]
+        torn = {e.subject for e in new if gt(*narrowed(e.subject, held, lambda _: ANY))}
+        new = [Entry(e.subject, e.role) if e.subject in torn else e for e in new]
+        needed = {name for entry in new if entry.value for name in entry.value.variables}
+        fresh = {e.subject for e in new if e.role in ("let", "for")} - {""} | valued.keys()
+        cases = {e.subject for e in new if e.role in _CASES}
+        resorted = {e.subject for e in new if e.sort}
+        kept = []
+        for entry in self.entries:
+            about = {entry.subject} if entry.subject or not entry.holds else entry.holds.variables
+            if entry.value and entry.subject in needed and entry.value.variables & valued.keys():
+                continue  # The two definitions would go round in a circle.
+            if not (about & fresh or (entry.role in _CASES and entry.subject in cases)):
+                kept.append(replace(entry, sort="") if entry.subject in resorted else entry)
+            elif entry.sort == "integer" and entry.subject[0] in _COUNTERS and not about & resorted:
+                kept.append(Entry(entry.subject, "let", sort="integer", soft=entry.soft))
+        return replace(self, entries=tuple(dict.fromkeys((*kept, *new)))[-_MAX_ENTRIES:])
+
+    def keeping(self, wanted: Callable[[Entry], bool]) -> "Context":
+        """The context with only some of its entries."""
+        return replace(self, entries=tuple(filter(wanted, self.entries)))
+
+    @cached_property
+    def firm(self) -> tuple[Entry, ...]:
+        """The entries that are not soft."""
+        return tuple(entry for entry in self.entries if not entry.soft)
+
+    @cached_property
+    def functions(self) -> dict[str, Definition]:
+        """The functions that are defined by a formula."""
+        return {entry.subject: entry.function for entry in self.firm if entry.function}
+
+    @cached_property
+    def values(self) -> dict[str, Term]:
+        """The symbols that are defined by a formula."""
+        return {entry.subject: entry.value for entry in self.firm if entry.value is not None}
+
+    @cached_property
+    def stated(self) -> set[str]:
+        """The symbols whose range is given."""
+        return {entry.subject for entry in self.firm if entry.holds or entry.sort == "real"}
+
+    @cached_property
+    def said(self) -> frozenset[Entry]:
+        """All that could bear on a step, for comparison with `bearing_on`."""
+        return self.bearing_on(entry.subject for entry in self.firm)
+
+    def bearing_on(self, names: Iterable[str]) -> frozenset[Entry]:
+        """What is said of these symbols, and every case that is open, however it was worded."""
+        about = set(names)
+        return frozenset(
+            Entry(entry.subject, "", entry.holds, value=entry.value)
+            for entry in self.firm
+            if (entry.holds or entry.value) and (entry.role in _CASES or entry.subject in about)
+        )
+
+    def of_sort(self, sort: str) -> set[str]:
+        """The symbols said to be "integer", "real", or an "object" that is no number."""
+        return {entry.subject for entry in self.firm if entry.sort == sort}
+
+    def written_out(self, item: Comparison) -> Comparison:
+        """The comparison with defined symbols replaced. Raises UnreadableError if it is huge."""
+        for _ in range(20):
+            used = {name: self.values[name] for name in item.variables if name in self.values}
+            if not used:
+                return item
+            item = item.substitute(used)
+            if item.left.size + item.right.size > _MAX_WRITTEN_OUT or item.gap.depth > 100:
+                break
+        raise UnreadableError("its definitions are circular, or too long when written out")
+
+    def conditions(self, names: frozenset[str], *, soft: bool = False) -> list[Comparison]:
+        """The stated conditions that bear on these variables, with definitions written out."""
+        found: dict[Comparison, None] = {}
+        asked = names
+        for _ in range(3):
+            for entry, item in self._conditions:
+                about = (
+                    {entry.subject}
+                    if entry.ranged and entry.subject in item.variables
+                    else item.variables
+                )
+                if (soft or not entry.soft) and about & names and len(found) < _MAX_ASSUMPTIONS:
+                    found[item] = None
+            names = names.union(*(item.variables for item in found))
+        # A condition on a variable that occurs nowhere else says next to nothing of the others.
+        for _ in range(2):
+            uses = Counter(name for item in found for name in item.variables - asked)
+            found = {c: None for c in found if all(uses[name] != 1 for name in c.variables)}
+        return list(found)
+
+    @cached_property
+    def unexpanded(self) -> "Context":
+        """The context in which a defined symbol keeps its name, and only its range is known."""
+        entries = (replace(e, value=None, like=e.like or e.value) for e in self.entries)
+        return replace(self, entries=tuple(entries))
+
+    @cached_property
+    def _conditions(self) -> list[tuple[Entry, Comparison]]:
+        found: list[tuple[Entry, Comparison]] = []
+        for entry in self.entries:
+            try:
+                found += [(entry, self.written_out(entry.holds))] if entry.holds else []
+            except UnreadableError:
+                continue
+        # A condition on a symbol that has since been given a value is no longer one.
+        return [(e, item) for e, item in found if item.variables and item.left is not item.right]
+
+    def statement(self, goal: Comparison, facts: Sequence[Comparison] = ()) -> Statement:
+        """The claim that the goal holds, given the facts, wherever its terms are defined."""
+        names = goal.variables.union(*(fact.variables for fact in facts))
+        stated = self.conditions(names)
+        names = names.union(*(item.variables for item in stated))
+        known = [*self._ranges(sorted(names), stated), *stated]
+        given: dict[Comparison, None] = {}
+        for item in (*known, *facts, goal):
+            for condition in self._domain(item, known):
+                if not is_evident(condition, lambda name: self.interval(name, known)):
+                    known.append(condition)
+                    given[condition] = None
+            given[item] = None
+        if goal not in known:
+            del given[goal]
+        whole = self.of_sort("integer").union(*map(counters, (goal, *given)))
+        sorts: dict[str, Sort] = {n: "integer" if n in whole else "real" for n in sorted(names)}
+        return Statement(tuple(sorts.items()), tuple(given), (goal,))
+
+    def interval(self, name: str, known: Sequence[Comparison], depth: int = 0) -> Interval:
+        """Bounds on a variable, from its nature and from what is known."""
+        if depth > _MAX_DEPTH:
+            return ANY
+        stated = narrowed(name, known, lambda other: self.interval(other, known, depth + 3))
+        natural = self._natural(name, depth)
+        return max(stated[0], natural[0]), min(stated[1], natural[1])
+
+    def _natural(self, name: str, depth: int) -> Interval:
+        symbol = self.notation.symbols.get(name)
+        if symbol is None:
+            return ANY
+        if (name, depth) not in self._naturals:
+            low, high = _NATURAL[symbol.range]
+            likes = [e.like for e in self.firm if e.like and e.subject in (name, symbol.head)]
+            known = [item for entry, item in self._conditions if not entry.soft]
+            for term in filter(None, (symbol.body, *likes)):
+                a, b = bounds(term, partial(self.interval, known=known, depth=depth + 1))
+                summed = term is symbol.body and symbol.kind in _SUMMING
+                low, high = 0 if a >= 0 else low, 1 if b <= 1 and not summed else high
+            self._naturals[name, depth] = low, high
+        return self._naturals[name, depth]
+
+    @cached_property
+    def _naturals(self) -> dict[tuple[str, int], Interval]:
+        return {}
+
+    def _ranges(self, names: Iterable[str], stated: list[Comparison]) -> Iterator[Comparison]:
+        for name in names:
+            low, high = self._natural(name, 0)
+            said = narrowed(name, stated, lambda _: ANY)
+            if low == 0 > said[0]:
+                yield Comparison(variable(name), ">=", ZERO)
+            if low == 0 and high == 1 < said[1]:
+                yield Comparison(variable(name), "<=", ONE)
+
+    def _domain(self, item: Comparison, known: list[Comparison]) -> Iterator[Comparison]:
+        """Conditions under which the terms are defined, the innermost first."""
+        whole = self.of_sort("integer")
+        for term in subterms(item.sides):
+            if term.op in ("sqrt", "log") and term.args[0].op in ("*", "/"):
+                for factor in _factors(term.args[0]):
+                    free = factor.op == "variable" and self.interval(factor.name, known) == ANY
+                    if free and factor.name not in self.of_sort("real"):
+                        yield Comparison(factor, ">=" if term.op == "sqrt" else ">", ZERO)
+            if term.op in ("sum", "prod") and term.args[1].variables:
+                yield Comparison(term.args[1], ">=", term.args[0])
+            if not term.variables or term.op in _SUMMING:
+                continue
+            for case, condition in domain_conditions(term):
+                if not case or term.op == "kl":
+                    yield condition
+                elif not is_evident(condition, lambda name: self.interval(name, known)):
+                    counted = term.op == "^" and term.args[1].variables <= whole | counters(item)
+                    if not (counted and condition.relation == "=="):
+                        yield case[0].negated()
+
+
+def _factors(term: Term) -> list[Term]:
+    return [f for arg in term.args for f in _factors(arg)] if term.op in ("*", "/") else [term]

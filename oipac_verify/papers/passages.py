@@ -1,0 +1,248 @@
+"""From a paper's tokens to its sentences, and the lemmas, proofs and sections that hold them."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from oipac_verify.papers.sources import MISSING, OPEN_ENDED, STATEMENTS
+from oipac_verify.prover.latex import commands
+from oipac_verify.prover.latex.chains import Chain, chains
+from oipac_verify.prover.latex.items import Items, UnreadableError, nest
+from oipac_verify.prover.latex.tokens import DIRECTIVE, PARAGRAPH, Stream, Token, joined
+
+__all__ = ["Border", "Gap", "Mention", "Passage", "Sentence", "passages"]
+
+_STATEMENT = re.compile(rf"(?i)(my|re|rep)?({STATEMENTS}|th?m|theo|lem|prop|cor|coro|rem)\w*\*?")
+_SKIPPED = re.compile(r"tikzpicture|picture|thebibliography|algorithmic|filecontents|axis")
+_SECTION = re.compile(r"\\((sub)?section|chapter)")
+_DROPPED = re.compile(r"\\(\w*ref|\w*cite\w*|includegraphics|[hv]space|bibliography\w*|tag)")
+_ABBREVIATION = re.compile(r"(?i)(\b[a-z]\.[a-z]|\b(eqs?|eqn|resp|cf|al|fig|thm|sec|vs))\.\W*$")
+_AFTER_DISPLAY = re.compile(r"(?: *\((?P<number>[\d.]+)\))?(?P<more> +(?=\$\$))?")
+_CLOSERS = {r"\(": r"\)", r"\[": r"\]", "$": "$"}
+
+
+class Mention(NamedTuple):
+    """One chain of a formula. `formula` is all of that formula."""
+
+    chain: Chain
+    formula: Items
+    displayed: bool
+
+
+@dataclass
+class Sentence:
+    """`words[k]` stands before `mentions[k]`, and the last of `words` ends the sentence.
+
+    `labels` name its own displays. Any equation that it cites is in its words, as (LABEL).
+    """
+
+    words: list[str] = field(default_factory=lambda: [""])
+    mentions: list[Mention] = field(default_factory=list)
+    comments: list[Token] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+
+
+class Border(NamedTuple):
+    """Where a part begins or ends. `label` names a statement, or the one that a proof is of.
+
+    A part is `open_ended` in Markdown, where it lasts until the next one begins.
+    """
+
+    kind: Literal["statement", "proof", "assumption", "end", "section", "label"]
+    label: str = ""
+    open_ended: bool = False
+
+
+class Gap(NamedTuple):
+    """Something that could not be read at all."""
+
+    place: Token
+    reason: str
+
+
+Passage: TypeAlias = Sentence | Border | Gap
+
+
+def passages(tokens: list[Token]) -> list[Passage]:
+    """The paper in order, without its preamble."""
+    return _Walk(tokens).run()
+
+
+class _Walk:
+    def __init__(self, tokens: list[Token]) -> None:
+        self.stream, self.sentence = Stream(tokens), Sentence()
+        self.done: list[Passage] = []
+        self.statements: set[str] = set()
+        self.comments: list[Token] = []
+
+    def run(self) -> list[Passage]:
+        while self.stream:
+            token = self.stream.pop()
+            text = token.text
+            if text in _CLOSERS:
+                self._formula(token)
+            elif len(text) == 1 or text == PARAGRAPH:
+                self._write(text if len(text) == 1 else "\n")
+            elif text.startswith(DIRECTIVE):
+                self._comment(token)
+            elif text.startswith(MISSING):
+                self.done.append(Gap(token, text.removeprefix(MISSING)))
+            else:
+                self._command(token)
+        self._end_sentence()
+        return self.done
+
+    def _comment(self, token: Token) -> None:
+        """A comment speaks of the formulas on its own line, and otherwise of those that follow."""
+        for sentence in (self.sentence, *self.done[:-4:-1]):
+            if isinstance(sentence, Sentence) and any(
+                item.line == token.line and item.file == token.file
+                for mention in sentence.mentions
+                for item in mention.formula
+            ):
+                sentence.comments.append(token)
+                return
+        self.comments.append(token)
+
+    def _write(self, text: str) -> None:
+        if text[:1].isupper():
+            self._end_if_whole("\n")
+        words = self.sentence.words
+        if len(words[-1]) > 2000:
+            words[-1] = words[-1][-1000:]
+        words[-1] += " " if text == "~" else "" if text in ("{", "}") else text
+
+    def _end_if_whole(self, also: str = "") -> None:
+        tail = self.sentence.words[-1][-30:]
+        if re.search(rf"([.?!][*_)]*\s|[{also}\0])[\s*_(]*$", tail) and not _ABBREVIATION.search(
+            tail
+        ):
+            self._end_sentence()
+
+    def _end_sentence(self) -> None:
+        self.done.append(self.sentence)
+        self.sentence = Sentence()
+
+    def _border(self, border: Border) -> None:
+        self._end_sentence()
+        self.done.append(border)
+
+    def _command(self, token: Token) -> None:
+        stream, text = self.stream, token.text
+        if text in (r"\begin", r"\end"):
+            self._environment(token, joined(stream.argument()))
+        elif text in (r"\newtheorem", r"\declaretheorem"):
+            stream.skip("*")
+            stream.option()
+            name = joined(stream.argument())
+            stream.option()
+            if re.search(f"(?i){STATEMENTS}", joined(stream.argument())):
+                self.statements.add(name)
+        elif text == r"\label":
+            self.done.append(Border("label", joined(stream.argument())))
+        elif text == r"\item":
+            self._end_sentence()
+        elif _SECTION.fullmatch(text):
+            stream.skip("*")
+            self._border(Border("section", _reference(stream.argument())))
+        elif _DROPPED.fullmatch(text):
+            while stream.option() is not None or stream.skip("*"):
+                pass
+            label = re.sub(r"\W", "_", joined(stream.argument()))
+            self._write(f" (_{label}) " if text.endswith("ref") else " this ")
+        else:
+            self._write(" ")
+
+    def _environment(self, token: Token, name: str) -> None:
+        stream, begins = self.stream, token.text == r"\begin"
+        is_proof = "proof" in name.lower() or name in ("pf", "solution")
+        is_assumption = name.lower().startswith(("assum", "defin", "defn"))
+        if name.rstrip("*") in commands.ALIGNMENTS and begins:
+            stream.push([Token("{"), Token(name), Token("}")])
+            self._add(token, [token, *self._body(name)], displayed=name != "math")
+        elif name == "document" and begins:
+            self.done = [p for p in self.done if isinstance(p, Gap)]
+            self.sentence = Sentence()
+        elif name == "document":
+            stream.waiting.clear()
+        elif _SKIPPED.match(name) and begins:
+            self._body(name)
+        elif is_proof or is_assumption or name in self.statements or _STATEMENT.fullmatch(name):
+            title = (stream.option() or []) if begins else []
+            if is_proof and stream.ahead() == "{":
+                title = stream.argument()
+            kind = Border("proof" if is_proof else "assumption" if is_assumption else "statement")
+            kind = kind._replace(label=_reference(title), open_ended=name.endswith(OPEN_ENDED))
+            self._border(kind if begins else Border("end"))
+
+    def _body(self, name: str) -> list[Token]:
+        """The tokens before the end of this environment."""
+        body = self.stream.until(r"\end")
+        while self.stream and joined(inner := self.stream.argument()) != name:
+            body += [Token(r"\end"), Token("{"), *inner, Token("}"), *self.stream.until(r"\end")]
+        return body
+
+    def _formula(self, opener: Token) -> None:
+        stream = self.stream
+        double = opener.text == "$" and stream.ahead() == "$"
+        tokens = self._math(opener, double)
+        if tokens is None:
+            return
+        displayed = double or opener.text == r"\["
+        # Text taken from a typeset paper has one display for each row, and numbers after them.
+        numbers: list[str] = []
+        while double and (after := _AFTER_DISPLAY.match(self._upcoming())):
+            numbers += filter(None, [after["number"]])
+            del stream.waiting[len(stream.waiting) - after.end() :]
+            if not after["more"]:
+                break
+            tokens += [opener._replace(text=r"\\"), *(self._math(stream.pop(), True) or [])]
+        self._add(opener, tokens, displayed)
+        self.sentence.labels += numbers
+
+    def _math(self, opener: Token, double: bool) -> list[Token] | None:
+        """The tokens before the closing delimiter; None if there is none in the paragraph."""
+        stream, closer = self.stream, _CLOSERS[opener.text]
+        length, depth = int(double), 0
+        while (text := stream.ahead(length)) and not (text == closer and depth <= 0):
+            if text == PARAGRAPH and opener.text != r"\[" and not double:
+                break
+            depth += (text == "{") - (text == "}")
+            length += 1
+        if text != closer:
+            self.done.append(
+                Gap(opener, f"this {opener.text} opens a formula that is never closed")
+            )
+            return None
+        tokens = [stream.pop() for _ in range(length + 1)][double:-1]
+        if double:
+            stream.skip("$")
+        return tokens
+
+    def _upcoming(self) -> str:
+        """One character for each of the next few tokens."""
+        return "".join(self.stream.ahead(k).replace(PARAGRAPH, " ")[:1] for k in range(12))
+
+    def _add(self, place: Token, tokens: list[Token], displayed: bool) -> None:
+        self._end_if_whole()
+        self.comments += (token for token in tokens if token.text.startswith(DIRECTIVE))
+        self.sentence.comments += self.comments
+        self.comments = []
+        labels = re.findall(r"\\label\{([^}]*)\}", joined(tokens))
+        self.sentence.labels += ("_" + re.sub(r"\W", "_", label) for label in labels)
+        try:
+            formula = nest(tokens)
+        except UnreadableError as error:
+            self.done.append(Gap(place, str(error)))
+            return
+        for part in chains(formula):
+            if isinstance(part, str):
+                self.sentence.words[-1] += f"{part} " if part in ".," else f" {part} "
+            else:
+                self.sentence.mentions.append(Mention(part, formula, displayed))
+                self.sentence.words.append("")
+
+
+def _reference(title: list[Token]) -> str:
+    found = re.search(r"(?i)\\\w*ref\{([^}]*)\}", joined(title))
+    return found[1] if found else ""

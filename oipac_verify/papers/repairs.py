@@ -1,0 +1,98 @@
+"""The least change to one number in a false step after which samples no longer break it."""
+
+import math
+from collections.abc import Iterator
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from oipac_verify.kernel.terms import Comparison, Term, decimal, variable
+from oipac_verify.papers.sampling import Sample
+
+__all__ = ["Repair", "find_repair", "templates"]
+
+_HOLE = "_constant"
+_MAX_NUMBERS = 16
+_REACH = 1000.0
+
+
+class Repair(NamedTuple):
+    """`template` is the goal with a hole where it has `stated`; `value` seems to be the best."""
+
+    template: Comparison
+    stated: Fraction
+    value: float
+
+    @property
+    def factor(self) -> float:
+        """By how many times the number must change."""
+        return max(self.value / self.stated, self.stated / self.value)
+
+    def at(self, value: float | Fraction) -> Comparison:
+        """The goal with another number."""
+        return self.template.substitute({_HOLE: decimal(Fraction(value))})
+
+    def rounded(self, slack: int) -> Fraction:
+        """The value, rounded away from the stated one to four digits, or more if they are close.
+
+        Each unit of `slack` drops two digits, as a search may fail so near to the best value.
+        """
+        digits = 4 if self.factor > 1.001 else min(12, 2 - math.floor(math.log10(self.factor - 1)))
+        digits -= 2 * slack
+        rounding = ROUND_CEILING if self.value > self.stated else ROUND_FLOOR
+        near = Context(prec=digits + 3).create_decimal(Decimal(self.value))
+        return Fraction(Context(prec=digits, rounding=rounding).create_decimal(near))
+
+
+def find_repair(sample: Sample) -> Repair | None:
+    """The repair with the least factor, or None if no one number is to blame."""
+    goal = sample.statement.goals[0]
+    if goal.sign in ("==", "!="):
+        return None
+    options = templates(goal)[-_MAX_NUMBERS:]
+    found = filter(None, (_bisected(option, sample, 10) for option in options))
+    best = min(found, key=_cost, default=None)
+    for _ in range(3):
+        if best is not None:
+            sample.refine(best.at(best.value), 2)
+            best = _bisected(best, sample, 30)
+    return best
+
+
+def templates(goal: Comparison) -> list[Repair]:
+    """For each number in a goal, the repair that changes nothing."""
+    left, right = goal.sides
+    holed = [(n, Comparison(term, goal.relation, right)) for n, term in _numbers(left)]
+    holed += [(n, Comparison(left, goal.relation, term)) for n, term in _numbers(right)]
+    return [Repair(template, stated, float(stated)) for stated, template in holed]
+
+
+def _cost(repair: Repair) -> float:
+    """A 1 or a 2 is more often part of a formula's shape than a constant that was computed."""
+    return math.log(repair.factor) * (3 if repair.stated in (1, 2) else 1)
+
+
+def _numbers(term: Term) -> Iterator[tuple[Fraction, Term]]:
+    """Each number outside exponents and ends of sums, with the term that has a hole for it."""
+    if isinstance(term.leaf, Fraction) and 0 < term.leaf < 10**100:
+        yield term.leaf, variable(_HOLE)
+    for position, arg in enumerate(term.args):
+        fixed = term.op == "^" and (position == 1 or arg.rational == 10)
+        if not fixed and not (term.op in ("sum", "prod") and position < 2):
+            for number, changed in _numbers(arg):
+                yield (
+                    number,
+                    term.with_args((*term.args[:position], changed, *term.args[position + 1 :])),
+                )
+
+
+def _bisected(option: Repair, sample: Sample, steps: int) -> Repair | None:
+    bad = float(option.stated)
+    ends = (bad * factor**power for factor in (1.5, _REACH) for power in (1, -1))
+    good = next((end for end in ends if sample.holds(option.at(end))), None)
+    if good is None:
+        return None
+    for _ in range(steps):
+        middle = math.sqrt(good * bad)
+        good, bad = (middle, bad) if sample.holds(option.at(middle)) else (good, middle)
+    return option._replace(value=good) if good != option.stated else None

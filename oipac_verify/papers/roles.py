@@ -1,0 +1,247 @@
+"""What each formula does in its sentence, judged by the words around it."""
+
+import re
+from typing import Literal, NamedTuple, TypeAlias
+
+from oipac_verify.papers.passages import Mention, Sentence
+from oipac_verify.prover.latex import commands
+from oipac_verify.prover.latex.chains import Link
+from oipac_verify.prover.latex.items import Items, split_at
+
+__all__ = [
+    "ASSUMING",
+    "Clause",
+    "Role",
+    "cited",
+    "clauses",
+    "is_aside",
+    "is_head",
+    "is_hedged",
+    "refers_back",
+]
+
+Role: TypeAlias = Literal["claim", "reason", "let", "suppose", "if", "for"]
+"""`let` and `for` bring in a symbol afresh, while `suppose` and `if` add to what is known of it.
+`let` and `suppose` outlast their sentence. A `reason` is a claim that the sentence relies on."""
+ASSUMING = ("let", "suppose", "if", "for")
+
+# Of two cues that begin at one word, the earlier in this table counts.
+_CUES: tuple[tuple[Role, str], ...] = (
+    ("claim", r"with (?:high )?probability|with equality|if and only if|given that there"),
+    (
+        "let",
+        r"(?:defined|given) (?:as|by|to be)|denoted? by|let(?:ting)?|fix(?:ing)?|defin(?:e|es|ing)",
+    ),
+    ("let", r"set(?:ting)?|writ(?:e|ing)|denot(?:e|es|ing)|choos(?:e|ing)|choice|tak(?:e|ing)"),
+    ("let", r"pick(?:ing)?|put(?:ting)?|draw|consider|substituting|plugging"),
+    ("suppose", r"suppos(?:e|ing)|assum(?:e|ing|ptions?)|case(?= ?\w{0,3} ?[:.(])"),
+    ("if", r"if|when(?:ever)?|provided|(?:as|so) long as|as soon as|case|unless|conditions?"),
+    (
+        "for",
+        r"for|where|with|given|(?:such|so) that|s\.t\.|satisfy(?:ing)?|there (?:is|are|exists?)",
+    ),
+    ("for", r"(?:every|each|all|any)(?=(?: \w+){0,2}\s*$)"),
+    (
+        "claim",
+        r"then|hence|thus|so|therefore|finally|clearly|consequently|moreover|furthermore|but",
+    ),
+    (
+        "claim",
+        r"ha(?:ve|s)|gets?|getting|obtain\w*|giv(?:es?|ing)|impl(?:y|ies|ying)|follows?|yield\w*",
+    ),
+    (
+        "claim",
+        r"show\w*|prov(?:e|es|ed|ing)|holds?|see|not(?:e|ice|ing)|observe|conclude|deduce|find",
+    ),
+    (
+        "claim",
+        r"becomes?|equivalent(?:ly)?|satisfies|means|recall\w*|indeed|claim|know|verify|check",
+    ),
+    ("reason", r"since|because|us(?:e|es|ed|ing)|by|from|as|appl(?:y|ied|ying)|combin\w+|due"),
+    ("reason", r"inequality|identity|fact|bound"),
+)
+_CUE = re.compile("|".join(rf"\b({words})(?![\w-])" for _, words in _CUES), re.IGNORECASE)
+_WEAK = ("have", "has", "satisfies", "inequality", "bound")
+_HEDGE = re.compile(
+    r"(?i)\b(iff|only if|equivalent\w*|suffic\w+|enough|solv\w+|solution|need\w*|want|requir\w+"
+    r"|whether|not|cannot|never|false|wrong|fails?|either|would|mod|modulo|until|ensur\w+"
+    r"|(?<!on the )(?<!on this )event|constraints?|subject to|characteristic|incorrect\w*)\b"
+    r"|^\W*(or|million|billion|thousand|percent|[kMG]B?)\b"
+)
+_BACKWARD = re.compile(
+    r"(?i)\W*(here|indeed|this (is|follows|uses)|((in|for) )?the \w+ (two )?(step|line|\w*equalit))"
+)
+_DESCRIBING = (
+    r"(?:strictly )?positive|non-? ?negative|fixed|arbitrary|universal|absolute|random|symmetric"
+    r"|(?:semi-?)?definite|integers?|naturals?|reals?|numbers?|constants?|scalars?|parameters?"
+    r"|matri(?:x|ces)|vectors?|subsets?|operators?|graphs?|complex|(?:an?|the|any|finite) set"
+)
+_BEFORE = re.compile(rf"(?i)\b((?:(?:{_DESCRIBING})\s+)+)$")
+_AFTER = re.compile(
+    r"(?i)\s*(?:be|is|are|denotes?)\s+(?:(?:an?|any|the|two|three|some|both|all)\s+)??"
+    rf"((?:(?:{_DESCRIBING})\b\s*)+)"
+)
+_AIM = re.compile(r"(?i)\b(prov|show|establish|obtain|get|giv|yield|impl)\w*( \w+)?[ (]+\([\w.]+\)")
+_ASIDE = re.compile(
+    r"(?i)\b(for (example|instance)|e\.g\.|special case|experiments?|in particular)"
+)
+_AND = re.compile(r"\s*(,|,?\s*and)\s*")
+
+
+class Clause(NamedTuple):
+    """A formula with its role, and the words such as "positive integer" that describe it."""
+
+    mention: Mention
+    role: Role
+    description: str
+
+
+def is_hedged(sentence: Sentence) -> bool:
+    """Whether the sentence may state a formula without asserting it, as an equation to solve."""
+    return any(map(_HEDGE.search, sentence.words))
+
+
+def is_aside(sentence: Sentence) -> bool:
+    """Whether the sentence is about an example, so that what it sets holds nowhere else."""
+    return any(map(_ASIDE.search, sentence.words))
+
+
+def refers_back(sentence: Sentence) -> bool:
+    """Whether the sentence gives reasons for the one before, as "The last step uses ..." does."""
+    return _BACKWARD.match(sentence.words[0]) is not None
+
+
+def cited(sentence: Sentence) -> list[str]:
+    """The labels of the equations that the sentence relies on, and not those that it aims at."""
+    words = _AIM.sub("", " ".join(sentence.words))
+    return re.findall(r"\(+ ?([\w.]+)\)", words)
+
+
+def is_head(side: Items) -> bool:
+    """Whether a side could be the name in a definition: a symbol, or one applied to symbols."""
+    if len(side) == 2 and side[1].text == "(" and side[1].inner and not side[1].sup:
+        parts = split_at(side[1].inner, ",", ";")
+        return is_head(side[:1]) and all(len(part) == 1 and part[0].is_symbol for part in parts)
+    return len(side) == 1 and side[0].is_symbol
+
+
+def clauses(sentence: Sentence, *, assuming: bool = False) -> list[Clause]:
+    """The formulas of a sentence. An `assuming` passage, such as a definition, has no claim."""
+    found: list[Clause] = []
+    role: Role = "claim"
+    related = [k for k, mention in enumerate(sentence.mentions) if mention.chain.signs]
+    exists = claimed = False
+    for k, (words, mention) in enumerate(zip(sentence.words, sentence.mentions, strict=False)):
+        exists = exists or bool(re.search(r"(?i)\bthere (is|are|exist)", words))
+        role = _role(words, mention, role, exists=exists, other=claimed or [k] < related[-1:])
+        if assuming and role not in ASSUMING:
+            role = "let" if _defines(mention.chain.links) else "suppose"
+        claimed = claimed or (role not in ASSUMING and k in related)
+        found.append(Clause(mention, role, _description(sentence, k)))
+    return found
+
+
+def _defines(links: list[Link]) -> bool:
+    return bool(links) and links[0].sign.text in ("=", ":=") and is_head(links[0].left)
+
+
+def _is_simple(links: list[Link]) -> bool:
+    """Whether each relation bounds a lone symbol, as conditions nearly always do."""
+    return all(is_head(link.left) or is_head(link.right) for link in links)
+
+
+def _is_linear(links: list[Link]) -> bool:
+    """Whether the relations have no power, bracket or fraction, like ``a + b = 1``."""
+    items = (item for link in links for item in (*link.left, *link.right))
+    return not any(item.sup or item.inner or item.text in (r"\frac", r"\sqrt") for item in items)
+
+
+def _opens_display(mention: Mention) -> bool:
+    opening = next((item for item in mention.formula if item.text not in commands.GAPS), None)
+    return mention.displayed and any(item is opening for item in mention.chain.sides[0])
+
+
+def _last_cue(words: str) -> re.Match[str] | None:
+    """The last cue, except that "suppose we have" is a supposition."""
+    cues = list(_CUE.finditer(words))
+    while cues[1:] and cues[-1][0].lower() in _WEAK:
+        between = words[cues[-2].end() : cues[-1].start()]
+        if cues[-2][0].lower() not in ("if", "suppose", "assume") or not re.fullmatch(
+            r"[\w ]{0,12}", between
+        ):
+            break
+        cues.pop()
+    return cues[-1] if cues else None
+
+
+def _role(words: str, mention: Mention, previous: Role, *, exists: bool, other: bool) -> Role:
+    """The role that the last cue gives, unless the formula cannot be what that cue speaks of.
+
+    `exists` says that the sentence asserts that something exists, and `other` that it has another
+    relation which could be its claim.
+    """
+    links, found = mention.chain.links, _last_cue(words)
+    cue, tail = (found[0].lower(), words[found.end() :]) if found else ("", words)
+    role = _CUES[(found.lastindex or 1) - 1][0] if found else previous
+    if not links:
+        return role
+    defines, simple, opens = _defines(links), _is_simple(links), _opens_display(mention)
+    parted = re.search(r"[,;](?!\s*and\b)", tail) is not None
+    if role not in ASSUMING:
+        # In a display, "f(x) > 0, x > 1" ends with its condition.
+        listed = mention.displayed and not opens and words.strip() == "," and simple
+        if (
+            listed
+            and all(len(k.left) + len(k.right) < 7 for k in links)
+            and len(links[-1].left) == 1
+        ):
+            return "let" if defines else "for"
+        return role
+    if re.match(r"(such|so) that|s\.t|satisfy", cue) or (not cue and role == "for"):
+        if exists and (opens or not simple):
+            return "claim"
+        if cue and previous in ASSUMING and not parted:
+            return previous
+    if role == "let":
+        near = simple or (not parted and len(tail.split()) < 4)
+        return role if (defines and not (parted and opens)) or (near and not opens) else "claim"
+    if role == "suppose":
+        return (
+            "claim"
+            if parted and (opens or not simple or not other) and not _AND.fullmatch(words)
+            else role
+        )
+    if parted and (cue or opens or not simple or not other):
+        return "claim"
+    if (opens and not cue) or (len(tail.split()) > 4 and (opens or not simple)):
+        return "claim"
+    if cue in ("", "for", "all", "any", "each", "every") and not (
+        simple or (other and _is_linear(links))
+    ):
+        return "claim" if not other or (role == "for" and not cue) else role
+    if cue in ("where", "with") and not simple:
+        return "reason"
+    constant = defines and all(item.is_number for item in links[0].right)
+    return "let" if defines and (cue == "where" or (cue == "with" and not constant)) else role
+
+
+def _description(sentence: Sentence, position: int) -> str:
+    """The words before a list of symbols, and those that follow it after "be" or "is"."""
+    words, mentions = sentence.words, sentence.mentions
+    if mentions[position].displayed and mentions[position].chain.signs:
+        return ""
+    first = last = position
+    while first and _AND.fullmatch(words[first]) and not mentions[first - 1].chain.signs:
+        first -= 1
+    while (
+        last + 1 < len(mentions)
+        and _AND.fullmatch(words[last + 1])
+        and not mentions[last].chain.signs
+    ):
+        last += 1
+    matches = _BEFORE.search(words[first][-60:]), _AFTER.match(words[last + 1])
+    description = " ".join(found[1].lower() for found in matches if found)
+    everything = not mentions[position].chain.signs and re.search(
+        r"(?i)\bfor (all|any|every)\s*$", words[first]
+    )
+    return description or ("real" if everything else "")

@@ -1,0 +1,113 @@
+"""How long what a paper says stays in force: for a sentence, a lemma and its proof, or beyond."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from oipac_verify.papers.context import Context, Entry
+from oipac_verify.papers.passages import Border
+from oipac_verify.prover.latex.notation import Notation
+
+__all__ = ["GENERIC", "Scopes"]
+
+GENERIC = re.compile(r"[abcfghpqrstuvwxyz]'*")
+"""Letters that papers use again and again for different things."""
+
+
+@dataclass
+class _Part:
+    """An open lemma or proof, the context to return to after it, and its sentences that assert."""
+
+    kind: str
+    outer: Context
+    labels: list[str] = field(default_factory=list)
+    assertions: int = 0
+
+
+class Scopes:
+    """The `context` at the place that a walk through the paper has reached."""
+
+    def __init__(self, notation: Notation) -> None:
+        self.context = Context(notation)
+        self._parts: list[_Part] = []
+        # The hypotheses of each statement by its labels, and of the latest under "".
+        self._hypotheses: dict[str, list[Entry]] = {}
+        self._proving = ""
+
+    @property
+    def kind(self) -> str:
+        """The kind of the innermost open part, or nothing."""
+        return self._parts[-1].kind if self._parts else ""
+
+    def cross(self, border: Border) -> None:
+        """Open or close a part."""
+        if border.kind == "label":
+            for part in self._parts[-1:]:
+                part.labels.append(border.label)
+        elif border.kind == "end":
+            self._close()
+        elif border.kind == "section":
+            while self._parts:
+                self._close()
+            self._proving, self._hypotheses[""] = border.label, []
+            self.context = self.context.keeping(_outlasts_section)
+        else:
+            # Markdown marks no end of a statement, and often none of a proof.
+            while self._parts and (border.open_ended or self.kind != "proof"):
+                self._close()
+            self._parts.append(_Part(border.kind, self.context))
+            if border.kind == "proof":
+                self.context = self.context.adding(
+                    self._hypotheses.get(border.label or self._proving, [])
+                )
+
+    def _close(self) -> None:
+        if not self._parts:
+            return
+        part = self._parts.pop()
+        own = [entry for entry in self.context.entries if entry not in part.outer.entries]
+        self.context = part.outer.adding(
+            [e for e in own if part.kind == "assumption" and not e.soft]
+        )
+        if part.kind == "statement":
+            # If it has one assertion, all its conditions are hypotheses, which no case replaces.
+            for k, entry in enumerate(own):
+                if entry.role != "hint":
+                    role = "given" if entry.role in ("if", "suppose") else entry.role
+                    own[k] = replace(entry, role=role, soft=entry.soft and part.assertions > 1)
+            self._hypotheses |= dict.fromkeys(("", *part.labels), own)
+            self._proving = ""
+
+    def end_case(self) -> None:
+        """Forget what was supposed, as after "Otherwise"."""
+        self.context = self.context.keeping(lambda entry: entry.role not in ("if", "suppose"))
+
+    def remember(self, entries: list[list[Entry]], first_claim: int | None, aside: bool) -> None:
+        """Keep what outlasts a sentence. A condition on one claim stays only as a soft entry.
+
+        So does all that is said in an `aside`, such as an example.
+        """
+        for part in self._parts[-1:]:
+            part.assertions += first_claim is not None
+        sets_up = self.kind in ("statement", "assumption") or any(
+            entry.role in ("let", "suppose") for group in entries for entry in group
+        )
+        firm, soft = list[Entry](), list[Entry]()
+        for position, group in enumerate(entries):
+            leading = sets_up and (first_claim is None or position < first_claim)
+            for entry in group:
+                ranges = entry.role == "for" and leading and entry.value is None
+                lasts = ranges or entry.role in ("let", "suppose", "hint") or entry.sort == "object"
+                (firm if lasts and not (entry.soft or aside) else soft).append(entry)
+        subjects = {entry.subject for entry in soft if entry.holds}
+        context = self.context.adding(firm).keeping(
+            lambda e: not (e.subject in subjects and (e.soft or e.sort == "object"))
+        )
+        softened = (replace(entry, soft=True) for entry in soft)
+        self.context = replace(context, entries=(*context.entries, *softened))
+
+
+def _outlasts_section(entry: Entry) -> bool:
+    """A number given to a symbol is most often an example's, unless the symbol is a constant."""
+    if entry.value is not None and not entry.value.variables:
+        return entry.subject[0] in "cC"
+    return entry.role == "user" or not (entry.soft or GENERIC.fullmatch(entry.subject))

@@ -1,0 +1,244 @@
+"""Walking through a paper: each relation becomes a step, with the context in force at its place."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from oipac_verify.kernel.terms import Comparison, all_of
+from oipac_verify.papers.comments import obey
+from oipac_verify.papers.context import Context, Entry
+from oipac_verify.papers.declarations import assumed, described, hinted
+from oipac_verify.papers.passages import Border, Gap, Passage, Sentence
+from oipac_verify.papers.roles import (
+    ASSUMING,
+    Clause,
+    cited,
+    clauses,
+    is_aside,
+    is_head,
+    is_hedged,
+    refers_back,
+)
+from oipac_verify.papers.scopes import GENERIC, Scopes
+from oipac_verify.prover.latex import commands
+from oipac_verify.prover.latex.chains import Link
+from oipac_verify.prover.latex.items import UnreadableError, spell
+from oipac_verify.prover.latex.notation import Notation
+from oipac_verify.prover.latex.reader import Reader
+from oipac_verify.prover.latex.relations import comparisons
+from oipac_verify.runtime.progress import track
+
+__all__ = ["Step", "read_steps"]
+
+_RECENT = 12
+_SHORT_PAPER = 15
+_SPECIAL = {"lambert": ("W", "lambertw"), "digamma": (r"\Psi \psi", "digamma")}
+_BASE_TWO = re.compile(r"(?i)\blogarithms\b[^.]{0,50}\bbase[ -](2|two)\b|\bbinary logarithm")
+_OTHERWISE = re.compile(r"(?i)\W*(otherwise|conversely|in general|in the (other|remaining) case)")
+_ABSURD = re.compile(r"(?i)contradict|absurd|impossible")
+
+
+@dataclass(eq=False)
+class Step:
+    """One relation. It has a `goal` if it is to be checked, and otherwise its verdict already.
+
+    The goal is what was `typed`, with definitions written out. It may follow from the `earlier`
+    steps, and later ones may follow from it where the entries that it `needs` are in force. A
+    `hedged` step may not be asserted at all. One that stands `alone` has all its context close by,
+    as in the statement of a lemma.
+    """
+
+    file: str
+    line: int
+    latex: str
+    context: Context
+    verdict: Literal["unknown", "unread", "definition"] = "unknown"
+    reason: str = ""
+    text: str = ""
+    goal: Comparison | None = None
+    typed: Comparison | None = None
+    doubts: tuple[str, ...] = ()
+    hedged: bool = False
+    alone: bool = False
+    earlier: list["Step"] = field(default_factory=list)
+    needs: frozenset[Entry] = frozenset()
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it compares plain numbers, so that no context bears on it."""
+        return self.typed is not None and not self.typed.variables
+
+    def supports(self, context: Context) -> bool:
+        """Whether this step is asserted under conditions that hold in another context too."""
+        return bool(self.goal) and not self.hedged and self.needs <= context.said
+
+
+def read_steps(passages: list[Passage]) -> list[Step]:
+    """The steps of a paper in order. Raises InputError for a faulty ``% oipac:`` comment."""
+    sentences = [passage for passage in passages if isinstance(passage, Sentence)]
+    walk = _Walk(_notation(sentences))
+    with track("reading", len(passages)) as advance:
+        for passage in passages:
+            walk.take(passage)
+            advance(1)
+    if sum(bool(sentence.mentions) for sentence in sentences) < _SHORT_PAPER:
+        for step in walk.steps:
+            step.alone = True
+    return walk.steps
+
+
+def _notation(sentences: list[Sentence]) -> Notation:
+    """What the whole paper shows of its notation."""
+    notation, seen = Notation(), None
+    prose = " ".join(words for sentence in sentences for words in sentence.words)
+    for mention in (mention for sentence in sentences for mention in sentence.mentions):
+        if mention.formula is not seen:
+            notation.observe(seen := mention.formula)
+            text = spell(seen) if len(seen) < 3 else ""
+            if text in ("e", r"\pi"):
+                notation.variables.add(text)
+            elif re.fullmatch(r"W(\(.*\))?", text):
+                notation.special["W"] = ""
+    for word, (heads, name) in _SPECIAL.items():
+        if word in prose.lower():
+            notation.special |= dict.fromkeys(heads.split(), name)
+    notation.base = 2 if _BASE_TWO.search(prose) else None
+    notation.has_matrices = "matri" in prose
+    return notation
+
+
+class _Walk:
+    def __init__(self, notation: Notation) -> None:
+        self.notation, self.scopes, self.steps = notation, Scopes(notation), list[Step]()
+        # The steps since the last border, and those of the last sentence that had any.
+        self.recent: list[Step] = []
+        self.previous: list[Step] = []
+        self.labelled: dict[str, list[Step]] = {}
+        self.absurd = False
+
+    def take(self, passage: Passage) -> None:
+        if isinstance(passage, Gap):
+            (_, file, line), reason = passage
+            self.steps.append(Step(file, line, "", self.scopes.context, "unread", reason))
+        elif isinstance(passage, Border):
+            self.scopes.cross(passage)
+            if passage.kind != "label":
+                self.recent, self.previous, self.absurd = [], [], False
+        else:
+            if _OTHERWISE.match(passage.words[0]):
+                self.scopes.end_case()
+            if passage.mentions:
+                self._read(passage)
+            # In a proof by contradiction, a false comparison of numbers may be the very point.
+            self.absurd = self.absurd or any(map(_ABSURD.search, passage.words))
+            for step in self.previous if self.absurd else ():
+                step.hedged = step.hedged or step.is_closed
+
+    def _read(self, sentence: Sentence) -> None:
+        orders = {word for comment in sentence.comments for word in obey(comment, self.scopes)}
+        found = clauses(sentence, assuming=self.scopes.kind == "assumption")
+        steps: list[list[Step]] = [[] for _ in found]
+        entries = [self._assume(clause, made) for clause, made in zip(found, steps, strict=True)]
+        claims = [k for k, clause in enumerate(found) if _claimed(clause)]
+        backward = self.previous if refers_back(sentence) else []
+        self.recent = [step for step in self.recent[-_RECENT:] if step not in backward]
+        quoted = (step for label in cited(sentence) for step in self.labelled.get(label, [])[-3:])
+        self.recent = list(dict.fromkeys([*self.recent, *(s for s in quoted if s not in backward)]))
+        for k in sorted(claims, key=lambda k: found[k].role != "reason"):
+            context = self.scopes.context.adding(_conditions_of(k, claims, entries))
+            context = replace(context, confirmed="confirm" in orders)
+            for link in _claimed(found[k]):
+                step = Step(link.sign.file, link.sign.line, link.latex, context)
+                step.hedged, step.alone = is_hedged(sentence), self.scopes.kind == "statement"
+                steps[k].append(step)
+                try:
+                    if "skip" in orders:
+                        raise UnreadableError("a comment says to skip it")
+                    self._claim(step, link, found[k])
+                except UnreadableError as error:
+                    step.verdict, step.reason = "unread", str(error)
+        made = [step for group in steps for step in group]
+        for step in backward:
+            step.earlier += (reason for reason in made if reason.supports(step.context))
+        self.recent += backward
+        self.labelled |= dict.fromkeys(sentence.labels, made)
+        self.previous = [step for step in made if step.goal] or self.previous
+        self.scopes.remember(entries, claims[0] if claims else None, is_aside(sentence))
+        self.steps += made
+
+    def _assume(self, clause: Clause, steps: list[Step]) -> list[Entry]:
+        """What a formula adds to the context. Its definitions and assumptions go to `steps`."""
+        chain, context = clause.mention.chain, self.scopes.context
+        reader = Reader(self.notation, context.functions, clause.mention.formula)
+        middle = chain.sides[1] if len(chain.sides) == 3 else ()
+        entries: list[Entry] = []
+        afresh = (
+            clause.role == "let" and not chain.signs and GENERIC.fullmatch(spell(chain.sides[0]))
+        )
+        if afresh or (clause.description and all(sign.text != "=" for sign in chain.signs)):
+            entries += described(middle or chain.sides[0], clause.description, clause.role, reader)
+        claimed = _claimed(clause)
+        for link in chain.links:
+            role = "let" if link.sign.text in commands.DEFINING else clause.role
+            if link in claimed or role not in ASSUMING:
+                entries += hinted(link, reader)
+                continue
+            step = Step(link.sign.file, link.sign.line, link.latex, context, "definition")
+            try:
+                entries += assumed(link, middle, role, reader)
+                step.text = all_of(comparisons(link, reader)[0])
+            except UnreadableError:
+                entries += described(link.left, "", role, reader) if role in ("let", "for") else []
+            if step.text or link.sign.text not in commands.SET_SIGNS:
+                steps.append(step)
+        return entries
+
+    def _claim(self, step: Step, link: Link, clause: Clause) -> None:
+        """Give the step its goal. Raises UnreadableError if it is not about numbers."""
+        context = step.context
+        reader = Reader(self.notation, context.functions, clause.mention.formula)
+        (typed,), _ = comparisons(link, reader)
+        goal = context.written_out(typed)
+        if objects := goal.variables & context.of_sort("object"):
+            raise UnreadableError(f"{self.notation.latex(min(objects))} is not a real number")
+        letters = (name for name in goal.variables if not self.notation.is_unread(name))
+        capitals = {name for name in letters if re.fullmatch("[A-Z](_.*)?", name)} - context.stated
+        if self.notation.has_matrices and goal.relation == "==" and len(capitals) > 1:
+            raise UnreadableError("its capital letters may be matrices")
+        step.typed, step.goal, step.doubts = typed, goal, tuple(dict.fromkeys(reader.doubts))
+        step.earlier = [other for other in self.recent[-_RECENT:] if other.supports(context)]
+        step.needs = context.bearing_on(typed.variables | goal.variables)
+        self.recent.append(step)
+
+
+def _claimed(clause: Clause) -> list[Link]:
+    """The relations that a formula asserts. Those that go on from a definition are among them."""
+    chain = clause.mention.chain
+    links = chain.links
+    if clause.role in ASSUMING:
+        first = links[0] if clause.role == "let" and len(chain.signs) > 1 else None
+        goes_on = (
+            first and first.sign.text in ("=", ":=") and is_head(first.left) and first.right[1:]
+        )
+        links = links[1:] if goes_on else []
+    signs = (*commands.RELATIONS, *commands.VAGUE)
+    return [
+        k
+        for k in links
+        if k.sign.text in signs and (clause.mention.displayed or (k.left and k.right))
+    ]
+
+
+def _conditions_of(position: int, claims: list[int], entries: list[list[Entry]]) -> list[Entry]:
+    """The sentence's conditions on one of its claims. Those nearest to it prevail."""
+    leading = any(e.role in ("for", "if") for group in entries[: claims[0]] for e in group)
+    owned: dict[int, list[Entry]] = {}
+    for k, group in enumerate(entries):
+        before, after = [c for c in claims if c < k][-1:], [c for c in claims if c >= k]
+        owner = (after + before if leading else before + after)[0]
+        owned.setdefault(owner, []).extend(entry for entry in group if entry.role != "hint")
+    taken: list[Entry] = []
+    for owner in sorted(owned, key=lambda k: (k > position, abs(k - position))):
+        subjects = {entry.subject for entry in taken} - {""}
+        taken += [entry for entry in owned[owner] if entry.subject not in subjects]
+    return taken

@@ -1,0 +1,144 @@
+"""From a formula to its chains of relations, and the words that stand between them."""
+
+from dataclasses import dataclass, field
+from itertools import product
+from typing import NamedTuple
+
+from oipac_verify.prover.latex import commands
+from oipac_verify.prover.latex.items import WORDS, Item, Items, spell, split_at
+
+__all__ = ["BREAK", "Chain", "Link", "chains"]
+
+BREAK = r"\oipac@break"
+"""Stands where a line break may or may not mean a product."""
+
+
+class Link(NamedTuple):
+    """One relation of a chain."""
+
+    left: Items
+    sign: Item
+    right: Items
+
+    @property
+    def latex(self) -> str:
+        """The relation as plain LaTeX."""
+        return f"{spell(self.left)} {self.sign.text} {spell(self.right)}".replace(BREAK, r"\;")
+
+
+@dataclass
+class Chain:
+    """Sides with a sign between each two. A formula with no sign has one side."""
+
+    sides: list[Items] = field(default_factory=lambda: [()])
+    signs: list[Item] = field(default_factory=list)
+
+    @property
+    def links(self) -> list[Link]:
+        """Each relation. A side such as ``x, y`` gives one for each of its symbols."""
+        pairs = zip(self.sides, self.signs, self.sides[1:], strict=False)
+        return [
+            Link(a, sign, b)
+            for left, sign, right in pairs
+            for a, b in product(split_at(left, ","), split_at(right, ","))
+        ]
+
+
+def chains(items: Items) -> list[Chain | str]:
+    r"""The chains of a formula in order, with its words and punctuation between them.
+
+    A row that begins with a sign continues the chain that began an earlier row.
+
+    >>> from oipac_verify.prover.latex.items import nest
+    >>> from oipac_verify.prover.latex.tokens import tokenize
+    >>> first, words, _ = chains(nest(tokenize(r"a &< b \\ &+ c \\ &= d \quad \forall a > 0")))
+    >>> [link.latex for link in first.links], words
+    (['a < b+c', 'b+c = d'], 'for all')
+    """
+    parts: list[Chain | str] = []
+    current: Chain | None = None
+    main: Chain | None = None
+    rest, new_row = list(items)[::-1], True
+    while rest:
+        item = rest.pop()
+        if item.text in commands.GAPS:
+            gaps = {item.text}
+            while rest and rest[-1].text in commands.GAPS:
+                gaps.add(rest.pop().text)
+            new_row = new_row or r"\\" in gaps
+            if current and _ends_chain(current, gaps, rest):
+                current = None
+        elif item.text == "," and current and _goes_on(current, rest):
+            continue
+        elif item.text == WORDS or item.text in commands.CONNECTIVES:
+            parts.append(commands.CONNECTIVES.get(item.text, item.close))
+            current = None
+        else:
+            if current is None and new_row and main and item.text in (*commands.SIGNS, "+"):
+                current = main
+            elif current is None:
+                current = Chain()
+                parts.append(current)
+                main = current if new_row else main
+            new_row = False
+            if item.text in commands.SIGNS:
+                current.signs.append(item)
+                current.sides.append(())
+            else:
+                current.sides[-1] += (item,)
+    return parts
+
+
+def _segment(rest: list[Item]) -> list[Item]:
+    """What is left of the row, as far as its next punctuation."""
+    found = []
+    for item in reversed(rest):
+        if item.text in (r"\\", WORDS) or (item.text in commands.CONNECTIVES and item.text != ","):
+            break
+        found.append(item)
+    return found
+
+
+def _ends_chain(chain: Chain, gaps: set[str], rest: list[Item]) -> bool:
+    """Whether a new formula follows this white space. `rest` is mended where that is unclear."""
+    side, following = chain.sides[-1], _segment(rest)
+    if not side or not following or side[-1].text in commands.OPERATORS or following[0].text == ",":
+        return False
+    first, texts = following[0], [item.text for item in following]
+    has_sign = not commands.SIGNS.isdisjoint(texts)
+    if first.text == "-" and has_sign and chain.signs:
+        return "&" in texts or gaps == {r"\quad"}
+    if first.text in commands.OPERATORS or not chain.signs:
+        return False
+    if first.text == "(" and first.inner and not has_sign:
+        if any(item.text in (*commands.SIGNS, WORDS, r"\forall") for item in first.inner):
+            rest[-1:] = [*first.inner[::-1], first._replace(text=WORDS, inner=None, close="for")]
+            return False
+        if len(first.inner) == 1 and len(following) == 1:
+            return True
+    if not has_sign and gaps != {"&"}:
+        rest.append(Item(BREAK))
+    return has_sign and (gaps != {"&"} or "&" in texts)
+
+
+def _goes_on(chain: Chain, rest: list[Item]) -> bool:
+    """Take in a comma that lists symbols, as in ``x, y > 0``, or values, as in ``i = 1, 2``."""
+    side, following = chain.sides[-1], _segment(rest)
+    run = split_at(tuple(following), ",", *commands.SIGNS)[0]
+    if not run or not side or run[0].text in commands.GAPS:
+        return False
+    last = chain.signs[-1].text if chain.signs else ""
+    starts_chain = len(following) > len(run) and following[len(run)].text != ","
+    if last == "=" and not starts_chain and len(chain.sides[0]) <= 3 and len(chain.signs) == 1:
+        values = [*side, Item(",")]
+        while rest and rest[-1].text not in (*commands.GAPS, WORDS, ".", *commands.SIGNS):
+            values.append(rest.pop())
+        chain.signs[-1] = chain.signs[-1]._replace(text=r"\in")
+        chain.sides[-1] = (Item(r"\{", inner=tuple(values), close=r"\}"),)
+        return True
+    symbols = all(len(part) == 1 and part[0].is_symbol for part in (*split_at(side, ","), run))
+    bounded = last in ("<", r"\le") and [i.is_number for i in chain.sides[0]] == [True]
+    if symbols and (bounded or not last):
+        chain.sides[-1] += (Item(","),)
+        return True
+    return False

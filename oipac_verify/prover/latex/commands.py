@@ -1,0 +1,172 @@
+"""What LaTeX's standard commands mean for the reading of a formula."""
+
+import re
+
+from oipac_verify.kernel.terms import Relation
+
+
+def _commands(names: str) -> tuple[str, ...]:
+    return tuple("\\" + name for name in names.split())
+
+
+def _meaning(text: str, names: str) -> dict[str, str]:
+    return dict.fromkeys(_commands(names), text)
+
+
+SYNONYMS = {
+    **_meaning(r"\le", "leq leqslant leqq"),
+    **_meaning(r"\ge", "geq geqslant geqq"),
+    **_meaning(":=", "coloneqq coloneq triangleq defeq eqdef doteq"),
+    **_meaning(r"\frac", "dfrac tfrac cfrac nicefrac sfrac"),
+    **_meaning(r"\binom", "dbinom tbinom"),
+    **_meaning(r"\dots", "ldots cdots dotsb dotsc dotsm dotso"),
+    **_meaning(r"\text", "mbox hbox textrm textnormal textup textit textbf emph textsc textsf"),
+    **_meaning(r"\mathbb", "mathbbm mathds Bbb"),
+    **_meaning(r"\mathbf", "boldsymbol bm pmb vec"),
+    **_meaning(r"\implies", "Rightarrow Longrightarrow therefore"),
+    **_meaning(r"\iff", "Leftrightarrow Longleftrightarrow Leftarrow impliedby"),
+    **_meaning(r"\to", "rightarrow longrightarrow"),
+    **_meaning(r"\quad", "qquad hfill"),
+    **_meaning(r"\\", "cr newline"),
+    **{r"\neq": r"\ne", r"\lt": "<", r"\gt": ">", "<=": r"\le", ">=": r"\ge", r"\eqqcolon": "=:"},
+    **{r"\widehat": r"\hat", r"\widetilde": r"\tilde", r"\overline": r"\bar", r"\ast": "*"},
+    **{r"\star": "*", r"\vert": "|", r"\Vert": r"\|", "||": r"\|", r"\parallel": r"\|"},
+    **{r"\lbrace": r"\{", r"\rbrace": r"\}", r"\lbrack": "[", r"\rbrack": "]", r"\colon": ":"},
+    **{r"\stackrel": r"\overset", r"\intercal": r"\top", r"\div": "/", "...": r"\dots"},
+}
+LAYOUT = frozenset(
+    _commands(
+        "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag "
+        "allowbreak allowdisplaybreaks "
+        "qedhere qed displaybreak relax protect par enspace thinspace medspace , ; : ! "
+        "> mathop mathrel mathbin mathord mathopen mathclose boxed smash lefteqn mathclap "
+        "shoveleft shoveright small footnotesize scriptsize normalsize strut mathstrut"
+    )
+) | {"~", "\\ ", "$"}
+DROPPED = dict.fromkeys(
+    _commands(
+        "label tag hspace vspace phantom vphantom hphantom color textcolor intertext href url "
+        "shortintertext footnote ref eqref cite style class"
+    ),
+    1,
+)
+"""Commands that are dropped with so many of their arguments."""
+GAPS = frozenset(("&", r"\\", r"\quad"))
+
+ACCENTS = frozenset(_commands("hat tilde bar check breve dot ddot underline"))
+FONTS = frozenset(_commands("mathrm mathbf mathcal mathbb mathfrak mathscr"))
+UPRIGHT = frozenset(_commands("mathrm operatorname mathsf mathit mathtt texttt"))
+SWITCHES = {
+    **_meaning(r"\mathrm", "rm sf tt it sc normalfont"),
+    **{r"\bf": r"\mathbf", r"\cal": r"\mathcal"},
+}
+INFIXES = {r"\over": r"\frac", r"\choose": r"\binom"}
+ARGUMENTS = {r"\frac": 2, r"\binom": 2} | dict.fromkeys(
+    (*ACCENTS, *FONTS, *UPRIGHT, r"\sqrt", r"\text"), 1
+)
+ALIGNMENTS = frozenset(
+    [
+        "equation",
+        "align",
+        "flalign",
+        "alignat",
+        "gather",
+        "multline",
+        "eqnarray",
+        "displaymath",
+        "math",
+        "aligned",
+        "alignedat",
+        "split",
+        "gathered",
+        "multlined",
+        "dmath",
+        "IEEEeqnarray",
+    ]
+)
+
+SIZES = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)")
+BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle"} | {
+    rf"\l{name}": rf"\r{name}" for name in ("floor", "ceil", "vert", "Vert")
+}
+BARS = {r"\lvert": "|", r"\rvert": "|", r"\lVert": r"\|", r"\rVert": r"\|"}
+SIDED = {(name[1], bar): name for name, bar in BARS.items()} | {
+    ("l", "<"): r"\langle",
+    ("r", ">"): r"\rangle",
+}
+
+LETTERS = frozenset(
+    _commands(
+        "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu "
+        "xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta "
+        "Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell hbar"
+    )
+)
+FUNCTIONS = {
+    **{name: name[1:] for name in _commands("log exp sin cos tan sinh cosh tanh erf erfc")},
+    **{rf"\arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tanh")},
+    **{r"\ln": "log", r"\lg": "log"},
+}
+"""The functions of one number, with their names in a claim."""
+EXTREMES = frozenset(_commands("max min sup inf lim limsup liminf"))
+SUMS = frozenset(_commands("sum prod int"))
+OTHER_FUNCTIONS = frozenset(_commands("Pr det deg dim gcd arg cot sec csc coth ker"))
+NAMED = frozenset((*FUNCTIONS, *EXTREMES, *OTHER_FUNCTIONS))
+
+RELATIONS: dict[str, Relation] = {
+    r"\le": "<=",
+    r"\ge": ">=",
+    r"\ne": "!=",
+    "<": "<",
+    ">": ">",
+    "=": "==",
+}
+DEFINING = frozenset((":=", "=:"))
+VAGUE = frozenset(_commands("approx simeq lesssim gtrsim ll gg asymp preceq succeq prec succ"))
+SET_SIGNS = frozenset(
+    _commands(
+        "in notin not subset subseteq supset supseteq sim to mapsto gets leftarrow equiv propto"
+    )
+)
+SIGNS = frozenset((*RELATIONS, *DEFINING, *VAGUE, *SET_SIGNS))
+TIMES = frozenset((r"\cdot", r"\times", "*"))
+OPERATORS = frozenset(("+", "-", "/", ",", *TIMES, *SIGNS))
+CONNECTIVES = {
+    **{r"\forall": "for all", r"\exists": "there exists", r"\implies": "then"},
+    **{r"\iff": "equivalently", ",": ",", ";": ",", ":": ",", ".": "."},
+}
+PROSE = frozenset(
+    [
+        "and",
+        "or",
+        "if",
+        "for",
+        "where",
+        "when",
+        "with",
+        "whenever",
+        "then",
+        "so",
+        "otherwise",
+        "else",
+        "since",
+        "as",
+        "by",
+        "hence",
+        "thus",
+        "iff",
+        "implies",
+        "provided",
+    ]
+)
+KNOWN = frozenset(
+    (*LETTERS, *NAMED, *SUMS, *OPERATORS, *CONNECTIVES, *GAPS, *BRACKETS, *BRACKETS.values())
+) | frozenset(_commands("dots infty partial nabla cup cap circ pm mid vee wedge setminus top"))
+
+RUN = re.compile(
+    r"[1-9]\d{0,2}(?:\{,\}\d{3})+|[1-9]\d{0,2}(?:,\d00)(?:,\d{3})*(?![\d)\]])|\d*\.\d+|\d+"
+    r"|:=|=:|<=|>=|\|\||\.\.\."
+    r"|(?P<word>(?:exp|log|ln|max|min|sup|sin|cos|Pr|KL|[A-Z][a-z]?[aeiou][a-z]+|[A-Z]{3,}(?=[(_])"
+    r"|[a-z]{1,2}[aeiou][a-z]*(?=\()(?<=[a-z]{3})|[a-z]{2}(?<!ab)[a-z]{3,}|poly)(?![a-z]))"
+)
+"""Characters that are read together. A word is told from a product of letters by its shape."""

@@ -1,0 +1,40 @@
+"""Sums written with dots, such as 1 + x + ... + x^n."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from oipac_verify.kernel.terms import ONE, Term, bind, number, variable
+
+__all__ = ["dotted_sum", "holes"]
+
+_MAX_SIZE = 60
+
+
+def holes(term: Term, filler: Term) -> Iterator[tuple[Term, Term]]:
+    """Each occurrence of a subterm, with the term that has `filler` in its place."""
+    yield term, filler
+    for position, arg in enumerate(term.args):
+        for part, changed in holes(arg, filler):
+            yield part, term.with_args((*term.args[:position], changed, *term.args[position + 1 :]))
+
+
+def dotted_sum(first: Sequence[Term], last: Term) -> Term | None:
+    """The sum that begins with two or more terms and ends with `last`, if they fit one pattern.
+
+    >>> x, n = variable("x"), variable("n")
+    >>> dotted_sum([ONE, x], x**n)
+    <sum(x^i, i, 0, n)>
+    """
+    if len(first) < 2 or last.size > _MAX_SIZE:
+        return None
+    used = frozenset().union(*(term.variables for term in first))
+    name = next(name for name in ("i", "j", "k", "_i") if name not in used | last.variables)
+    index, point = variable(name), {v: number(Fraction(k + 7, 3)) for k, v in enumerate(used)}
+    values = [term.substitute(point).rational for term in first]
+    candidates = [(variable(v), last.replace({variable(v): index})) for v in last.variables - used]
+    for end, body in (*holes(last, index), *candidates):
+        for start in (0, 1, 2):
+            at = (point | {name: number(start + k)} for k in range(len(first)))
+            if None not in values and values == [body.substitute(p).rational for p in at]:
+                return bind("sum", body, name, ONE if start == 1 else number(start), end)
+    return None

@@ -1,0 +1,213 @@
+"""The author's macros, expanded by substitution alone and within a limit."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from oipac_verify.errors import LimitError
+from oipac_verify.prover.latex.tokens import Stream, Token, joined, tokenize
+
+__all__ = ["ENDLESS", "MAX_EXPANSION", "MAX_TOKENS", "Macros"]
+
+MAX_EXPANSION = 20_000
+"""Tokens that one use of a macro may produce."""
+MAX_TOKENS = 3_000_000
+"""Tokens in a whole paper, with its inputs read and its macros expanded."""
+ENDLESS = r"\oipac@endless"
+"""Stands where the expansion of a macro passed the limit."""
+
+Hook: TypeAlias = Callable[[Token, Stream], list[Token]]
+"""Takes a command's arguments from the stream, and gives the tokens that replace it."""
+
+# Styles redefine these with TeX's programming, and they must keep their usual meaning here.
+_PROTECTED = re.compile(
+    r"\\(begin|end|par|item|label|(eq|c|C|auto)?ref|cite[a-z]*|(sub)*section|chapter|paragraph"
+    r"|footnote|left|right|frac|sqrt|text|qed[a-z]*|[\\\[\](),;! ]|[a-z]*size|small)"
+)
+_STANDARD = re.compile(r"(end )?(proof|theorem|lemma|equation|align|eqnarray|abstract)\*?")
+# A part of a paper is often checked without its preamble, and these nearly always mean this.
+_CUSTOMARY = r"""
+\def\E{\mathbb{E}} \def\P{\mathbb{P}} \def\R{\mathbb{R}} \def\N{\mathbb{N}} \def\Z{\mathbb{Z}}
+\def\eps{\varepsilon} \def\norm#1{\lVert#1\rVert} \def\abs#1{\lvert#1\rvert}
+\def\ensuremath#1{#1} \def\xspace{}
+"""
+
+
+@dataclass(frozen=True)
+class _Macro:
+    """`ends` has, for each parameter, the token that ends it, or "" for an ordinary argument."""
+
+    body: list[Token]
+    ends: tuple[str, ...] = ()
+    default: list[Token] | None = None
+    opening: str = ""
+    starred: bool = False
+
+
+class Macros:
+    r"""The macros and environments defined so far. `hooks` handle commands such as ``\input``.
+
+    >>> joined(Macros().expand(tokenize(r"\newcommand{\half}[1]{#1/2}\half x")))
+    'x/2'
+    """
+
+    def __init__(self, hooks: dict[str, Hook] | None = None) -> None:
+        self._macros: dict[str, _Macro] = {}
+        self._produced = 0
+        self._hooks: dict[str, Hook] = {
+            **dict.fromkeys((r"\newcommand", r"\renewcommand"), self._newcommand),
+            **dict.fromkeys((r"\providecommand", r"\DeclareRobustCommand"), self._newcommand),
+            **dict.fromkeys((r"\def", r"\gdef", r"\edef"), self._def),
+            **dict.fromkeys((r"\newenvironment", r"\renewenvironment"), self._environment),
+            r"\let": self._let,
+            r"\DeclareMathOperator": self._operator,
+            r"\DeclarePairedDelimiter": self._delimiter,
+            r"\iffalse": _skip_branch,
+            **(hooks or {}),
+        }
+        self._customary: set[str] = set()
+        self.expand(tokenize(_CUSTOMARY))
+        self._customary = set(self._macros)
+
+    def expand(self, tokens: Iterable[Token]) -> list[Token]:
+        """The tokens with definitions taken in and macros written out, at the place of their use.
+
+        A use that passes `MAX_EXPANSION` becomes `ENDLESS`. Raises LimitError past `MAX_TOKENS`.
+        """
+        stream, done = Stream(tokens), list[Token]()
+        # While more than `floor` tokens wait, they come from one use, begun at `done[start]`.
+        floor, start, grown, used = len(stream.waiting), 0, 0, ""
+        while stream:
+            if len(stream.waiting) <= floor:
+                floor, start, grown, used = len(stream.waiting), len(done), 0, ""
+            token = stream.pop()
+            name = self._name(token, stream)
+            if name in self._hooks:
+                stream.push(self._count(self._hooks[name](token, stream)))
+                floor = floor if used else len(stream.waiting)
+            elif name in self._macros:
+                body = self._count(_written_out(self._macros[name], token, stream))
+                floor, used = min(floor, len(stream.waiting)), used or name
+                grown += len(body) + 1
+                if grown > MAX_EXPANSION:
+                    del stream.waiting[floor:], done[start:]
+                    body = [token._replace(text=ENDLESS)]
+                    self._macros[used] = _Macro(body)
+                stream.push(body)
+            elif name != r"\oipac@kept":
+                done.append(token)
+            else:
+                done.append(stream.pop())
+        return done
+
+    def _count(self, tokens: list[Token]) -> list[Token]:
+        self._produced += len(tokens)
+        if self._produced > MAX_TOKENS:
+            raise LimitError(f"written out, the paper passes the limit of {MAX_TOKENS:,} tokens")
+        return tokens
+
+    def _name(self, token: Token, stream: Stream) -> str:
+        """The token's text, or the key of the author's environment that it begins or ends."""
+        if token.text not in (r"\begin", r"\end"):
+            return token.text
+        name = stream.argument()
+        key = ("end " if token.text == r"\end" else "") + joined(name) + " "
+        if key in self._macros:
+            return key
+        stream.push([token._replace(text="{"), *name, token._replace(text="}")])
+        return token.text
+
+    def _define(self, name: str, macro: _Macro) -> list[Token]:
+        if len(name) > 1 and not _PROTECTED.fullmatch(name) and name not in self._hooks:
+            self._macros[name] = macro
+            self._customary.discard(name)
+        return []
+
+    def _newcommand(self, token: Token, stream: Stream) -> list[Token]:
+        stream.skip("*")
+        name, macro = joined(stream.argument()), _declared(stream)
+        taken = name in self._macros and name not in self._customary
+        if name[:1] != "\\" or (token.text == r"\providecommand" and taken):
+            return []
+        return self._define(name, macro)
+
+    def _def(self, _: Token, stream: Stream) -> list[Token]:
+        name, ends, opening = joined(stream.argument()), list[str](), ""
+        stream.peek()
+        while stream and stream.ahead() != "{":
+            text = stream.pop().text
+            if text.startswith("#"):
+                ends.append("")
+            elif ends:
+                ends[-1] = text
+            else:
+                opening = text
+        return self._define(name, _Macro(stream.argument(), tuple(ends), opening=opening))
+
+    def _let(self, token: Token, stream: Stream) -> list[Token]:
+        name = joined(stream.argument())
+        stream.skip("=")
+        stream.peek()
+        other = stream.pop()
+        if other.text in (r"\relax", r"\undefined"):
+            self._macros.pop(name, None)
+            return []
+        kept = _Macro([token._replace(text=r"\oipac@kept"), other])
+        return self._define(name, self._macros.get(other.text, kept))
+
+    def _environment(self, _: Token, stream: Stream) -> list[Token]:
+        stream.skip("*")
+        name, begin, end = joined(stream.argument()), _declared(stream), stream.argument()
+        if not _STANDARD.fullmatch(name) and "proof" not in name.lower():
+            self._define(f"{name} ", begin)
+            self._define(f"end {name} ", _Macro(end))
+        return []
+
+    def _operator(self, _: Token, stream: Stream) -> list[Token]:
+        stream.skip("*")
+        name, text = joined(stream.argument()), stream.argument()
+        return self._define(name, _Macro([*tokenize(r"\operatorname{"), *text, Token("}")]))
+
+    def _delimiter(self, _: Token, stream: Stream) -> list[Token]:
+        name, left, right = joined(stream.argument()), stream.argument(), stream.argument()
+        body = [Token(r"\left"), *left, Token("#2"), Token(r"\right"), *right]
+        return self._define(name, _Macro(body, ("", ""), default=[], starred=True))
+
+
+def _declared(stream: Stream) -> _Macro:
+    r"""What follows the name in a ``\newcommand``."""
+    count = joined(stream.option() or [])
+    default = stream.option()
+    ends = ("",) * (int(count) if re.fullmatch("[1-9]", count) else 0)
+    return _Macro(stream.argument(), ends, default)
+
+
+def _written_out(macro: _Macro, use: Token, stream: Stream) -> list[Token]:
+    if macro.starred or macro.opening:
+        stream.skip(macro.opening or "*")
+    values = {}
+    for position, end in enumerate(macro.ends, 1):
+        if position == 1 and macro.default is not None:
+            given = stream.option()
+            values["#1"] = macro.default if given is None else given
+        else:
+            values[f"#{position}"] = stream.until(end) if end else stream.argument()
+    body: list[Token] = []
+    for token in macro.body:
+        body += values.get(token.text, [Token(token.text, use.file, use.line)])
+        if len(body) > MAX_TOKENS:
+            break
+    return body
+
+
+def _skip_branch(_: Token, stream: Stream) -> list[Token]:
+    r"""Pass over the text between ``\iffalse`` and its ``\else`` or ``\fi``."""
+    depth = 1
+    while stream and depth:
+        text = stream.pop().text
+        if text.startswith(r"\if") and text not in (r"\iff", r"\ifthenelse"):
+            depth += 1
+        elif text == r"\fi" or (text == r"\else" and depth == 1):
+            depth -= 1
+    return []

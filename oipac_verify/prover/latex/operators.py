@@ -1,0 +1,85 @@
+r"""How far an operator such as ``\sum``, ``\max_x`` or an expectation reaches."""
+
+import re
+from itertools import pairwise
+
+from oipac_verify.prover.latex import commands
+from oipac_verify.prover.latex.items import Item, Items, spell, walk
+
+__all__ = ["EXPECTATION", "folded", "indices", "is_operator", "summands"]
+
+EXPECTATION = re.compile(r"\\math(bb|bf|rm)\{E\}")
+
+
+def is_operator(item: Item) -> bool:
+    """Whether the item is an operator that has taken in its operand."""
+    return item.inner is not None and not item.close
+
+
+def summands(items: Items) -> list[Items]:
+    """The items cut before each plus or minus sign that stands between two terms."""
+    runs: list[Items] = []
+    for previous, item in zip((Item("+"), *items), items, strict=False):
+        if not runs or (item.text in ("+", "-") and previous.text not in commands.OPERATORS):
+            runs.append(())
+        runs[-1] += (item,)
+    return runs
+
+
+def indices(operator: Item) -> set[str]:
+    """The letters that an operator binds: those of its subscript, short of sets and ends."""
+    found = set()
+    for item in operator.sub if operator.text != r"\int" else ():
+        if item.text in ("=", r"\in", r"\sim", ":"):
+            break
+        found |= {part.text for part in walk([item]) if part.is_symbol}
+    return found
+
+
+def folded(items: Items) -> Items:
+    """The items, with the operand of each operator as its `inner`.
+
+    An integral ends at its differential. Any other operand is the rest of the product, and with it
+    the following terms as far as the last that mentions the operator's index.
+    """
+    done: Items = ()
+    for item in reversed(items):
+        end = _reach(item, done) if item.inner is None else 0
+        done = (item._replace(inner=done[:end]) if end else item, *done[end:])
+    return done
+
+
+def _reach(item: Item, rest: Items) -> int:
+    if not rest:
+        return 0
+    if item.text == r"\int":
+        pairs = enumerate(pairwise(rest))
+        ends = (k + 2 for k, (d, x) in pairs if spell([d]) == "d" and x.is_symbol)
+        end = next(ends, len(rest))
+        return end + (end < len(rest) and rest[end].text == "(")
+    if EXPECTATION.fullmatch(spell([item.bare])):
+        bracketed = rest[0].text in ("[", r"\{", "(") and not rest[0].sup
+        if bracketed and not (rest[0].text == "(" and rest[1:] and rest[1].text == "("):
+            return 1
+    elif item.text in commands.EXTREMES:
+        if not item.sub and item.text in (r"\max", r"\min"):
+            return 0
+    elif item.text not in (*commands.SUMS, r"\arg"):
+        return 0
+    runs, bound = summands(rest), indices(item)
+    last = max((k for k, run in enumerate(runs) if bound & _free(run)), default=0)
+    return sum(map(len, runs[: last + 1]))
+
+
+def _free(items: Items) -> set[str]:
+    found = set()
+    for position, item in enumerate(items):
+        if item.text in (*commands.SUMS, *commands.EXTREMES) and item.sub:
+            operand = item.inner or items[position + 1 :]
+            found |= _free((*item.sub, *item.sup, *operand)) - indices(item)
+            if item.inner is None:
+                break
+        else:
+            found |= {item.text} if item.is_symbol else set()
+            found = found.union(*map(_free, (*item.args, item.inner or (), item.sub, item.sup)))
+    return found

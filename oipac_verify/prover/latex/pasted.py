@@ -1,0 +1,93 @@
+"""A formula pasted from a paper, rewritten in the language of claims."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from oipac_verify.errors import InputError
+from oipac_verify.kernel.terms import Comparison, all_of
+from oipac_verify.prover.latex.chains import Chain, chains
+from oipac_verify.prover.latex.items import UnreadableError, nest
+from oipac_verify.prover.latex.macros import Macros
+from oipac_verify.prover.latex.notation import Notation
+from oipac_verify.prover.latex.reader import Reader
+from oipac_verify.prover.latex.relations import comparisons, counters
+from oipac_verify.prover.latex.tokens import tokenize
+
+__all__ = ["is_latex", "translate"]
+
+_CONDITION = re.compile(r"\b(for|if|when|whenever|where|with|provided)\b")
+_DELIMITERS = (r"\[", r"\]", r"\(", r"\)")
+
+
+def is_latex(text: str) -> bool:
+    """Whether a formula has a sign that only LaTeX uses."""
+    return re.search(r"[\\$]|[\^_]\{", text) is not None
+
+
+def translate(show: str, assume: Sequence[str] = ()) -> tuple[str, tuple[str, ...], frozenset[str]]:
+    r"""A claim's goal, its assumptions, and its integer variables. Any text may be LaTeX.
+
+    The conditions that the goal itself states, as after ``\forall``, join the assumptions.
+    Raises InputError unless all is arithmetic, since nothing says what the rest would mean.
+
+    >>> translate(r"$\ln x \le \frac{a}{e} x^\frac{1}{a} \quad \forall a > 0$", ["x > 0"])[:2]
+    ('log(x) <= a/e*x^(1/a)', ('x > 0', 'a > 0'))
+    """
+    notation, conditions, integers = Notation(), list[str](), set[str]()
+    for position, text in enumerate((*assume, show)):
+        is_goal = position == len(assume)
+        if not is_latex(text):
+            conditions += [text] * (not is_goal)
+            continue
+        try:
+            goals, stated, whole = _read(text, notation, is_goal=is_goal)
+        except UnreadableError as error:
+            raise InputError(f"cannot read the LaTeX {text!r:.60}: {error}") from None
+        show = _chained(goals) if is_goal else show
+        conditions += map(str, stated)
+        integers |= whole
+    return show, tuple(conditions), frozenset(integers)
+
+
+def _read(
+    text: str, notation: Notation, *, is_goal: bool
+) -> tuple[list[Comparison], list[Comparison], set[str]]:
+    tokens = [token for token in Macros().expand(tokenize(text)) if token.text not in _DELIMITERS]
+    items = nest(tokens)
+    notation.observe(items)
+    reader, parts = Reader(notation, formula=items), chains(items)
+    related = [part for part in parts if isinstance(part, Chain) and part.signs]
+    if not related:
+        raise UnreadableError("it has no relation")
+    # Conditions that come first end where the longest chain begins.
+    longest = max(related[::-1], key=lambda chain: max(len(k.latex) for k in chain.links))
+    goals, conditions, integers = list[Comparison](), list[Comparison](), set[str]()
+    is_condition = False
+    for part in parts:
+        if isinstance(part, str):
+            is_condition = is_condition or bool(_CONDITION.search(part))
+            continue
+        is_condition = not is_goal or (is_condition and (bool(goals) or part is not longest))
+        for link in part.links:
+            read, whole = comparisons(link, reader)
+            (conditions if is_condition or link.sign.text == r"\in" else goals).extend(read)
+            integers |= whole.union(*map(counters, read))
+    if is_goal and not goals:
+        raise UnreadableError("it has no relation to prove")
+    for name in sorted({name for item in (*goals, *conditions) for name in item.variables}):
+        if notation.is_unread(name):
+            raise UnreadableError(
+                f"{notation.latex(name):.60} is no arithmetic; put a letter in its place, "
+                "as `oipac check` does"
+            )
+    return goals, conditions, integers
+
+
+def _chained(goals: list[Comparison]) -> str:
+    """The comparisons as one chain where they make one that runs one way."""
+    linked = all(a.right is b.left for a, b in pairwise(goals))
+    directions = {goal.relation[0] for goal in goals}
+    if not linked or "!" in directions or {"<", ">"} <= directions:
+        return all_of(goals)
+    return str(goals[0].left) + "".join(f" {goal.relation} {goal.right}" for goal in goals)

@@ -1,0 +1,139 @@
+"""Verdicts, their order, the outputs and the cache."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from oipac_verify import InputError, check, prove, verify
+from oipac_verify.papers.searches import cache_path
+from oipac_verify.prover.decide import forget
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "paper.tex"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "reason"),
+    [
+        (r"$6.38 \le 6.35$", "refuted", "it is false"),
+        (r"$\log 48 < 2(1 + \log 2)$", "refuted", "it is false"),
+        ("% oipac: confirm\nFor $x > 0$, $x^2 \\ge x$.", "refuted", "it is false"),
+        (r"For $x > 0$, $x^2 \ge x$.", "suspect", "context that was found"),
+        (r"For $x > 0$, $x + 1/x > 2$.", "suspect", "context that was found"),
+        (r"Let $C = 3$. Then $C^2 \le 8$.", "suspect", "context that was found"),
+        ("% oipac: confirm\n$\\Pr[A] \\le 1/2$", "suspect", "context that was found"),
+        (r"$\log 8 = 3$", "suspect", "true in base 2"),
+        (r"$2\frac12 > 2$", "suspect", "another way"),
+        (r"$1000/7 = 143$", "suspect", "may be rounded"),
+        (r"So $1 < 0$.", "suspect", "stand for something else"),
+        (r"Then $3^2 < 8$. This is a contradiction.", "suspect", "may not assert"),
+        (r"$1/3 = 0.33$", "unknown", "digits shown"),
+        (r"Solving $x^2 = 2x$ ends the proof.", "unknown", "may not assert"),
+        (r"$\Pr[X > t] \le e^{-t}$", "unknown", r"an argument about \Pr[X>t]"),
+        (r"$2/(n + 1) \le 2/n$", "unknown", "such as n >= 2"),
+        (r"An edge $e \in E$ has $e = 1$.", "unknown", "may set e"),
+        ("% oipac: skip\n$3 < 2$", "unread", "says to skip"),
+        (r"$\Pr[A]^2 \le \Pr[A]$", "proved", ""),
+        (r"$\sum_i 2 a_i b_i \le \sum_i (a_i^2 + b_i^2)$", "proved", ""),
+        (r"$\sum_i a_i^2 \cdot 3 \le 3 + \sum_i (a_i^2 \cdot 3 - 3)$", "unknown", "an argument"),
+        (r"$\left(\sum_i a_i\right)^2 \le \sum_i a_i^2$", "unknown", "an argument"),
+    ],
+)
+def test_a_step_gets_its_verdict(checked, text, verdict, reason):
+    step = checked(text)[-1]
+    assert step.verdict == verdict and reason in step.reason
+    assert (step.witness is not None) == (verdict in ("refuted", "suspect"))
+
+
+def test_a_step_may_follow_from_an_earlier_one_but_not_from_a_false_one(checked):
+    first, second = checked(r"We have $R(h) \le 2u$. Hence $R(h) + u \le 3u$.")
+    assert (first.verdict, second.verdict) == ("unknown", "proved")
+    assert second.statement == "if R_h <= 2*u, then R_h + u <= 3*u"
+    false = checked(r"Let $x > 0$. We have $x^2 \ge x$. Hence $2x^2 \ge 2x$.")
+    assert [step.verdict for step in false] == ["suspect", "suspect"]
+
+
+def test_a_step_under_one_case_does_not_serve_another(checked):
+    found = checked(r"If $u > 1$, then $R(h) \le u$. If $u < 1$, then $R(h) + 1 \le u + 1$.")
+    assert found[-1].verdict == "unknown"
+
+
+def test_near_misses_come_first_with_the_best_constant(paper):
+    text = "For $x > 0$, $x^2 \\ge x$.\nFor $x > 0$, $x + 1/x \\ge 2.1$.\n$\\pi^2 < 5$."
+    found = [(s.line, s.verdict, s.best) for s in check(paper(text)).findings]
+    assert found == [
+        (3, "refuted", ("5", "9.87")),
+        (2, "suspect", ("2.1", "2")),
+        (1, "suspect", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (r"For $x > 0$, $2x > x$.", 0),
+        (r"$2 < 3$ and $\pi < 3$", 1),
+        (r"$2 < 3$ and $n = O(1)$", 3),
+        (r"$2 < 3$ \input{absent}", 3),
+        (r"For $x > 0$, $x^2 > x$.", 3),
+        (r"Let $x = 1$.", 3),
+        ("No formula.", 2),
+    ],
+)
+def test_the_exit_code_is_0_only_if_every_step_is_proved(oipac, paper, text, code):
+    finished = oipac("check", paper(text), "--json")
+    assert finished.code == code and "steps" in json.loads(finished.out)
+
+
+def test_the_example_gives_its_report_page_certificate_and_claims(oipac, tmp_path):
+    page, claims, proofs = (tmp_path / name for name in ("a.html", "a.toml", "a.json"))
+    finished = oipac("check", EXAMPLE, "-o", page, "--claims", claims)
+    assert finished.out.index("paper.tex:40") < finished.out.index("paper.tex:22")
+    assert "0.7183 in place of 0.71" in page.read_text("utf-8")
+    steps = json.loads(oipac("check", EXAMPLE, "-o", proofs, "--json").out)["steps"]
+    suspect = next(step for step in steps if step["verdict"] == "suspect")
+    assert suspect["statement"] == "if x <= 1, then exp(x) <= 1 + x + 0.71*x^2"
+    assert (suspect["line"], suspect["witness"], suspect["rank"]) == (22, {"x": "1"}, 2)
+    assert verify(proofs)
+    proved = prove(claims, only=["paper-22", "paper-34"])
+    assert [claim.verdict for claim in proved] == ["refuted", "proved"]
+
+
+def test_an_edited_claim_file_and_the_paper_are_never_replaced(paper, tmp_path):
+    source, claims = paper("$2 < 3$"), tmp_path / "claims.toml"
+    for _ in range(2):
+        check(source, claims=claims)
+    edited = claims.read_text("utf-8").replace("2 < 3", "2 < 4")
+    claims.write_text(edited, "utf-8")
+    with pytest.raises(InputError, match="would lose its edits"):
+        check(source, claims=claims)
+    with pytest.raises(InputError, match="would replace the input"):
+        check(source, output=source)
+    assert claims.read_text("utf-8") == edited
+
+
+def test_the_authors_text_stays_text_on_the_page(paper, tmp_path):
+    text = r"$\foo{<script>x</script>} < \colorbox{red}{\href{page}{y}}$ and $x^ < \frac$"
+    check(paper(text), output=tmp_path / "a.html")
+    body = (tmp_path / "a.html").read_text("utf-8").partition("<main>")[2].partition("</main>")[0]
+    assert "<script" not in body and "href=" not in body and "mathbackground" not in body
+
+
+def test_only_changed_steps_are_searched_again(paper):
+    text = r"For $x > 0$, $\ln x \le x - 1 < x$."
+    assert check(paper(text)).searched == 2
+    assert check(paper("A new line.\n" + text)).searched == 0
+    edited = check(paper(text.replace("< x$", "< 2x$")))
+    assert edited.searched == 1 and edited
+
+
+def test_the_cache_decides_nothing(paper):
+    source = paper(r"For $x > 0$, $\ln x \le x - 1$ and $x + 1/x > 2$.")
+    verdicts = [step.verdict for step in check(source)]
+    heading, *lines = cache_path(source).read_text("utf-8").splitlines()
+    keys, entries = zip(*map(json.loads, lines), strict=True)
+    swapped = map(json.dumps, zip(keys, entries[::-1], strict=True))
+    cache_path(source).write_text("\n".join([heading, *swapped, ""]), "utf-8")
+    forget()
+    again = check(source)
+    assert [step.verdict for step in again] == verdicts and again.searched == 2
