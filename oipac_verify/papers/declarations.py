@@ -9,7 +9,6 @@ from oipac_verify.papers.context import Entry
 from oipac_verify.papers.roles import is_head
 from oipac_verify.prover.latex.chains import Link
 from oipac_verify.prover.latex.items import Items, UnreadableError, spell, split_at
-from oipac_verify.prover.latex.notation import stem
 from oipac_verify.prover.latex.reader import Definition, Reader
 from oipac_verify.prover.latex.relations import comparisons
 
@@ -57,7 +56,6 @@ def _defined(head: Items, body: Items, role: str, reader: Reader) -> Entry:
     arguments = [part[0] for part in split_at(head[1].inner or (), ",", ";")] if head[1:] else []
     if (
         role in ("let", "hint")
-        and stem(head[0]) == head[0]
         and any(a.text in letters for a in arguments)
     ):
         parameters = tuple(dict.fromkeys(notation.letter(item).name for item in arguments))

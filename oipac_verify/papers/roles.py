@@ -7,6 +7,7 @@ from oipac_verify.papers.passages import Mention, Sentence
 from oipac_verify.prover.latex import commands
 from oipac_verify.prover.latex.chains import Link
 from oipac_verify.prover.latex.items import Items, split_at
+from oipac_verify.prover.latex.notation import stem
 
 __all__ = [
     "ASSUMING",
@@ -122,7 +123,7 @@ def is_head(side: Items) -> bool:
     if len(side) == 2 and side[1].text == "(" and side[1].inner and not side[1].sup:
         parts = split_at(side[1].inner, ",", ";")
         return is_head(side[:1]) and all(len(part) == 1 and part[0].is_symbol for part in parts)
-    return len(side) == 1 and side[0].is_symbol
+    return len(side) == 1 and side[0].is_symbol and stem(side[0]) == side[0]
 
 
 def clauses(sentence: Sentence, *, assuming: bool = False) -> list[Clause]:

@@ -34,7 +34,7 @@ STATEMENTS = {
     r"So $x > 0$ for $x > 1$ and $x^3 < 0$ for $x < -1$.": "if x < -1, then x^3 < 0",
     # The user has the last word.
     "% oipac: assume x > 1, y in (0, 1]\n$x > y$": "if x > 1 and 0 < y and y <= 1, then x > y",
-    r"$\delta^2 < \delta$ % oipac: \delta \in (0,1)": "if 0 < delta and delta < 1, then delta^2 < delta",
+    r"$p^2 < p$ % oipac: p \in (0,1)": "if 0 < p and p < 1, then p^2 < p",
     "Let $x > 1$.\n% oipac: forget x\nThen $x^2 > x$.": "x^2 > x",
     "% oipac: number f; let c = 2\n$f(x + c) > 0$": "f*(x + 2) > 0",
     "% oipac: function a\n$a(x + 1) > 0$": "a_x_p_1 > 0",
@@ -56,7 +56,8 @@ def test_integers_are_found(steps, text):
 
 
 def test_a_proof_finds_its_lemma_by_label(steps):
-    text = r"""\begin{lemma}\label{a} Let $x > 1$. \end{lemma} \begin{lemma} Let $x < 0$. \end{lemma}
+    text = r"""\begin{lemma}\label{a} Let $x > 1$. \end{lemma}
+    \begin{lemma} Let $x < 0$. \end{lemma}
     \begin{proof}[Proof of Lemma~\ref{a}] So $x^2 > x$. \end{proof}"""
     step = steps(text)[-1]
     assert str(step.context.statement(step.goal)) == "if x > 1, then x^2 > x"

@@ -106,7 +106,37 @@ def test_a_typeset_term_is_read_back_with_its_value_or_refused(text):
 @given(
     st.lists(
         st.sampled_from(
-            r"x 1 ( ) { } [ | ^ _ ' + / , = \le \frac \sum \int \log \left & \\ \dots \in \text \max d !".split()
+            [
+                r"x",
+                r"1",
+                r"(",
+                r")",
+                r"{",
+                r"}",
+                r"[",
+                r"|",
+                r"^",
+                r"_",
+                r"'",
+                r"+",
+                r"/",
+                r",",
+                r"=",
+                r"\le",
+                r"\frac",
+                r"\sum",
+                r"\int",
+                r"\log",
+                r"\left",
+                r"&",
+                r"\\",
+                r"\dots",
+                r"\in",
+                r"\text",
+                r"\max",
+                r"d",
+                r"!",
+            ]
         )
     )
 )
