@@ -54,10 +54,7 @@ def _defined(head: Items, body: Items, role: str, reader: Reader) -> Entry:
     notation, value = reader.notation, reader.side(body)
     letters = {letter for name in value.variables for letter in notation.symbols[name].mentions}
     arguments = [part[0] for part in split_at(head[1].inner or (), ",", ";")] if head[1:] else []
-    if (
-        role in ("let", "hint")
-        and any(a.text in letters for a in arguments)
-    ):
+    if role in ("let", "hint") and any(a.text in letters for a in arguments):
         parameters = tuple(dict.fromkeys(notation.letter(item).name for item in arguments))
         if spell(head[:1]) in notation.special and "integral" in (t.op for t in subterms([value])):
             return Entry(spell(head[:1]), role)  # This only recalls what the special function is.

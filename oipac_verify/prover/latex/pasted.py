@@ -61,7 +61,10 @@ def _read(
     if not related:
         raise UnreadableError("it has no relation")
     # Conditions that come first end where the longest chain begins.
-    longest = max(related[::-1], key=lambda chain: max(len(k.latex) * (k.sign.text != r"\in") for k in chain.links))
+    longest = max(
+        related[::-1],
+        key=lambda chain: max(len(k.latex) * (k.sign.text != r"\in") for k in chain.links),
+    )
     goals, conditions, integers = list[Comparison](), list[Comparison](), set[str]()
     is_condition = False
     for part in parts:
