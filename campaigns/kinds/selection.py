@@ -177,6 +177,9 @@ def _is_of_the_table(case: Case) -> bool:
         digest.update(struct.pack(f"<{n}i", *map(record["groups"].index, table[record["by"]])))
     columns = len(features) if "features" in options else len(table.keys() - {"y", "g"})
     splits = 6 if classes > 2 and record.get("positive") and "positive" not in options else 1
+    bare = not any(map(document.get, ("claimed_accuracy", "required", "counts")))
+    if splits > 1 and not bare:
+        return False
     if record["digest"] != digest.hexdigest() or document["tried"] < columns * splits:
         return False
     if "positive" in options and record["positive"] != ["1"]:

@@ -50,8 +50,10 @@ def outcome_table(
 def _groups(points: Any, by: Any) -> Any:
     if not isinstance(by, str | int):
         return by
+    if isinstance(by, int) and by < 1:
+        raise InputError(f"`by` is {by}; columns are counted from 1")
     try:
-        return points[by] if isinstance(by, str) else np.asarray(points)[:, range(by)[-1]]
+        return points[by] if isinstance(by, str) else np.asarray(points)[:, by - 1]
     except Exception as error:  # Each library of data frames raises an error of its own.
         raise InputError(
             f"X has no column {by!r}; give `by` a column, or each row's group"

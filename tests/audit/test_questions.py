@@ -66,7 +66,7 @@ def test_many_classes_are_counted_as_they_are():
     assert (found.errors, found.exit_code) == (90, 1)
     one = audit(DIGITS, label="y", metric="precision", positive=[1])
     assert (one.errors, one.bound) == (90, pytest.approx(floor(30, 120, 0.05)))
-    assert "--positive" in verify(one, data=DIGITS).check("tried").detail
+    assert "--positive" in verify(one, data=DIGITS).check("positive").detail
     assert verify(one, data=DIGITS, positive=[1])
 
 
@@ -75,6 +75,21 @@ def test_merged_classes_are_in_the_headline():
     assert (merged.errors, merged.unmerged_errors) == (10, 90)
     assert "MERGED" in str(merged).splitlines()[0] and "MERGED" in merged.claim.detail
     assert "MERGED" in str(verify(merged, data=DIGITS, positive=[9])).splitlines()[1]
+
+
+@pytest.mark.parametrize(
+    ("data", "asked", "positive"),
+    [
+        (FILE, NEW | {"require": "recall>=0.9"}, ["no"]),
+        (DIGITS, {"label": "y", "require": "accuracy>=0.8"}, [9]),
+    ],
+)
+def test_a_claim_cannot_be_met_by_choosing_the_positive_class(data, asked, positive):
+    flattering = audit(data, **asked, positive=positive, tried=10**4)
+    assert flattering and audit(data, **asked).exit_code == 1
+    report = verify(flattering, data=data, **asked)
+    assert report.verdict == "undecided" and "changes what" in report.check("positive").detail
+    assert verify(flattering, data=data, **asked, positive=positive)
 
 
 def test_a_metric_with_no_rows_is_vacuous():
@@ -282,7 +297,7 @@ def test_fitted_models_and_searches():
     assert audit(held, models=pair, compare="never,fitted").better == "fitted"
     for method, positive in ((True, "yes"), (True, "no"), ("decision_function", "no")):
         cut = audit(held, models=search, scores=method, positive=positive, require="recall>=0.8")
-        assert verify(cut, data=cut.data)
+        assert verify(cut, data=cut.data, positive=positive)
         assert (cut.data["score"][held[1] != positive] >= cut.threshold).mean() < 0.2
 
 

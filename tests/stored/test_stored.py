@@ -8,7 +8,11 @@ from oipac_verify import predict, verify
 
 HERE = Path(__file__).parent
 NAMES = sorted(path.name for path in HERE.iterdir() if path.suffix in (".json", ".npz"))
-OPTIONS = {"run-seeded.json": {"seed": 7}, "run-mixed.json": {"data": HERE / "mixed.csv"}}
+OPTIONS = {
+    "selection-threshold.json": {"data": HERE / "run.csv", "scores": "a"},
+    "run-seeded.json": {"seed": 7},
+    "run-mixed.json": {"data": HERE / "mixed.csv"},
+}
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -62,10 +62,18 @@ def answer(report: Report) -> list[Block]:
 
 def sections(document: Document, report: Report) -> list[Section]:
     found = SelectionCertificate.from_document(document)
-    page = [*failure_sections(report), Section("The answer", _answer(report, whole=True))]
+    page = failure_sections(report)
+    if len(figures(report, "delta").get("lines", ())) > _MOST_BOUNDS:
+        page.append(Section("Every bound", _answer(report, whole=True)))
     if found.errors is not None:
         page.append(Section("The candidates", list(_candidates(found, report))))
-    if found.tried > 1 and found.risk_bound and report:
+    # Bounds at a δ that the maker chose could flatter, so they are shown only at the auditor's.
+    if (
+        found.tried > 1
+        and found.risk_bound
+        and report
+        and report.facts["delta"] == report.facts["your_delta"]
+    ):
         page.append(Section("The price of choosing", [_PRICE, *_risks(found, verbose=True)]))
     return page
 
@@ -141,8 +149,7 @@ def _risks(found: SelectionCertificate, *, verbose: bool) -> list[Block]:
         ("Hoeffding, paying for every candidate", hoeffding, "valid, but looser"),
         ("exact binomial tail, paying for one", naive, alone),
     ]
-    delta = exact_text(Fraction(found.delta))
-    return [Table((f"Method, at the certificate's δ = {delta}", "Risk at most", "Remark"), rows)]
+    return [Table(("Method", "Risk at most", "Remark"), rows)]
 
 
 def _candidates(found: SelectionCertificate, report: Report) -> Iterator[Block]:

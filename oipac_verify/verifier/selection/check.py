@@ -72,6 +72,7 @@ def check(document: Document, options: Options) -> Findings:
         "threshold": certificate.threshold,
         "rows": certificate.rows,
         "tried": certificate.tried,
+        "your_delta": exact_text(asked),
         "delta": exact_text(delta),
     }
     stated = {name: fact for name, fact in facts.items() if fact is not None}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from oipac_verify.formats.tables.labels import label_key
+from oipac_verify.formats.tables.labels import label_key, split_values
 from oipac_verify.formats.tables.table import listed, looks_numeric
 from oipac_verify.specification.audit.metrics import metrics_of, requirement_text, requirements_of
 from oipac_verify.specification.audit.question import Question, column_names, pair_of
@@ -29,6 +29,12 @@ def check_choices(question: Question, options: Options) -> Iterator[Check]:
             witness = {"asked": asked, "recorded": stated}
             yield Check(f"pin.{name}", Status.REFUTED, detail, witness=witness)
     yield _check_tried(question, options)
+    if options.positive is None and _turns_on_chosen_classes(question):
+        detail = (
+            f"the maker chose {listed(question.record.positive)} as positive, and that changes "
+            "what the result means: if it is what you asked for, say it with --positive"
+        )
+        yield Check("positive", Status.UNDECIDED, detail)
     yield from check_rows(question.record, options)
 
 
@@ -49,6 +55,14 @@ def _pins(question: Question, options: Options) -> Iterator[tuple[str, list[str]
     ):
         if pin is not None:
             yield name, column_names(record, pin), column_names(record, columns)
+
+
+def _turns_on_chosen_classes(question: Question) -> bool:
+    """No share of δ pays for the recall of an easier class, or for a claim about merged classes."""
+    record = question.record
+    if question.metrics == ("accuracy",) and not record.scores:
+        return question.merged and (bool(question.required) or not question.plain)
+    return len(record.classes) > 2 or record.positive != split_values(record.classes, None, "")[0]
 
 
 def _check_tried(question: Question, options: Options) -> Check:
@@ -72,9 +86,11 @@ def _check_tried(question: Question, options: Options) -> Check:
             * bool(record.by)
         )
         return Check("tried", Status.UNDECIDED, detail)
-    if question.tried < columns * label_splits(record, options.positive is not None):
+    if question.merged and question.tried < columns * label_splits(
+        record, options.positive is not None
+    ):
         detail = (
-            "the bounds do not pay for the choice of the positive classes, perhaps made for the "
+            "the bounds do not pay for the choice of classes to merge, perhaps made for the "
             "result: if you chose so in advance, say it with --positive"
         )
         return Check("tried", Status.UNDECIDED, detail)
