@@ -124,13 +124,14 @@ def assumed(assumptions: Sequence[str]) -> Checklist:
 
 
 def _sentence(check: Check, report: Report) -> str:
-    return f"{check.name}: {_in_words(check, report)}"
+    return f"{check.name}: {_in_words(check, report, numbered=True)}"
 
 
-def _in_words(check: Check, report: Report) -> str:
-    """A failure with its witness."""
+def _in_words(check: Check, report: Report, *, numbered: bool = False) -> str:
+    """A failure with its witness. `numbered` adds the number by which a file lists the vertex."""
     if report.kind == "cube" and (sentence := cube_failures.sentence(check)):
-        return sentence
+        vertex = (check.witness or {}).get("vertex")
+        return sentence + f" (vertex = {vertex})" * (numbered and vertex is not None)
     return check.detail + (f" ({value_text(check.witness)})" if check.witness else "")
 
 

@@ -10,12 +10,14 @@ from oipac_verify.report.explanation import Explanation
 from oipac_verify.runtime.files import PathLike, write_text
 from oipac_verify.runtime.progress import track
 from oipac_verify.teaching.chapters import (
+    bagging,
     by_hand,
     checking,
     four_moves,
     memoriser,
     pac,
     promise,
+    reading,
     traps,
 )
 from oipac_verify.teaching.checker_copies import checker_text, weakened_text
@@ -25,7 +27,7 @@ from oipac_verify.verifier.outcome import Report
 
 __all__ = ["Course", "learn"]
 
-_MODULES = (checking, memoriser, four_moves, promise, traps, by_hand, pac)
+_MODULES = (checking, memoriser, four_moves, promise, traps, by_hand, pac, bagging, reading)
 _SUMMARY = (
     "A short course in learning theory for readers who know algorithm proofs. It leads up to “An"
     " Optimal Agnostic PAC Algorithm”, called “the paper” below. You need not have it at hand: a"

@@ -158,6 +158,18 @@ def test_a_forged_lesson(course):
     assert re.search(r"failure[^✓]* 0[^✓]*✗ refuted", words(explain(document)))
 
 
+def test_a_false_claim_of_a_lesson_shows_both_sides():
+    head = {"format": "oipac-certificate", "version": 1, "kind": "lesson"}
+    shown = words(explain(head | {"examples": [{"claims": ["1 < 2 < sqrt(3)"]}]}))
+    assert "the left side is 2, and the right side is about 1.73205" in shown
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("certificates/*/*.json")), ids=lambda p: p.stem)
+def test_explain_prints_one_screen_that_starts_with_the_answer(oipac, path):
+    out = oipac("explain", path, "--engine", "sweep").out
+    assert out.count("\n") <= 24 and out.startswith(str(verify(path, engine="sweep")))
+
+
 def test_a_proof_shows_what_rests_on_what():
     claims = (
         Claim(id="cited", vars={"x": "real"}, show="x^2 >= 0", assumed=True, source=HOSTILE),

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from oipac_verify import verify
 from oipac_verify.formats.lesson import Setting
+from oipac_verify.report.blocks import Explorer
 from oipac_verify.specification.enumeration import QUANTITIES, cost, quantities
 from tests.cube.documents import failures
 from tests.teaching.definitions import by_definition
@@ -110,6 +111,37 @@ def test_links_lead_to_files(course):
 def test_the_weights_by_hand_are_the_certificates(course):
     weight = course[0].certificates["three-points"].weights.at(0b010, 2)
     assert f"So the weight is {weight}." in " ".join(str(course[0]).split())
+
+
+@pytest.mark.parametrize(
+    ("term", "introduction"),
+    [
+        ("the paper", "called “the paper”"),
+        ("(13)", "the paper's (13)"),
+        ("score", "is called the score"),
+        ("validation", "are called the validation"),
+        ("martingale", "is called a martingale"),
+        ("minimiser", "is called a minimiser"),
+        ("vacuous", "says nothing: it is vacuous"),
+        ("voter", "fits to it a voter"),
+    ],
+)
+def test_a_term_is_introduced_where_it_first_appears(course, term, introduction):
+    text = " ".join(str(course[0]).lower().split())
+    assert text.index(term) == text.index(introduction) + introduction.index(term)
+
+
+def test_the_chapter_that_finds_no_cut_draws_none(course):
+    blocks = course[0].explanation.sections[6].blocks
+    (drawing,) = [block for block in blocks if isinstance(block, Explorer)]
+    assert [view.name for view in drawing.views] == ["Weights", "Shells"]
+
+
+def test_the_course_is_listed_on_one_screen(course, oipac, monkeypatch):
+    monkeypatch.setattr("oipac_verify.teaching.course.learn", lambda **_: course[0])
+    short, full = oipac("learn"), oipac("learn", "--verbose")
+    assert short.code == 0 and short.out.count("\n") <= 24 and "10. Bagging" in short.out
+    assert str(course[0]) in full.out
 
 
 @pytest.mark.parametrize(("folder", "reason"), [("", "not empty"), ("a/b", "there is no folder")])

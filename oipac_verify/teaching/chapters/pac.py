@@ -3,27 +3,20 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-import numpy as np
-
-from oipac_verify.auditing.simulation import simulate
 from oipac_verify.formats.lesson import Example
 from oipac_verify.kernel.printing import to_latex
-from oipac_verify.learner.pac.runs import fit, predict
-from oipac_verify.report.blocks import Block, Box, Formula, Link, Section, Table
-from oipac_verify.report.findings import statement
-from oipac_verify.report.kinds.run import SUFFIX_AVERAGE, split, threshold_plot
+from oipac_verify.learner.pac.runs import fit
+from oipac_verify.report.blocks import Block, Box, Formula, Section, Table
+from oipac_verify.report.kinds.run import SUFFIX_AVERAGE, split
 from oipac_verify.report.wording import about
 from oipac_verify.specification.claims.ledgers import enclose, shipped
 from oipac_verify.specification.guarantees import guarantee
+from oipac_verify.teaching.chapters import noisy
 from oipac_verify.teaching.chapters.four_moves import DELTA
-from oipac_verify.teaching.checker_copies import HOLES
 from oipac_verify.teaching.shelf import Shelf
-from oipac_verify.verifier.dispatch import verify
 
 __all__ = ["chapters"]
 
-_ROWS, _DOMAIN, _BOUNDARY, _NOISE = 3000, 1000, 400, Fraction(1, 10)
-_TRIALS = 20
 _DERIVATIONS = {
     "abstract": "The paper",
     "improved": "Terms kept apart",
@@ -45,11 +38,8 @@ _STAGES = {
 
 def chapters(shelf: Shelf) -> list[Section]:
     return [
-        Section(
-            "From leave-one-out to PAC", [*_conversion(), *_live_run(shelf.seed), _trials(shelf)]
-        ),
+        Section("From leave-one-out to PAC", [*_conversion(), *_live_run(shelf)]),
         Section("The constant", list(_constant(shelf))),
-        Section("Read the checker", list(_checker())),
     ]
 
 
@@ -91,44 +81,23 @@ def _conversion() -> Iterator[Block]:
     yield Box("Step 3. Choose a threshold", [choose])
 
 
-def _live_run(seed: int) -> Iterator[Block]:
-    random = np.random.default_rng(seed)
-    points = random.integers(_DOMAIN, size=(_ROWS, 1)).astype(float)
-    flipped = random.integers(_NOISE.denominator, size=_ROWS) < _NOISE.numerator
-    table = points, np.where((points[:, 0] >= _BOUNDARY) ^ flipped, 1, -1)
-    run = fit(table, hypotheses="thresholds", rule="gibbs").certificate
-    report, domain = verify(run, data=table), np.arange(_DOMAIN, dtype=float)
-    wrong = int(((predict(run, domain[:, None]).labels == 1) != (domain >= _BOUNDARY)).sum())
-    risk = _NOISE + (1 - 2 * _NOISE) * Fraction(wrong, _DOMAIN)
+def _live_run(shelf: Shelf) -> Iterator[Block]:
+    sample = noisy.draw(shelf.seed)
+    run = fit(sample, hypotheses="thresholds", rule="gibbs").certificate
     yield (
-        f"Here is a run on {_ROWS:,} draws from {_DOMAIN:,} points, labeled by a threshold, with"
-        f" each label flipped with probability {about(_NOISE)}. A cube of that size cannot be"
-        " oriented, so the vote comes from a faster rule that also meets (13) here."
+        f"Here is a run on {noisy.ROWS:,} draws from {noisy.DOMAIN:,} points, labeled by a"
+        f" threshold, with each label flipped with probability {about(noisy.NOISE)}. A cube of"
+        " that size cannot be oriented, so the vote comes from a faster rule that also meets (13)"
+        " here."
     )
     yield split(run)
-    yield threshold_plot(run)
+    yield from noisy.outcome(run, sample)
     yield (
-        f"We made this distribution, so we know the classifier's true risk: {about(risk)}, where"
-        f" the best possible is L* = {about(_NOISE)}. The verifier sees only the sample:"
+        "A classifier's excess is its true risk less L*. No learner can promise a smaller one than"
+        " a constant times the optimal rate, which for n draws is √(L*·u/n) + u/n, with u = d +"
+        " ln(1/δ)."
     )
-    yield from statement(report, "risk", "This classifier's own risk")
-
-
-def _trials(shelf: Shelf) -> Box:
-    found = simulate(
-        "thresholds", sizes=(30, 100, 300), best_risks=[_NOISE], trials=_TRIALS, seed=shelf.seed
-    )
-    rows = [
-        (cell.n, about(cell.excess["learner_mean"], 2), about(cell.rate, 2))
-        for cell in found.figures.cells
-    ]
-    table = Table(("Draws n", "Mean excess", "Optimal rate"), rows)
-    meaning = (
-        "The excess is the true risk less L*. No learner can promise a smaller one than a constant"
-        " times the optimal rate, which is √(L*·u/n) + u/n for u = d + ln(1/δ)."
-    )
-    title = f"One run may be lucky: {_TRIALS} runs at each size"
-    return shelf.add("runs", found.certificate, title, meaning, table)
+    yield noisy.trials(shelf, "runs", "gibbs")
 
 
 def _constant(shelf: Shelf) -> Iterator[Block]:
@@ -168,7 +137,7 @@ def _constant(shelf: Shelf) -> Iterator[Block]:
         "No stage wastes much. The loss comes from carrying two terms under one coefficient, and"
         " then multiplying such coefficients. Keeping them apart, and then proving Lemma 3.3"
         " directly, gives smaller constants from the same orientation. The direct lemma is ours,"
-        " not the paper's. As in every row, its probabilistic steps are not machine-checked."
+        " not the paper's. In every row, a program has checked the arithmetic alone."
     )
     epsilon = Fraction(1, 10)
     better = [
@@ -176,23 +145,9 @@ def _constant(shelf: Shelf) -> Iterator[Block]:
             title,
             about(bound.root, 9),
             about(bound.linear, 9),
-            bound.samples(1, epsilon, DELTA, _NOISE),
+            bound.samples(1, epsilon, DELTA, noisy.NOISE),
         )
         for title, bound in zip(_DERIVATIONS.values(), map(guarantee, _DERIVATIONS), strict=True)
     ]
-    draws = f"Draws for ε = {about(epsilon)}, δ = {about(DELTA)}, L* = {about(_NOISE)}, d = 1"
+    draws = f"Draws for ε = {about(epsilon)}, δ = {about(DELTA)}, L* = {about(noisy.NOISE)}, d = 1"
     yield Table(("Derivation", "Square-root term", "Last term", draws), better)
-
-
-def _checker() -> Iterator[Block]:
-    yield (
-        "A certificate is worth as much as its checker, so a checker should be short enough to"
-        " read. This one handles the cubes of this course, by the definitions and with sympy alone."
-        " Run it as “python checker.py certificates/orientation.json”."
-    )
-    yield Link("checker.py", "checker.py")
-    yield (
-        f"This copy has {len(HOLES)} holes. Before you compare the two, find them, and for each"
-        " write a false certificate that it accepts."
-    )
-    yield Link("weak_checker.py", "weak_checker.py")

@@ -74,7 +74,8 @@ class _Losses:
         for rho, (v, total) in enumerate(self.worst):
             if total > bound.floor(d, rho, self.weights.denominator):
                 sides = {"left": str(self.maxima[rho]), "right": str(cube.value(bound, rho))}
-                witness = cube.at(v) | sides | {"room": bound.floor(d, rho)}
+                room = {"room": bound.floor(d, rho)} if self.weights.denominator == 1 else {}
+                witness = cube.at(v) | sides | room
                 break
         claim = f"{loss} ≤ ρ + √(a²·d·ρ) + b·d at every vertex, with {bound}"
         script = partial(cube.statements.over_bound, self.weights, bound, d)
