@@ -12,6 +12,7 @@ from oipac_verify.kernel.sequent import Sequent, wholeness
 from oipac_verify.kernel.terms import ZERO, Comparison, Statement, apply
 from oipac_verify.prover.search.charts import best_chart
 from oipac_verify.prover.search.clouds import Cloud
+from oipac_verify.prover.search.numerics import estimator
 from oipac_verify.prover.search.pieces import binders_of
 from oipac_verify.prover.search.prover import Prover
 
@@ -34,8 +35,9 @@ def _is_allowed(statement: Statement, point: Point) -> bool:
 
 def is_suspect(statement: Statement, point: Point) -> bool:
     """Whether a point meets the assumptions, and estimates say that a goal with a sum fails."""
-    goals = (goal.substitute(point) for goal in statement.goals if binders_of(goal))
-    return any(map(Cloud([{}]).violations, goals)) and _is_allowed(statement, point)
+    cloud = Cloud([{name: estimator([value])({})[0] for name, value in point.items()}])
+    goals = (goal for goal in statement.goals if binders_of(goal))
+    return any(map(cloud.violations, goals)) and _is_allowed(statement, point)
 
 
 def refutation(statement: Statement, point: Point, prover: Prover, budget: float) -> Refuted | None:

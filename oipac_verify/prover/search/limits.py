@@ -65,7 +65,7 @@ class End:
             return number(-inwards * steps)
         return self.place + number(Fraction(inwards) / steps)
 
-    def _beyond(self, start: Term) -> Cloud:
+    def _beyond(self, start: Term, *, whole: bool = False) -> Cloud:
         """Points of the goal, with the index at several places between `start` and the end."""
         outer, name, points = self.range.goal.cloud, self.range.name, []
         places = [None] * len(outer.points) if self.is_infinite else outer.values(self.place)
@@ -75,13 +75,13 @@ class End:
             for step in _STEPS:
                 away = (1 + abs(first)) * step * (1 if self.side else -1)
                 index = first + away if last is None else last + (first - last) / (1 + step)
-                index = index.mid().ceil() if self.range.discrete else index.mid()
+                index = index.mid().ceil() if whole else index.mid()
                 points.append({**point, name: index})
         return Cloud(points)
 
     @cached_property
     def _close(self) -> Cloud:
-        return self._beyond(self._towards(1000))
+        return self._beyond(self._towards(1000), whole=self.range.discrete)
 
     def _magnitude(self, term: Term) -> Term:
         """The term or its negative, whichever is positive near the end."""
@@ -145,8 +145,8 @@ class End:
             if outer.supports(Comparison(rate, ">", number(least))):
                 tests = (-lever * change - rate * bound, bound - term, bound + term)
                 for start in self._starts(slope - rate):
-                    beyond = self._beyond(start)
-                    if all(beyond.sign(test) > 0 for test in tests):
+                    steps, line = (self._beyond(start, whole=w) for w in (whole.discrete, stepwise))
+                    if all(c.sign(t) > 0 for c, t in zip((line, steps, steps), tests, strict=True)):
                         return Fade(bound, start, rate, stepwise)
         return None
 
@@ -162,7 +162,7 @@ class End:
                 yield start
 
     def _pieces(self, term: Term) -> list[Term]:
-        """Terms that add up to this one, with the limits of erf, erfc and atan set apart."""
+        """Terms that add up to this one, with the limits of erfc and atan set apart."""
         op, args, moves = term.op, term.args, self.range.moves
         if not moves(term):
             return [term]
@@ -173,14 +173,12 @@ class End:
         if op == "*" or (op == "/" and not moves(args[1])):
             seconds = self._pieces(args[1])
             return [apply(op, a, b) for a in self._pieces(args[0]) for b in seconds]
-        if op in ("erf", "erfc", "atan") and self.is_infinite:
+        if op in ("erfc", "atan") and self.is_infinite:
             rising = self._magnitude(args[0]) is args[0]
             if op == "atan":
                 edge = apply("pi") / (2 if rising else -2)
                 return [edge, term - edge]
-            tail = apply("erfc", args[0] if rising else -args[0])
-            pieces = [tail] if rising else [number(2), -tail]
-            return pieces if op == "erfc" else [ONE, *(-piece for piece in pieces)]
+            return [term] if rising else [number(2), -apply("erfc", -args[0])]
         return [term]
 
     def limit(self, term: Term) -> Limit | None:
@@ -218,7 +216,10 @@ class End:
             for start in map(self._towards, (2, 1000)):
                 tests = {False: whole.body * distance * size, True: whole.body**2}
                 for swinging in (False, True)[: 1 + whole.discrete]:
-                    if self._beyond(start).sign(tests[swinging] - size**2) > 0:
+                    if (
+                        self._beyond(start, whole=whole.discrete).sign(tests[swinging] - size**2)
+                        > 0
+                    ):
                         yield Diverges(whole.name, bool(self.side), start, size, swinging)
                         return
 

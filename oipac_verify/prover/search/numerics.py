@@ -17,6 +17,7 @@ _BITS = 96
 _STEP, _REACH = 1 / 8, 28
 #: The terms of a sum that are added one by one.
 _TERMS = 48
+_WIDEST = 100
 
 _Function = Callable[[arb], arb]
 
@@ -79,10 +80,16 @@ def _estimating(binder: Term) -> Callable[..., arb]:
             (value,) = program({**box, "#": at})
             return value.log() if binder.op == "prod" else value
 
-        if (nested and binder.variables) or (abs(low) > 2**40 and low.is_finite()):
+        # The nodes would miss the features of a body that is very narrow or very wide.
+        moving = [
+            x for x, arg in zip((low, high, *args), binder.args, strict=True) if arg.variables
+        ]
+        if moving and (nested or not all(x == 0 or 1 / _WIDEST < abs(x) < _WIDEST for x in moving)):
             return arb.nan()
         with working_precision(_BITS):
             total = (_integral if binder.op == "integral" else _sum)(function, low, high)
+        if not total.rad() < 0.01 * abs(total.mid()) + 1e-9:
+            return arb.nan()
         return total.exp() if binder.op == "prod" else total
 
     return estimate

@@ -181,5 +181,5 @@ def induction(goal: Goal) -> Iterator[Plan]:
             if goal.sequent.is_whole(bound) and goal.cloud.sign(n - base, strict=True):
                 base = simplified(base + 1, None)
             fresh = next(goal.fresh([name.rstrip("'")[:40] + "_"]))
-            upper = any(name in part.args[1].variables for part in ranges)
+            upper = any(name in p.args[1].variables for p in ranges if p.op != "integral")
             yield Plan(Induction(name, fresh, base), cost=0 if upper else 0.5)

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from oipac_verify.errors import InputError
+from oipac_verify.kernel.functions import FUNCTIONS, term_at
 from oipac_verify.kernel.sequent import is_infinite
 from oipac_verify.kernel.terms import Term, apply, subterms
 from oipac_verify.prover.search.clouds import Cloud
@@ -17,17 +18,19 @@ from oipac_verify.prover.search.clouds import Cloud
 __all__ = ["antiderivative", "antidifference", "limit_of", "smoothed"]
 
 #: sympy cannot be interrupted, so it is given only small terms.
-_MAX_SIZE = 40
+_MAX_SIZE, _MAX_COUNT = 40, 100
+_COUNTED = ("^", "factorial", "gamma", "binomial")
 
 
 def smoothed(term: Term, name: str) -> Term:
-    """The term with exp and log for those powers of which the kernel knows no derivative."""
+    """The term in operations of which the kernel knows the derivative, as far as it can be."""
     if name not in term.variables or not term.args:
         return term
     node = term.with_args(smoothed(arg, name) for arg in term.args)
     if node.op == "^" and node.args[1].rational is None:
         return apply("exp", node.args[1] * apply("log", node.args[0]))
-    return node
+    form = dict(FUNCTIONS[node.op].forms).get("") if node.op in FUNCTIONS else None
+    return term_at(form, *node.args) if form else node
 
 
 def _by_sympy(method: Callable[..., Any], cloud: Cloud, name: str, *terms: Term) -> Term | None:
@@ -36,7 +39,10 @@ def _by_sympy(method: Callable[..., Any], cloud: Cloud, name: str, *terms: Term)
 
     from oipac_verify.prover.symbolic import from_sympy, to_sympy
 
-    if terms[0].size > _MAX_SIZE:
+    # Given a large exponent or factorial, it would compute it in full.
+    counts = (p.args[-1 if p.op == "^" else 0] for p in subterms(terms) if p.op in _COUNTED)
+    large = (not -_MAX_COUNT <= (part.rational or 0) <= _MAX_COUNT for part in subterms(counts))
+    if terms[0].size > _MAX_SIZE or any(large):
         return None
     leaves = (part for part in subterms(terms) if part.op == "variable")
     symbols = {
@@ -83,8 +89,6 @@ def antidifference(body: Term, name: str, cloud: Cloud) -> Term | None:
     def gosper(sympy: Any, i: Any, summand: Any) -> Any:
         from sympy.concrete.gosper import gosper_term
 
-        if summand.has(sympy.binomial):
-            return None  # sympy may then compute vast factorials.
         ratio = gosper_term(summand, i)
         return None if ratio is None else sympy.factor(ratio * summand)
 

@@ -12,14 +12,14 @@ from oipac_verify.kernel.calculus import derivative
 from oipac_verify.kernel.evidence import Fact, Limit, Telescope
 from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at, term_at
 from oipac_verify.kernel.laws import LAWS
-from oipac_verify.kernel.sequent import FaultyEvidenceError, is_infinite
+from oipac_verify.kernel.sequent import FaultyEvidenceError, domain_conditions, is_infinite
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, subterms, variable
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
 from oipac_verify.prover.search.limits import End, Range
 from oipac_verify.prover.search.pieces import added_by, binders_of
 from oipac_verify.prover.search.primitives import antiderivative, antidifference, smoothed
 from oipac_verify.prover.search.roots import simplified
-from oipac_verify.prover.search.specials import law, reduction
+from oipac_verify.prover.search.specials import bounding, law, reduction
 
 __all__ = ["comparisons", "famous"]
 
@@ -88,14 +88,8 @@ def _comparison(
     goal: Goal, whole: Range, terms: _Weighted, body: Term, primitive: Term
 ) -> Iterator[Plan]:
     """The plan that replaces `terms` by the change of a primitive, if the claim survives that."""
-    for part in subterms([primitive]):
-        divisor = (
-            part.args[-1]
-            if part.op == "/"
-            else part.args[0]
-            if part.op == "^" and (part.args[1].rational or 0) < 0
-            else ONE
-        )
+    needs = (item for part in subterms([primitive]) for _, item in domain_conditions(part))
+    for divisor in (item.gap for item in needs if item.sign == "!="):
         if not whole.moves(divisor) and 0 in goal.cloud.signs(divisor):
             yield split_by_sign(goal.cloud, divisor, 0)
             return
@@ -119,8 +113,13 @@ def _comparison(
     if not exact and goal.claim.sign == ">" and goal.cloud.violations(weaker):
         step = Telescope(terms, ">" if sign > 0 else "<", whole.name, primitive, limits)
         weaker = Comparison(weaker.gap, ">=", ZERO)
-    if goal.cloud.supports(weaker) or binders_of(weaker):
-        yield reduction(step, weaker, goal.hypotheses)
+    if not goal.cloud.violations(weaker):
+        alone = not (exact or terms[1:]) and step.relation == relation
+        yield (
+            bounding(goal, step, Comparison(terms[0][1], relation, value))
+            if alone
+            else reduction(step, weaker, goal.hypotheses)
+        )
 
 
 def comparisons(goal: Goal) -> Iterator[Plan]:

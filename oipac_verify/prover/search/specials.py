@@ -10,11 +10,30 @@ from typing import NamedTuple
 from oipac_verify.kernel.evidence import Algebra, Cases, Fact, Instance, Proof, Replace, Rewrite
 from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at, term_at
 from oipac_verify.kernel.laws import LAWS, form_name
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms, variable
+from oipac_verify.kernel.terms import (
+    ONE,
+    ZERO,
+    Comparison,
+    Relation,
+    Term,
+    apply,
+    number,
+    subterms,
+    variable,
+)
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.roots import simplified, summands
 
-__all__ = ["approximants", "cited_bounds", "definitions", "inverses", "law", "powers", "reduction"]
+__all__ = [
+    "approximants",
+    "bounding",
+    "cited_bounds",
+    "definitions",
+    "inverses",
+    "law",
+    "powers",
+    "reduction",
+]
 
 #: For each inverse function, what says that b is its value at a.
 _INVERSES = {
@@ -59,6 +78,37 @@ def reduction(
     nested = any(part.op in ("log", "exp") for part in subterms(weaker.sides))
     plan = Plan(Instance(tuple(hypotheses), weaker), (None, Plan(Algebra(facts=nested))))
     return replace(plan, cost=cost) if step is None else Plan(step, (plan,), cost)
+
+
+def bounding(goal: Goal, step: Proof, bound: Comparison) -> Plan:
+    """Take a step that shows `bound`, and go on with its right side in place of its left.
+
+    That the claim then follows is shown for any values of the other parts, given their signs.
+    """
+    part, value = bound.sides
+    holding = [t for t in subterms(goal.claim.sides) if t is not part and part in subterms([t])]
+    signed = {arg for t in holding if t.op not in ("+", "-") for arg in t.args} | {part, value}
+    others = (arg for t in (*holding, goal.claim.indicator) for arg in t.args if arg not in holding)
+    names = dict(
+        zip(
+            dict.fromkeys(t for t in (part, value, *others) if t.rational is None),
+            map(variable, goal.fresh("s")),
+            strict=False,
+        )
+    )
+    show, general = goal.claim.replace(names), bound.replace(names)
+    assume = [general, show.replace({general.left: general.right})]
+    for term in (
+        term for term in names if term in signed and any(t.op not in ("+", "-") for t in holding)
+    ):
+        if term is not part and (sign := goal.cloud.sign(term)):
+            relation: Relation = ">" if goal.cloud.sign(term, strict=True) else ">="
+            assume.append(Comparison(names[term] if sign > 0 else -names[term], relation, ZERO))
+    lemma = Instance(tuple(assume), show, {name.name: term for term, name in names.items()})
+    # Each assumption but the bound is proved without it, so that it does not clutter the search.
+    alone = [item.substitute(lemma.values) for item in assume[1:]]
+    keyed = {item: Plan(Instance(goal.hypotheses, item)) for item in alone}
+    return Plan(step, (Plan(lemma, (Plan(Algebra(facts=True)), None), keyed=keyed),))
 
 
 def _seems_true(goal: Goal, item: Comparison) -> bool:
@@ -158,20 +208,24 @@ def _approximants(goal: Goal, part: Term) -> Iterator[_Bound]:
 def _plans(goal: Goal, found: Iterator[_Bound]) -> Iterator[Plan]:
     """Those of the bounds with which the claim still seems to hold."""
     for part, value, step, first in found:
-        change = {first.old: first.new} if first else {}
-        weaker = goal.claim.replace(change).replace({part: value})
+        claim = goal.claim.replace({first.old: first.new} if first else {})
+        weaker, side = claim.replace({part: value}), goal.cloud.sign(part - value)
         if goal.cloud.supports(weaker) and goal.cloud.sign(goal.gap - weaker.gap) > 0:
-            plan = reduction(step, weaker, goal.hypotheses)
+            written = Goal(goal.sequent.showing(claim)) if first else goal
+            plan = bounding(written, step, Comparison(part, ">=" if side > 0 else "<=", value))
             yield Plan(first, (plan,)) if first else plan
 
 
-def _calls(goal: Goal) -> list[Term]:
-    return [part for part in subterms([goal.gap]) if part.op in FUNCTIONS and part.variables]
+def _calls(term: Term) -> list[Term]:
+    return [part for part in subterms([term]) if part.op in FUNCTIONS and part.variables]
 
 
 def cited_bounds(goal: Goal) -> Iterator[Plan]:
     """Replace one special function by a bound from the literature."""
-    parts = _calls(goal)
+    parts = [part for part in _calls(goal.gap) if part.op in _CITED]
+    if parts and len(_calls(plain := goal.shape.term(goal.shape.value))) < len(_calls(goal.gap)):
+        yield goal.rewriting(goal.shape.value, goal.signed(plain), None)
+        return
     found = chain(_ratios(goal, parts), *(_cited(goal, part) for part in parts[:4]))
     for position, plan in enumerate(islice(_plans(goal, found), 4)):
         yield replace(plan, cost=position / 8)
@@ -179,7 +233,7 @@ def cited_bounds(goal: Goal) -> Iterator[Plan]:
 
 def approximants(goal: Goal) -> Iterator[Plan]:
     """Replace a sine, cosine or arctangent by a bound that the search then proves."""
-    for part in _calls(goal)[:4]:
+    for part in _calls(goal.gap)[:4]:
         yield from (
             replace(plan, cost=0.75) for plan in islice(_plans(goal, _approximants(goal, part)), 1)
         )
