@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from oipac_verify.kernel.evidence import Algebra, Cases, Have, Instance, Rewrite
 from oipac_verify.kernel.quotients import Quotient
@@ -87,7 +88,8 @@ def logarithms(goal: Goal) -> Iterator[Plan]:
         lemma = Instance((logs,), Comparison(_A, goal.claim.sign, _B), {"a": a, "b": b})
         plan = Plan(lemma, (Plan(Algebra(facts=True)), None))
         to = lemma.show.substitute(lemma.values)
-        yield goal.rewriting(Quotient(core.polynomial), to, plan)
+        # Taking logs loses nothing, and other tactics are slow on many exponentials.
+        yield replace(goal.rewriting(Quotient(core.polynomial), to, plan), final=len(exps) > 8)
 
 
 def squares(goal: Goal) -> Iterator[Plan]:

@@ -66,7 +66,7 @@ def _orderings(goal: Goal, terms: list[Term]) -> Iterator[tuple[Term, Term, bool
 def named_subterms(goal: Goal) -> Iterator[Plan]:
     """Give the repeated subterms names, if that rids the claim of some of its variables."""
     terms = _repeated(goal)
-    if not 0 < len(terms) <= _MAX_NAMED:
+    if not 0 < len(terms) <= _MAX_NAMED or len(goal.names) < 2:
         return
     names = dict(zip(terms, map(variable, goal.fresh()), strict=False))
     show = goal.claim.replace(names)

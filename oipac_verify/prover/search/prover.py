@@ -38,6 +38,8 @@ _RUNS_PER_TURN = 9
 _CERTIFYING = (0.8, 1.6, 3.0)
 #: Until this turn, z3 is not given a claim on which it may stall.
 _RECKLESS_TURN = 5
+#: Claims in one variable are quick to search, so they get this much more of a positive budget.
+_ONE_VARIABLE_BONUS = 1.5
 #: What each plan that has failed adds to the cost of the next.
 _DETOUR = 0.5
 
@@ -259,6 +261,8 @@ class Prover:
     ) -> bool:
         if is_first:
             node.waits_for = leaf
+        if budget and len(leaf.names) == 1 < len(node.goal.names):
+            budget += _ONE_VARIABLE_BONUS
         return self.prove(leaf, budget, depth + 1)
 
     def subgoal_left(self, sequent: Sequent) -> Sequent:

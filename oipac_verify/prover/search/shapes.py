@@ -67,7 +67,7 @@ def _degree(term: Term) -> int:
 
 def stalls_z3(goal: Comparison) -> bool:
     """Whether the degree is so high that z3 may compute for minutes, deaf to interrupts."""
-    return len(goal.variables) > 2 and _degree(goal.gap) > _MAX_Z3_DEGREE
+    return min(len(goal.variables) - 1, 2) * _degree(goal.gap) > 2 * _MAX_Z3_DEGREE
 
 
 def product(powers: Iterable[tuple[Term, int]], constant: Fraction = Fraction(1)) -> Term:
@@ -130,11 +130,17 @@ class Shape(Normaliser):
         limit: int = _MAX_MONOMIALS,
     ) -> None:
         super().__init__()
-        self.source, self.cloud = term, cloud
+        self.source, self.cloud, self._limit = term, cloud, limit
         names = sorted(term.variables.union(*(other.variables for other in beside)))
         self.value = self.forms([*map(variable, names), term, *beside])[len(names)]
         if len(self.value.top) + len(self.value.bottom) > limit:
             raise UndecidedError("the normal form is too long to work with")
+
+    def reduced(self, value: Quotient) -> Quotient:
+        """As the kernel's, but a form that has grown far past the limit is given up."""
+        if len(value.top) + len(value.bottom) > 4 * self._limit:
+            raise UndecidedError("the normal form is too long to work with")
+        return super().reduced(value)
 
     def forget(self) -> None:
         """Drop the guesses along with the atoms."""

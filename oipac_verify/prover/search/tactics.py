@@ -32,13 +32,12 @@ _PREPARING: tuple[Tactic, ...] = (
     splitting.steps,
 )
 #: Each with the least budget at which it is worth running. These need the hypotheses as typed.
-_FIRST: tuple[tuple[Tactic, float], ...] = ((termwise.tangent_lines, 0), (products, 0.5))
+_FIRST: tuple[tuple[Tactic, float], ...] = ((termwise.tangent_lines, 0), (products, 0.5), (generalizing.named_subterms, 0))
 _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (specials.inverses, 0),
     (specials.cited_bounds, 0),
     (factoring.shortening, 0),
     (tidying.plain_hypotheses, 0),
-    (generalizing.named_subterms, 0.5),
     (termwise.log_means, 0),
     (termwise.constant_bounds, 0),
     (hypotheses.multiples, 0),

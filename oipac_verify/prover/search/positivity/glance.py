@@ -18,15 +18,18 @@ from oipac_verify.runtime.deadline import Deadline
 __all__ = ["at_a_glance"]
 
 _MAX_SIZE = 1_000
+_MAX_LINK = 5
 
 
 def _choices(sequent: Sequent) -> Iterator[tuple[Comparison, ...]]:
-    """The tightest lower bound on each variable; then, if that differs, the tightest upper one."""
+    """The tightest lower bounds; the upper ones; and comparisons of one variable with others."""
     found: dict[int, dict[Term, Comparison]] = {1: {}, -1: {}}
-    bounds = []
+    bounds, above = [], {}
     for item in sequent.hypotheses:
         if item.sign in (">", ">=") and item.variables <= sequent.goal.variables:
             large, small = item.sides[:: -1 if item.relation[0] == "<" else 1]
+            if large.op == "variable" and small.variables and small.size <= _MAX_LINK:
+                above[large] = item
             for side, x, bound in ((1, large, small), (-1, small, large)):
                 if x.op == "variable" and bound.rational is not None:
                     bounds.append((side * bound.rational, item.sign == ">", side, x, item))
@@ -35,6 +38,8 @@ def _choices(sequent: Sequent) -> Iterator[tuple[Comparison, ...]]:
     yield tuple((found[-1] | found[1]).values())
     if found[1].keys() & found[-1].keys():
         yield tuple((found[1] | found[-1]).values())
+    if above:
+        yield tuple((found[-1] | found[1] | above).values())
 
 
 def _radicands(
