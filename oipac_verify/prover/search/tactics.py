@@ -32,7 +32,11 @@ _PREPARING: tuple[Tactic, ...] = (
     splitting.steps,
 )
 #: Each with the least budget at which it is worth running. These need the hypotheses as typed.
-_FIRST: tuple[tuple[Tactic, float], ...] = ((termwise.tangent_lines, 0), (products, 0.5), (generalizing.named_subterms, 0))
+_FIRST: tuple[tuple[Tactic, float], ...] = (
+    (termwise.tangent_lines, 0),
+    (products, 0.5),
+    (generalizing.named_subterms, 0),
+)
 _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (specials.inverses, 0),
     (specials.cited_bounds, 0),
