@@ -10,6 +10,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -65,9 +66,7 @@ def _ours(scores: Any, labels: Any, metric: str, target: float) -> float | None:
 
 def _mapie(scores: Any, labels: Any, metric: str, target: float, method: str) -> list[float]:
     """Every threshold that MAPIE certifies."""
-    from mapie.risk_control import BinaryClassificationController  # type: ignore[import-not-found]
-
-    controller = BinaryClassificationController(
+    controller = import_module("mapie.risk_control").BinaryClassificationController(
         lambda s: np.column_stack([1 - s, s]), metric, target, 1 - _DELTA, fwer_method=method
     )
     with warnings.catch_warnings(action="ignore"):
@@ -121,9 +120,8 @@ def _speed(rows: int) -> Iterator[Row]:
 
 
 def _interval(hits: int, rows: int, level: float) -> tuple[float, float]:
-    from statsmodels.stats.proportion import proportion_confint  # type: ignore[import-not-found]
-
-    low, high = proportion_confint(hits, rows, level, "beta")
+    peer = import_module("statsmodels.stats.proportion")
+    low, high = peer.proportion_confint(hits, rows, level, "beta")
     return low, high
 
 
@@ -137,8 +135,6 @@ def _recall(path: Path) -> Iterator[Row]:
 
 
 def _groups(path: Path) -> Iterator[Row]:
-    from statsmodels.stats.contingency_tables import mcnemar  # type: ignore[import-not-found]
-
     frame = pd.read_csv(path, header=None, skipinitialspace=True)
     points, labels = pd.get_dummies(frame.iloc[:, :-1]).to_numpy(float), frame[14].to_numpy(str)
     fit, held = train_test_split(np.arange(len(frame)), train_size=1 / 3, random_state=0)
@@ -160,6 +156,7 @@ def _groups(path: Path) -> Iterator[Row]:
                 f"statsmodels: {low:.7f} to {high:.7f}",
             )
     (each,) = audit(table, label="y", compare="a,b").statements
+    mcnemar = import_module("statsmodels.stats.contingency_tables").mcnemar
     chance = mcnemar([[0, (right & ~other).sum()], [(other & ~right).sum(), 0]]).pvalue
     verdict = "a difference" if each.better else "no difference"
     yield Row(

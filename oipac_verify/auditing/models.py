@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.tables.labels import label_key, split_values, values_among
+from oipac_verify.formats.tables.labels import split_values, values_among
+from oipac_verify.formats.tables.record import label_key
 from oipac_verify.formats.tables.selection import members
 from oipac_verify.learner.pac.models import predictions_of
 

@@ -12,9 +12,10 @@ from oipac_verify.bounds.arguments import count, probability
 from oipac_verify.errors import InputError
 from oipac_verify.formats.selection import SelectionCertificate
 from oipac_verify.formats.tables import Outcomes, Selection, read_outcomes
+from oipac_verify.formats.tables.record import listed
 from oipac_verify.formats.tables.selection import members
 from oipac_verify.formats.tables.sources import open_table
-from oipac_verify.formats.tables.table import listed, looks_numeric
+from oipac_verify.formats.tables.table import looks_numeric
 from oipac_verify.results import check_destination
 from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational

@@ -7,8 +7,9 @@ from typing import Any
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.selection import Metric
 from oipac_verify.formats.tables import TableRecord
+from oipac_verify.formats.tables.record import listed
 from oipac_verify.formats.tables.selection import find_columns, members
-from oipac_verify.formats.tables.table import Table, listed
+from oipac_verify.formats.tables.table import Table
 from oipac_verify.specification.audit.metrics import requirement_text
 
 __all__ = ["DEFAULT_DELTA", "MAX_GROUPS", "Question", "column_names", "pair_of"]

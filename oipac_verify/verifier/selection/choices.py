@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from oipac_verify.formats.tables.labels import label_key, split_values
-from oipac_verify.formats.tables.table import listed, looks_numeric
+from oipac_verify.formats.tables.labels import split_values
+from oipac_verify.formats.tables.record import label_key, listed
+from oipac_verify.formats.tables.table import looks_numeric
 from oipac_verify.specification.audit.metrics import metrics_of, requirement_text, requirements_of
 from oipac_verify.specification.audit.question import Question, column_names, pair_of
 from oipac_verify.specification.choices import label_splits
