@@ -31,7 +31,7 @@ def measure() -> Iterator[Row]:
             yield Row(f"explain, {work}", measured, f"verify alone: {alone.seconds:.2f} s")
         warm = seconds(partial(explain, folder / "5.npz", output=page))
         yield Row("`explain` from Python, a cube of 5 points, warm", f"{warm:.2f} s")
-        yield Row("learn, as text", str(run_command("learn")))
+        yield Row("learn, as text", str(run_command("learn", "--verbose")))
         yield Row("learn, as pages", str(run_command("learn", "-o", folder / "course")))
         week = folder / "week"
         usage = run_command("exercises", *range(STUDENTS), "-o", week, "--solutions")

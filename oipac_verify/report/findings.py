@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from importlib import import_module
+from itertools import accumulate
 from typing import Any
 
 from oipac_verify.report.blocks import Block, Box, Checklist, Code, Headline, Mark, Section, Table
 from oipac_verify.report.figures import cube_failures
 from oipac_verify.report.render.terminal import value_text
-from oipac_verify.report.wording import counted
+from oipac_verify.report.wording import counted, shortened
 from oipac_verify.verifier.outcome import Check, Report, Status, Verdict
 
 __all__ = [
@@ -27,7 +28,7 @@ __all__ = [
 FAILS = "Where it fails"
 
 _MOST_FAILURES = 5
-_MOST_ASSUMPTIONS = 6
+_MOST_ROWS, _ROW_LENGTH = 8, 84
 _FAILURES = (Status.MALFORMED, Status.REFUTED, Status.UNDECIDED)
 
 
@@ -103,11 +104,14 @@ def checks_section(report: Report) -> Section:
 
 def answer(report: Report) -> list[Block]:
     """One screen: the verdict, what fails, what the kind's module says, and the assumptions."""
-    failures = _failures(report.checks)
-    rows = [(Mark(check.status), _sentence(check, report)) for check in failures[:_MOST_FAILURES]]
-    if len(failures) > _MOST_FAILURES:
-        rest = counted(len(failures) - _MOST_FAILURES, "more check does", "more checks do")
-        rows.append((Mark(Status.NOTE), f"{rest} not hold; --verbose lists every check"))
+    # A claim that is assumed, or waits only for assumed ones, is reported with the assumptions.
+    waiting = ("assumed", "proved")
+    failures = [c for c in _failures(report.checks) if c.values.get("verdict") not in waiting]
+    sentences = _fitting([_sentence(check, report) for check in failures])
+    rows = [(Mark(check.status), line) for check, line in zip(failures, sentences, strict=False)]
+    if rest := len(failures) - len(rows):
+        more = counted(rest, "more check does", "more checks do")
+        rows.append((Mark(Status.NOTE), f"{more} not pass; --verbose lists every check"))
     blocks: list[Block] = [Headline(Mark(report.verdict), report.path or "certificate")]
     blocks.append(Checklist(rows))
     if report.kind and report.verdict is not Verdict.MALFORMED:
@@ -117,10 +121,16 @@ def answer(report: Report) -> list[Block]:
 
 def assumed(assumptions: Sequence[str]) -> Checklist:
     """What no computation confirms, cut short where it would fill the screen."""
-    rows = list(assumptions[:_MOST_ASSUMPTIONS])
-    if len(assumptions) > _MOST_ASSUMPTIONS:
-        rows.append(f"and {len(assumptions) - _MOST_ASSUMPTIONS:,} more, which --verbose lists")
+    rows = _fitting(assumptions)
+    if rest := len(assumptions) - len(rows):
+        rows.append(f"and {rest:,} more, which --verbose lists")
     return Checklist([(Mark("assumed"), sentence) for sentence in rows])
+
+
+def _fitting(sentences: Sequence[str]) -> list[str]:
+    """The first sentence, and as many more as fit in their share of a screen."""
+    rows = accumulate(len(shortened(sentence)) // _ROW_LENGTH + 1 for sentence in sentences)
+    return list(sentences[: max(1, sum(total <= _MOST_ROWS for total in rows))])
 
 
 def _sentence(check: Check, report: Report) -> str:

@@ -1,6 +1,7 @@
 """One student's exercise sheet. It takes all three answers, and gives away no solution."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -114,12 +115,12 @@ def _forgery(start: CubeCertificate, weights: Weights, picture: CubePicture) -> 
     view = picture.weights("Weights", weights)
     view = replace(view, legend=f"{view.legend} An edge that you changed is dotted.")
     facts = {"distances": geometry.distances.tolist(), "widths": geometry.widths.tolist()}
-    by_size = sorted(_VERTICES[1:], key=int.bit_count)
-    rows = [(subset(p for p in _POINTS if D >> p & 1), str(geometry.width(D))) for D in by_size]
-    return [
-        _editor("forgery", start, view, panels, **facts),
-        Box("The widths of this trace", [Table(("Points D", "Width R"), rows)]),
-    ]
+    by_size: dict[int, list[str]] = defaultdict(list)
+    for D in _VERTICES[1:]:
+        points = subset(p for p in _POINTS if D >> p & 1)
+        by_size[D.bit_count()].append(f"{points} has {geometry.width(D)}")
+    widths = ["; ".join(parts) + "." for parts in by_size.values()]
+    return [_editor("forgery", start, view, panels, **facts), Box("The widths R", widths)]
 
 
 def _editor(

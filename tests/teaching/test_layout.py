@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from oipac_verify import certify, explain, prove
-from oipac_verify.verifier.dispatch import _CHECKERS
+from oipac_verify import certify, check, explain, prove
 from tests.cube.documents import plain
-from tests.stored.test_stored import OPTIONS
+from tests.stored.test_stored import NAMES, OPTIONS
 
 ROOT = Path(__file__).parents[2]
 STORED = ROOT / "tests" / "stored"
@@ -37,8 +36,8 @@ CUT_OFF = """() => {
 }"""
 
 
-def cut_off(visit, path):
-    page, faults = visit(path, PHONE), {}
+def cut_off(page):
+    faults = {}
     page.evaluate("document.querySelectorAll('details').forEach(x => x.open = true)")
     page.evaluate(
         "document.querySelectorAll('[data-panel], figure').forEach(x => x.hidden = false)"
@@ -50,28 +49,35 @@ def cut_off(visit, path):
     return faults
 
 
-@pytest.mark.parametrize("kind", _CHECKERS)
-def test_a_page_of_each_kind(visit, tmp_path, kind):
-    name = "run-bagging.json" if kind == "run" else min(STORED.glob(f"{kind}*.json")).name
-    table = STORED / f"{kind}.csv"
+@pytest.mark.parametrize("name", [name for name in NAMES if name.endswith(".json")])
+def test_the_page_of_each_stored_certificate(visit, tmp_path, name):
+    table = STORED / f"{Path(name).stem.partition('-')[0]}.csv"
     options = {"data": table if table.exists() else None} | OPTIONS.get(name, {})
     explanation = explain(STORED / name, output=tmp_path / "page.html", **options)
     _headline, answer = str(explanation.report).split("\n", 1)
-    header = visit(tmp_path / "page.html").inner_text("header")
-    shown = iter(header.lower().split())
+    page = visit(tmp_path / "page.html", PHONE)
+    shown = iter(page.inner_text("header").lower().split())
     assert explanation and all(word in shown for word in answer.lower().split())
-    assert cut_off(visit, tmp_path / "page.html") == {}
+    assert cut_off(page) == {}
 
 
 def test_the_course_and_a_sheet(visit, course, handout):
     pages = [course[1] / "index.html", course[1] / "certificates" / "constant.html"]
     for path in (*pages, handout[1] / "students" / "ada" / "sheet.html"):
-        assert cut_off(visit, path) == {}, path.name
+        assert cut_off(visit(path)) == {}, path.name
 
 
 def test_a_ledger(visit, tmp_path):
-    explain(prove(ROOT / "proofs" / "paper.toml"), output=tmp_path / "page.html")
-    assert cut_off(visit, tmp_path / "page.html") == {}
+    found = explain(prove(ROOT / "proofs" / "paper.toml"), output=tmp_path / "page.html")
+    assert str(found.report).count("\n") < 24 and not found
+    assert cut_off(visit(tmp_path / "page.html")) == {}
+
+
+def test_a_checked_paper(visit, tmp_path):
+    found = check(ROOT / "examples" / "paper.tex", output=tmp_path / "page.html")
+    page = visit(tmp_path / "page.html")
+    assert found.findings[0].latex in page.inner_text("header") and cut_off(page) == {}
+    assert str(ROOT) not in page.content()
 
 
 def test_long_numbers_and_names(visit, tmp_path):
@@ -79,10 +85,10 @@ def test_long_numbers_and_names(visit, tmp_path):
     document["orientation"]["bound"]["b"] = document["cuts"][0]["refutes"]["b"] = "9" * 47
     path = tmp_path / f"{'w' * 120}.json"
     path.write_text(json.dumps(document))
-    assert cut_off(visit, path) == {}
-    assert cut_off(visit, prove(f"{'12345' * 9}/7 < sqrt({'9' * 20} + pi)")) == {}
+    assert cut_off(visit(path)) == {}
+    assert cut_off(visit(prove(f"{'12345' * 9}/7 < sqrt({'9' * 20} + pi)"))) == {}
 
 
 def test_the_check_for_cut_off_text_can_fail(visit, tmp_path):
     (tmp_path / "wide.html").write_text(f"<pre>{'wide ' * 100}</pre>")
-    assert "the page scrolls" in cut_off(visit, tmp_path / "wide.html")
+    assert "the page scrolls" in cut_off(visit(tmp_path / "wide.html"))

@@ -151,7 +151,8 @@ class CubePicture:
         for v, (place, rho) in enumerate(zip(places, self._rho, strict=True)):
             label = pattern_of(v, self.geometry.n)
             spoken = f"at distance {rho}" if rho else "in the trace"
-            nodes.append(Node(str(v), place, label, f"ρ {rho}", f"shell-{rho}", spoken=spoken))
+            look = f"shell-{rho}" + " long" * (len(label) == MAX_DRAWN_POINTS)
+            nodes.append(Node(str(v), place, label, f"ρ {rho}", look, spoken=spoken))
         return nodes
 
     def _oriented(self, view: Diagram, orientation: Orientation) -> Diagram:

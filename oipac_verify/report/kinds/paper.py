@@ -42,16 +42,7 @@ _MEANINGS = {
 
 def summary(result: "CheckResult", *, verbose: bool = False) -> list[Block]:
     """The findings, the likeliest first, and then the counts. `verbose` shows every step."""
-    blocks: list[Block] = []
-    for rank, step in enumerate(result.steps if verbose else result.findings):
-        rows = [(Mark(step.verdict), f"{step.place}: {_cut(step.latex, verbose)}")]
-        details = []
-        if verbose:
-            details += [f"read as: {step.statement}"] if step.statement else []
-            details += _details(step)
-        elif rank < _IN_FULL:
-            details = list(_failure(step))
-        blocks.append(Checklist(rows + [(Mark(""), _cut(text, verbose)) for text in details]))
+    blocks: list[Block] = list(_listed(result, verbose=verbose))
     word = next((step.verdict for step in result.findings), "proved" if result else "unknown")
     blocks.append(Headline(Mark(word), f"{result.paper}: {result.tally}"))
     if any(step.verdict == "suspect" for step in result.findings):
@@ -60,6 +51,19 @@ def summary(result: "CheckResult", *, verbose: bool = False) -> list[Block]:
     if not verbose:
         blocks.append("--verbose shows how each step was read, and so does -o report.html.")
     return blocks
+
+
+def _listed(result: "CheckResult", *, verbose: bool, on_page: bool = False) -> Iterator[Checklist]:
+    for rank, step in enumerate(result.steps if verbose else result.findings):
+        place = _place(step) if on_page else step.place
+        rows = [(Mark(step.verdict), f"{place}: {_cut(step.latex, verbose)}")]
+        details = []
+        if verbose:
+            details += [f"read as: {step.statement}"] if step.statement else []
+            details += _details(step)
+        elif rank < _IN_FULL:
+            details = list(_failure(step))
+        yield Checklist(rows + [(Mark(""), _cut(text, verbose)) for text in details])
 
 
 def _cut(text: str, whole: bool) -> str:
@@ -104,7 +108,10 @@ def page(result: "CheckResult") -> Explanation:
         else:
             blocks += map(_box, steps)
     sections.append(Section("The paper's steps", blocks))
-    return Explanation(f"Steps of {PurePath(result.paper).name}", f"{result.tally}.", sections)
+    answer = list(_listed(result, verbose=False, on_page=True))
+    return Explanation(
+        f"Steps of {PurePath(result.paper).name}", f"{result.tally}.", sections, answer
+    )
 
 
 def _place(step: "StepReport") -> str:

@@ -70,14 +70,13 @@ def answer(report: Report) -> list[Block]:
     failing = [check for check in checks if _verdict(check) in _FAULTS]
     failing.sort(key=lambda check: _FAULTS.index(_verdict(check)))
     rows = [(Mark("note"), f"{c.name}: {c.values['lines'][0]}") for c in failing[:3]]
-    holding = [
-        check for check in checks if _verdict(check) == "proved" and check.status != "undecided"
-    ]
+    holding = [check for check in checks if _verdict(check) == "proved"]
     if len(holding) > _MOST_CLAIMS:
         holding = [max(reversed(holding), key=lambda check: len(check.values["rests_on"]))]
         tally += "; --verbose lists every statement"
     for check in holding:
         word = "follows" if check.values["rests_on"] else "proved"
+        word = check.status if check.status == "undecided" else word
         rows.append((Mark(word), f"{check.name.partition('claim.')[2]}: {check.detail}"))
     waiting = any(c.status == "undecided" and _verdict(c) == "assumed" for c in checks)
     advice = ["Assumed claims are not checked; accept them with --allow-assumed."] * waiting

@@ -97,7 +97,7 @@ def _prose(text: str | int) -> Markup:
 def _needs(table: Table) -> int:
     """The room in which a table's columns can stand side by side."""
     columns = zip(table.header, *table.rows, strict=False)
-    width = sum(max(map(_least_width, column)) + 0.8 for column in columns)
+    width = sum(max(map(_least_width, column)) + 0.9 for column in columns)
     return next((room for room in _TABLE_WIDTHS if width <= room), _TABLE_WIDTHS[-1])
 
 

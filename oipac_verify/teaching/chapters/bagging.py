@@ -44,8 +44,8 @@ def _margin(shelf: Shelf, sample: noisy.Sample) -> Iterator[Block]:
             " let D be the rows that weigh more than γ. Subtract γ·|D| from both sides of (6):",
             Formula(
                 "Σ over D of (w − γ) ≤ ρ + √(K·|D|) − γ·|D| ≤ ρ + K/(4γ)",
-                r"\sum_{p \in D} (w_p - \gamma) \le \rho + \sqrt{K\,|D|} - \gamma\,|D|"
-                r" \le \rho + \frac{K}{4\gamma}",
+                r"\sum_{p \in D} (w_p - \gamma) \le \rho + \sqrt{K\left|D\right|}"
+                r" - \gamma\left|D\right| \le \rho + \frac{K}{4\gamma}",
             ),
             "The number of rows has gone from the right side. That is what Hall's theorem was for.",
         ],

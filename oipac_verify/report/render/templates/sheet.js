@@ -197,8 +197,8 @@ function show() {
     const status = `${isSolved ? "✓ Solved." : "Not solved yet."} ${sentence}`;
     explorer.querySelector("output").textContent = status;
     explorer.querySelector(".undo").setAttribute("aria-disabled", work.steps[name].length === 1);
-    list.appendChild(document.createElement("li")).append(document.createElement("b"), ` ${status}`);
-    list.lastChild.firstChild.textContent = name;
+    const title = Object.assign(document.createElement("b"), { textContent: `${name}:` });
+    list.appendChild(document.createElement("li")).append(title, ` ${status}`);
     answers[name] = certificate;
     choose(explorer);
   }
