@@ -39,6 +39,7 @@ def measure() -> Iterator[Row]:
         for rows, columns, cells in [
             (12, 2, "numbers"),
             (20_000, 10, "numbers"),
+            (100, 20_000, "numbers"),
             (1_000_000, 10, "numbers"),
             (1_000_000, 10, "yes/no predictions"),
             (100_000, 1000, "yes/no predictions"),

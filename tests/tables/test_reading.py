@@ -165,6 +165,7 @@ def test_the_digest_is_fixed_and_depends_on_every_value():
         ([[1, 2], [3]], "rows differ in length"),
         (([1, 2], [1]), "columns differ in length: 1 and 2"),
         (([1], [[1, 0]]), "labels have 2 columns"),
+        ({"x": ["\ud800"]}, "text that is not Unicode"),
         ({"x": 1}, "list of cells"),
         ([], "is empty"),
         (None, "cannot read a table from this NoneType"),

@@ -130,7 +130,11 @@ class LabelCells:
         lookup = np.array([by_key.get(label_key(cell), unknown) for cell in self.spellings], kind)
         matrix = np.empty((len(self.columns), len(rows)), kind)
         for j, codes, column in zip(self.columns, self.codes, matrix, strict=True):
-            column[:] = lookup.take(codes if len(rows) == len(codes) else codes[rows])
+            chosen = codes if len(rows) == len(codes) else codes[rows]
+            if len(lookup) == 2:  # This is the same as below, in a tenth of the time.
+                column[:] = lookup[0] * (chosen == 0) + lookup[1] * (chosen == 1)
+            else:
+                column[:] = lookup.take(chosen)
             if column.min() == unknown:
                 row = rows[column.argmin()]
                 problem = (

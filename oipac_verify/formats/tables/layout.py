@@ -203,21 +203,23 @@ def _is_header(origin: str, first: _Row, body: list[_Row], words: Set[str]) -> b
     if not numeric:
         return _is_text(first) and _is_new(first, body)
     numbers = [first.cells[j] for j in numeric if looks_numeric(first.cells[j])]
-    # Text above numbers is a name, and so is a third value above two. Text that is found again
-    # below it is data, unless more of the row's text is new.
-    named, third, repeats, new = len(numbers) < len(numeric), False, 0, len(numeric) - len(numbers)
+    # Text above numbers is like a name. So is text that stands above two other values.
+    above_numbers = len(numeric) - len(numbers)
+    new, repeats, is_third = above_numbers, 0, False
     for j in set(filled) - set(numeric):
         top, below = label_key(first.cells[j]), {label_key(row.cell(j)) for row in body}
-        third |= top not in below and len(below) == 2 and len(body) > 4
-        repeats += top in below and top != "y"
+        is_third |= top not in below and len(below) == 2 and len(body) > 4
+        repeats += top in below and top != "y"  # A column of y and n is often called y.
         new += top not in below
-    repeated = repeats > 0 and (not named or repeats >= new)
-    named |= third and not repeated
+    # Text that is found again below is like data, unless more of the row's text is new.
+    like_data = repeats > 0 and (not above_numbers or repeats >= new)
+    like_names = above_numbers > 0 or (is_third and not like_data)
+    # Numbers can be names if they count up, as years do.
     counting = _counts_up(numbers)
-    if named and not repeated and (counting or not numbers):
+    if like_names and not like_data and (counting or not numbers):
         return True
-    odd = counting and (len(numbers) > 2 or any(_has_fractions(j, body) for j in numeric))
-    if not named and (repeated or not odd):
+    is_odd = counting and (len(numbers) > 2 or any(_has_fractions(j, body) for j in numeric))
+    if not like_names and (like_data or not is_odd):
         return False
     raise InputError(
         f"{origin}, line {first.line} ({', '.join(first.cells)[:60]!r}) could be column "
