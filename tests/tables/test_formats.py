@@ -3,6 +3,8 @@
 import gzip
 import multiprocessing
 import re
+import subprocess
+import sys
 import warnings
 from datetime import date
 from pathlib import Path
@@ -247,3 +249,18 @@ def test_a_forked_process_reads_tables(saved):
         assert pool.apply_async(read_sample, (path, Y)).get(100).digest == digest
         with pytest.raises(InputError, match="no column 'z'"):
             pool.apply_async(read_sample, (path, Selection("z"))).get(100)
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+def test_the_reader_may_be_first_imported_after_a_fork(saved):
+    script = """
+import multiprocessing, sys, polars, oipac_verify
+polars.read_csv(sys.argv[1])
+def count():
+    from oipac_verify.formats.tables import read_sample
+    return read_sample(sys.argv[1]).total_rows
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(count).get(100))
+"""
+    command = [sys.executable, "-c", script, saved("x,y\n1,0\n2,1\n")]
+    assert subprocess.check_output(command, text=True).strip() == "2"

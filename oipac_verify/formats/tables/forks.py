@@ -13,25 +13,13 @@ _Arguments = ParamSpec("_Arguments")
 _Value = TypeVar("_Value")
 _SECONDS = 3600
 
-_polars_is_lost = False
-"""A fork has none of its parent's threads, so a Polars that the parent started waits forever."""
-
-
-def _after_fork() -> None:
-    global _polars_is_lost
-    _polars_is_lost = "polars" in sys.modules
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
-
 
 def fork_safe(function: Callable[_Arguments, _Value]) -> Callable[_Arguments, _Value]:
     """Have a worker, which is a fresh interpreter, run this function where Polars cannot."""
 
     @wraps(function)
     def run(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Value:
-        if not _polars_is_lost:
+        if not sys.modules["oipac_verify"]._polars_is_lost:
             return function(*arguments, **options)
         from oipac_verify.runtime.pool import Failure, run_limited
 
