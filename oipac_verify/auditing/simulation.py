@@ -22,6 +22,7 @@ from oipac_verify.runtime.display import report_module
 from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational
 from oipac_verify.runtime.pool import Failure, run_tasks
+from oipac_verify.specification.arrangement import Draws
 from oipac_verify.specification.distributions import FIXED_DIMENSIONS, Draw
 from oipac_verify.specification.experiment_figures import Coverage, Figures
 from oipac_verify.specification.runs import BAGS
@@ -165,7 +166,7 @@ def _run(task: tuple[Cell, range]) -> list[list[int]]:
 def _fit(cell: Cell, draw: Draw) -> tuple[NDArray[np.bool_], int | None, int]:
     source = cell.source
     rows = source.inputs[draw.places], draw.labels
-    model = train(*rows, source.hypotheses, cell.rule, bags=cell.bags, key=draw.key)
+    model = train(*rows, source.hypotheses, cell.rule, bags=cell.bags, order=Draws(draw.key))
     return model.predict(source.inputs) > 0, model.threshold, model.validation_errors
 
 

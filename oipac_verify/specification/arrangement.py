@@ -23,7 +23,7 @@ from oipac_verify.formats.forest import MISSING
 from oipac_verify.formats.run import Labels, Levels, Points
 from oipac_verify.specification.split import blocks, permutation
 
-__all__ = ["Arrangement", "View", "arrange"]
+__all__ = ["Arrangement", "Draws", "View", "arrange"]
 
 Array = NDArray[Any]
 
@@ -41,18 +41,27 @@ class View(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Arrangement:
-    """The rows and the features in the order used, the labels' sign, and the key for the bags.
+class Draws:
+    """The key that draws the bags, the features in the order used, and the labels' sign.
+
+    By default the features and the labels are taken as they are.
+    """
+
+    key: bytes
+    views: tuple[View, ...] | None = None
+    sign: int = 1
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Arrangement(Draws):
+    """The draws, and the rows in the order used.
 
     `ties` bounds the number of canonical forms that renaming could reach, which is 1 unless the
     table is nearly symmetric; it is None if they are too many to pay for. `repeats` counts the
     validation rows that equal a training row.
     """
 
-    key: bytes
     rows: NDArray[np.intp]
-    views: tuple[View, ...]
-    sign: int
     ties: int | None
     repeats: int
 
@@ -91,11 +100,11 @@ def arrange(points: Points, labels: Labels, levels: Levels | None, seed: int) ->
     ]
     return Arrangement(
         key,
-        rows[shuffled],
         tuple(views),
         label.view(-1, False, key + b"label").sign,
-        _product(_ties(columns, table)),
-        int(np.isin(contents[validation], contents[training]).sum()),
+        rows=rows[shuffled],
+        ties=_product(_ties(columns, table)),
+        repeats=int(np.isin(contents[validation], contents[training]).sum()),
     )
 
 

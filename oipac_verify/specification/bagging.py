@@ -17,7 +17,7 @@ from oipac_verify.classes import HypothesisClass, is_builtin
 from oipac_verify.errors import InputError
 from oipac_verify.formats.forest import KINDS, LEAF, OTHER_THAN, Forest
 from oipac_verify.formats.run import Labels, Levels, Points, Scores
-from oipac_verify.specification.arrangement import View
+from oipac_verify.specification.arrangement import Draws, View
 from oipac_verify.specification.split import permutation, words
 from oipac_verify.specification.voters import Columns, columns_of
 
@@ -92,16 +92,15 @@ class Training:
         hypotheses: HypothesisClass,
         points: Points,
         labels: Labels,
-        key: bytes,
-        views: Sequence[View] | None = None,
-        sign: int = 1,
+        draws: Draws,
     ) -> "Training":
         """From the training rows. Only a symmetric class is reflected, or negated."""
+        views: Sequence[View] | None = draws.views
         if views and hypotheses.name in ("thresholds", "finite"):
             views = [View(view.feature) for view in views]
-        sign = sign if hypotheses.name in ("stumps", "trees") else 1
+        sign = draws.sign if hypotheses.name in ("stumps", "trees") else 1
         columns = columns_of(points, views, coarse=hypotheses.name == "trees")
-        return cls(hypotheses, columns, (sign * labels).astype(np.int8), sign, key)
+        return cls(hypotheses, columns, (sign * labels).astype(np.int8), sign, draws.key)
 
     def tasks(self, bags: int) -> list[range]:
         """The bags in groups that are worth a task each."""
@@ -113,7 +112,7 @@ class Training:
         k, exact = (len(self.labels) + 1) // 2, self.hypotheses.name != "trees"
         return np.array([bag_of(self.key, index, k, exact=exact) for index in bags]) * self.labels
 
-    def draws(self, bags: range) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
+    def starts(self, bags: range) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
         """For each tree, its own order of the columns, and the state of its root."""
         count = len(self.columns.tests)
         orders = [permutation(self.key + b"order %d" % index, count) for index in bags]

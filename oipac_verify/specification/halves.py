@@ -35,9 +35,7 @@ class Halves:
         points, labels = sample.points, np.asarray(sample.labels)
         self.arrangement = order = arrange(points, labels, sample.levels, seed)
         self.points, self.positive = points[order.rows], labels[order.rows] > 0
-        self.training = Training.of(
-            hypotheses, self.points, labels[order.rows], order.key, order.views, order.sign
-        )
+        self.training = Training.of(hypotheses, self.points, labels[order.rows], order)
 
     def tasks(self, bags: int) -> list[range]:
         """The pairs, in groups that are worth a task each."""

@@ -26,7 +26,7 @@ def messy(n, seed, features=5, values=7):
 
 def training_of(name, points, labels, levels=None):
     found = arrange(points, labels, levels, 0)
-    return Training.of(resolve(name), points, labels, found.key, found.views, found.sign)
+    return Training.of(resolve(name), points, labels, found)
 
 
 @pytest.mark.parametrize("solver", [erm, verifier_erm])
@@ -69,7 +69,7 @@ def test_the_trees_are_those_of_the_manual(solver):
         [(1, 1, 7), (9, 2, 2), (41, 5, 2), (61, 5, 7), (61, 1, 40), (75, 11, 50)]
     ):
         training, bags = training_of("trees", *messy(n, seed, features, values)), range(3, 7)
-        cases = zip(training.weights(bags), *training.draws(bags), strict=True)
+        cases = zip(training.weights(bags), *training.starts(bags), strict=True)
         expected = [literal_voters.greedy_tree(training.columns, *case) for case in cases]
         assert literal_voters.trees_of(solver.greedy_trees(training, bags)) == expected
 

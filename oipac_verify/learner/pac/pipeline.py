@@ -1,6 +1,5 @@
 """The proof of Theorem 1 as a procedure: score with two thirds of the rows, and cut on the rest."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +7,14 @@ import numpy as np
 from oipac_verify.classes import HypothesisClass, resolve
 from oipac_verify.formats.run import Labels, Points, Scores
 from oipac_verify.learner.pac.scorers import BaggedScorer, SuffixScorer
-from oipac_verify.specification.arrangement import View
+from oipac_verify.specification.arrangement import Draws
 from oipac_verify.specification.bagging import Training
 from oipac_verify.specification.runs import check_run, rule_and_bags
 from oipac_verify.specification.split import blocks
 
 __all__ = ["Model", "train"]
+
+_PLAIN = Draws(b"")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +43,12 @@ def train(
     rule: str | None = None,
     *,
     bags: int | None = None,
-    key: bytes = b"",
-    views: Sequence[View] | None = None,
-    sign: int = 1,
+    order: Draws = _PLAIN,
     cluster: str | None = None,
 ) -> Model:
     """Fit points with ±1 labels, in the order given.
 
-    `key`, `views` and `sign` are those of the table's arrangement.
+    `order` draws the bags, and says how their voters see the features.
     Raises InputError if the class or the rule does not suit them, and LimitError past a limit.
 
     >>> x = np.array([[5.0], [1], [6], [2], [7], [3], [8], [0], [9]])
@@ -69,7 +68,7 @@ def train(
     elif not training.stop:
         scorer = BaggedScorer(found, bags, None)
     else:
-        scorer = BaggedScorer.fitted(Training.of(found, *rows, key, views, sign), bags, cluster)
+        scorer = BaggedScorer.fitted(Training.of(found, *rows, order), bags, cluster)
     scores = scorer.scores(points[validation])
     return Model(scorer, *_best_threshold(scores, labels[validation], bags), scores)
 

@@ -117,8 +117,7 @@ def fit(
     check_run(found, chosen, len(sample.points), len(sample.features), bags)
     order = arrange(sample.points, np.asarray(sample.labels), sample.levels, seed)
     points, labels = sample.points[order.rows], np.asarray(sample.labels)[order.rows]
-    drawn: dict[str, Any] = {"key": order.key, "views": order.views, "sign": order.sign}
-    model = train(points, labels, found, chosen, bags=bags, cluster=cluster, **drawn)
+    model = train(points, labels, found, chosen, bags=bags, order=order, cluster=cluster)
     run = RunCertificate(
         hypotheses=found.name,
         rule=chosen,

@@ -28,7 +28,7 @@ def greedy_trees(training: Training, bags: range) -> Forest:
     columns, grow = training.columns, compiled(_grow)
     categorical, tried = columns.categorical, window(len(columns.tests))
     trees = []
-    for weights, order, state in zip(training.weights(bags), *training.draws(bags), strict=True):
+    for weights, order, state in zip(training.weights(bags), *training.starts(bags), strict=True):
         rows = np.flatnonzero(weights).astype(np.uint32)
         nodes = np.full((2 * len(rows) + 1, 2), LEAF - 1, np.int32)
         grow(columns.codes, categorical, training.labels, rows, order, tried, state, nodes)

@@ -16,6 +16,7 @@ from oipac_verify.formats.experiment import ExperimentCertificate
 from oipac_verify.formats.run import check_seed
 from oipac_verify.runtime.deadline import Deadline
 from oipac_verify.runtime.progress import track
+from oipac_verify.specification.arrangement import Draws
 from oipac_verify.specification.bagging import Training
 from oipac_verify.specification.distributions import Draw
 from oipac_verify.specification.experiment_figures import Figures
@@ -77,7 +78,7 @@ def _refit(
     training, validation = blocks(cell.n)
     rows = support[draw.places[training]], draw.labels[training]
     if cell.bags:
-        voters = refit(Training.of(hypotheses, *rows, draw.key), cell.bags, check_time)
+        voters = refit(Training.of(hypotheses, *rows, Draws(draw.key)), cell.bags, check_time)
         scores = scores_of(hypotheses, voters, support)
     else:
         scores = suffix_scores(hypotheses, cell.rule, *rows, support, check_time)

@@ -64,14 +64,11 @@ def _recompute(
             from oipac_verify.verifier.run.scores import check_scores
 
             return [check_scores(run, hypotheses, check_time)]
+        if sample is None or order is None:
+            return []  # The check "data" has already left the run undecided.
         from oipac_verify.verifier.run.bagging import check_voters
 
-        # With no table, the check "data" has already left the run undecided.
-        return (
-            list(check_voters(run, hypotheses, sample, order, check_time))
-            if sample and order
-            else []
-        )
+        return list(check_voters(run, hypotheses, sample, order, check_time))
     except UndecidedError:
         detail = f"recomputing the scores took over {timeout:g} s; allow more with --timeout"
         return [Check("scores", Status.UNDECIDED, detail)]

@@ -60,7 +60,7 @@ def check_voters(
         (sample.points[order.rows[block]], np.asarray(sample.labels)[order.rows[block]])
         for block in blocks(run.n)
     )
-    training = Training.of(hypotheses, points, labels, order.key, order.views, order.sign)
+    training = Training.of(hypotheses, points, labels, order)
     voters = refit(training, run.denominator, check_time)
     if witness := _difference(run, *named_levels(voters, run.levels and sample.levels)):
         detail = "a voter is not the one that its bag of training rows gives"

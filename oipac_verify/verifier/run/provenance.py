@@ -96,13 +96,11 @@ def _check_shuffle(run: RunCertificate, sample: Sample | None, order: Arrangemen
     rows = shuffle(run.n, run.seed) if order is None else order.rows
     witness: dict[str, object] = {}
     if sample is None:
-        # Putting the stored rows back where the shuffle takes them from must give the table.
+        # An arrangement depends on no order, so it must take the stored rows to themselves. The
+        # shuffle of version 1 is undone instead, to give the table.
         places = np.arange(run.n) if order else rows.argsort()
-        points, labels, whose = (
-            run.inputs[places],
-            run.signs[places],
-            "those of the recorded digest",
-        )
+        points, labels = run.inputs[places], run.signs[places]
+        whose = "those of the recorded digest"
         digest = digest_of(points, labels, canonical=run.table.canonical)
         if digest != run.table.digest:
             witness = {"digest_of_stored_rows": digest}

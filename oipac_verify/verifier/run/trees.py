@@ -22,7 +22,7 @@ def greedy_trees(training: Training, bags: range) -> Forest:
 
     Each pair of a tree and a row of its bag is in one of the level's nodes, until it meets a leaf.
     """
-    columns, (orders, states) = training.columns, training.draws(bags)
+    columns, (orders, states) = training.columns, training.starts(bags)
     nodes, rows = np.nonzero(training.weights(bags))
     trees, positive = np.arange(len(bags)), training.labels > 0
     levels: list[tuple[Array, Array, Array]] = []
