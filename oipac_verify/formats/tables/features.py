@@ -58,10 +58,14 @@ def read_points(
     """
     if len(columns) * table.height > MAX_NUMBERS:
         raise LimitError(f"{table.origin} is past the limit of {MAX_NUMBERS:,} numbers")
-    frame = frame_of(table, columns)
-    mark = table.decimal or _decimal_mark(table, frame.select(pl.col(pl.String)))
-    frame = frame if len(rows) == table.height else frame[rows]
-    points, found = numbers(frame, mark), list(levels or [None] * len(columns))
+    frame, found = frame_of(table, columns), list(levels or [None] * len(columns))
+    # A column that is known to hold categories need not be tried as numbers.
+    known = [name for name, names in zip(frame.columns, found, strict=True) if names is not None]
+    numeric = frame.with_columns(pl.lit(0.0).alias(name) for name in known) if known else frame
+    mark = table.decimal or _decimal_mark(table, numeric.select(pl.col(pl.String)))
+    if len(rows) < table.height:
+        frame, numeric = frame[rows], numeric[rows]
+    points = numbers(numeric, mark)
     longest = {c.name: c[0] for c in frame.select(pl.col(pl.String).str.len_bytes().max())}
     for k, (j, cells, values) in enumerate(zip(columns, frame, points, strict=True)):
         is_new = mixed and levels is None
