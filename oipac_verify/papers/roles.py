@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from oipac_verify.papers.passages import Mention, Sentence
 from oipac_verify.prover.latex import commands
 from oipac_verify.prover.latex.chains import Link
-from oipac_verify.prover.latex.items import Items, split_at
+from oipac_verify.prover.latex.items import Items, spell, split_at, walk
 from oipac_verify.prover.latex.notation import stem
 
 __all__ = [
@@ -148,7 +148,12 @@ def _defines(links: list[Link]) -> bool:
 
 def _is_simple(links: list[Link]) -> bool:
     """Whether each relation bounds a lone symbol, as conditions nearly always do."""
-    return all(is_head(link.left) or is_head(link.right) for link in links)
+    return all(_bounds(k.left, k.right) or _bounds(k.right, k.left) for k in links)
+
+
+def _bounds(side: Items, other: Items) -> bool:
+    name = spell(side[:1])
+    return is_head(side) and all(spell([stem(item)]) != name for item in walk(other))
 
 
 def _is_linear(links: list[Link]) -> bool:
