@@ -1,12 +1,14 @@
-"""Seeded claims in five families. Where a claim's truth is known, so are its right verdicts."""
+"""Seeded claims in families. Where a claim's truth is known, so are its right verdicts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
 from random import Random
 
-from oipac_verify.kernel.syntax import parse_statement
+from oipac_verify.kernel.syntax import parse_comparisons, parse_statement, parse_term
 from oipac_verify.kernel.terms import Statement, number
-from tests.kernel.oracle import random_term
+from tests.kernel.oracle import ANY, SPECIAL, estimate, random_term
 from tests.search.generated import generate
 
 __all__ = ["FAMILIES", "Generated", "true_and_false_twins"]
@@ -45,6 +47,50 @@ _CARELESS = [
     ("floor(Z/2 + 1/2) > Z/2 - 1/2", "floor(Z/2 + 1/2) > Z/2"),
 ]
 _UNDEFINED = ["1/Z", "log(Z^2)", "sqrt(N)", "Z^(-2)", "N^(1/3)", "0^N", "N^(1/2 + Z)", "1/floor(Z)"]
+# Each has assumptions, a true claim and a false one, in which # stands for a small whole number.
+_CITED = [
+    ("x > #", "gamma(x + 1) > sqrt(2*pi*x)*(x/e)^x", "gamma(x + 1) < sqrt(2*pi*x)*(x/e)^x"),
+    ("x > 0", "digamma(#*x) < log(#*x)", "digamma(#*x) < log(#*x) - 0.5001/(#*x)"),
+    ("x > 0", "erfc(#*x) < exp(-(#*x)^2)", "erfc(#*x) < 0.999*exp(-(#*x)^2)"),
+    ("x > #", "gamma(x + 1/2) <= sqrt(x)*gamma(x)", "gamma(x + 1/2) <= 0.999*sqrt(x)*gamma(x)"),
+    ("n >= #", "sum(binomial(n, i), i, 0, n) == 2^n", "sum(binomial(n, i), i, 1, n) == 2^n"),
+]
+_POWERS = [
+    ("n >= 0", "x^(n + #) == x^n*x^#", "x^(n + #) == abs(x)^n*x^#"),
+    ("n >= 0", "x^(2*#*n) >= 0", "x^(2*#*n + 1) >= 0"),
+    ("n >= 0 and -1 <= x <= 1", "(#*x)^n <= #^n", "(#*x)^n >= 0"),
+]
+_INDUCTIVE = [
+    (
+        "n >= 0",
+        "sum(2*i - 1 + #, i, 1, n) == n^2 + #*n",
+        "sum(2*i - 1 + #, i, 0, n) == n^2 + #*n + 9",
+    ),
+    ("n >= 1", "sum(#/i^2, i, 1, n) <= 2*# - #/n", "sum(#/i^2, i, 1, n) < 2*# - #/n"),
+    ("n >= #", "sum(1/i, i, #, n) >= log((n + 1)/#)", "sum(1/i, i, #, n) >= log((n + 9)/#)"),
+    ("n >= #", "prod(1 + 1/i, i, #, n) == (n + 1)/#", "prod(1 + 1/i, i, #, n) == n/#"),
+    ("n >= -2", "sum(#, i, 1, n) == #*max(n, 0)", "sum(#, i, 1, n) == #*n"),
+    ("n >= #", "factorial(n) >= 2^(n - 1)", "factorial(n - # + 1) > 2^(n - #)"),
+]
+_CONVERGENT = [
+    *("sum(1/(i*(i + #)), i, 1, oo)", "sum(i/(# + 1)^i, i, 0, oo)", "sum(1/(i^2 + #), i, 1, oo)"),
+    *(
+        "sum(#^i/factorial(i), i, 0, oo)",
+        "sum(1/i^(# + 1), i, #, oo)",
+        "integral(log(t)^2, t, 0, #)",
+    ),
+    *("integral(exp(-t^2/#), t, -oo, #)", "integral(t^#*exp(-2*t), t, 0, oo)"),
+    *(
+        "integral(1/(# + t^2), t, -oo, oo)",
+        "integral(1/sqrt(t), t, 0, #)",
+        "integral(sin(t^2), t, #, 1/2)",
+    ),
+]
+_DIVERGENT = [
+    *("sum(1/(i + #), i, 1, oo)", "sum(#*(-1)^i, i, 0, oo)", "sum(1/(i - #)^2, i, 0, oo)"),
+    *("integral(1/t^#, t, 0, 1)", "integral(1/t^#, t, -1, 1)", "integral(1/sqrt(t), t, #, oo)"),
+    *("integral(t/(# + t^2), t, -oo, oo)", "integral(sin(#*t), t, 0, oo)", "sum(i, i, 0, # + 1/2)"),
+]
 _NOT_PROVED = frozenset({"refuted", "ill-posed"})
 
 
@@ -123,10 +169,63 @@ def _tight(rng: Random) -> Generated:
     return Generated(rng.choice(generate(rng.getrandbits(48))))
 
 
+def _numbered(rng: Random, *texts: str) -> list[str]:
+    count = str(rng.randint(1, 4))
+    return [text.replace("#", count) for text in texts]
+
+
+def _twin(table: list[tuple[str, str, str]], rng: Random) -> Generated:
+    assume, true, false = _numbered(rng, *rng.choice(table))
+    show, verdict = rng.choice(((true, "proved"), (false, "refuted")))
+    names = {name for item in parse_comparisons(f"{assume} and {show}") for name in item.variables}
+    sorts = {name: sort for name, sort in (("x", "real"), ("n", "integer")) if name in names}
+    return Generated(parse_statement(sorts, [assume], show), frozenset({verdict}))
+
+
+def _special(rng: Random) -> Generated:
+    setting = _Setting(rng)
+    unary = [name for name in SPECIAL if name not in ("binomial", "zeta", "kl")]
+    left, right = (random_term(rng, setting.names, d, [*ANY[:8], *unary]) for d in (2, 1))
+    return Generated(setting.claim(f"{left} {rng.choice(('<', '<=', '>=', '>'))} {right}"))
+
+
+def _connectives(rng: Random) -> Generated:
+    def formula(depth: int) -> str:
+        if not depth:
+            return f"{rng.choice('ABPZ')} {rng.choice(('<', '<=', '!=', '>='))} {rng.choice('01Q')}"
+        first, second = (f"{rng.choice(('', '', 'not '))}({formula(depth - 1)})" for _ in range(2))
+        return f"{first} {rng.choice(('and', 'or', 'or'))} {second}"
+
+    return Generated(_Setting(rng).claim(formula(rng.randint(1, 2)), formula(1)))
+
+
+def _series(rng: Random) -> Generated:
+    """A bound just above or just below the value that mpmath finds."""
+    (text,) = _numbered(rng, rng.choice(_CONVERGENT))
+    margin = rng.choice((1, -1)) * Fraction(1, 10 ** rng.choice((1, 3, 6)))
+    bound = Fraction(float(estimate(parse_term(text), {}))).limit_denominator(10**9) + margin
+    relation = rng.choice(("<=", ">="))
+    verdict = "proved" if (margin > 0) == (relation == "<=") else "refuted"
+    return Generated(parse_statement({}, [], f"{text} {relation} {bound}"), frozenset({verdict}))
+
+
+def _divergent(rng: Random) -> Generated:
+    (text,) = _numbered(rng, rng.choice(_DIVERGENT))
+    show = rng.choice(("@ == @", "0*@ == 0", "@ >= 0", "@ == 0")).replace("@", text)
+    return Generated(parse_statement({}, [], show), frozenset({"ill-posed"}))
+
+
 FAMILIES: dict[str, Callable[[Random], Generated]] = {
     "true": _true,
     "near miss": _near_miss,
     "ill-posed": _ill_posed,
     "random": _random,
     "tight on a grid": _tight,
+    "special functions": _special,
+    "cited facts": partial(_twin, _CITED),
+    "connectives": _connectives,
+    "whole powers": partial(_twin, _POWERS),
+    "induction": partial(_twin, _INDUCTIVE),
+    "series and integrals": _series,
+    "divergence": _divergent,
 }

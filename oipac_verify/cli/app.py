@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import signal
 import sys
 import traceback
@@ -49,6 +50,7 @@ Exit codes: 0 all holds, 1 refuted, 2 bad input, 3 undecided, 70 a fault of ours
 """
 
 _INTERRUPTED = 130
+_NEGATIVE_CLAIM = re.compile(r"-(?!-|o\S*\.(json|npz|html)$).*([<>=≤≥≠∈]|\\[lgn]e)", re.DOTALL)
 _LISTS = {"verify": "certificates", "prove": "claims", "check": "steps"}
 """The keys that scripts look up in a command's JSON object, which is why a failure has them too."""
 
@@ -80,6 +82,8 @@ def _run(arguments: list[str]) -> tuple[int, str]:
     """The exit code, and the reason for a failure unless Typer has given it."""
     code = 0
     on_command_line.set(True)
+    # The space keeps a claim such as "-x <= 0" from being taken for an option.
+    arguments = [f" {word}" if _NEGATIVE_CLAIM.match(word) else word for word in arguments]
     try:
         with showing_progress() if sys.stderr and sys.stderr.isatty() else nullcontext():
             _application()(arguments, prog_name="oipac")

@@ -37,10 +37,7 @@ def command(
     verbose: options.Verbose = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Prove or refute inequalities; -o saves the proofs as a certificate.
-
-    Put -- before a claim that starts with a minus sign.
-    """
+    """Prove or refute inequalities; -o saves the proofs as a certificate."""
     from oipac_verify.prover.prove import prove
 
     if (bool(table) + appendix + (as_json or steps)) > 1:

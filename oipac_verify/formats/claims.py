@@ -24,7 +24,7 @@ MAX_CLAIM_FILE_BYTES = 2**22
 MAX_CLAIMS = 10_000
 MAX_INCLUDED_FILES = 100
 MAX_NAMES = 2_000
-"""Constants, definitions and quantities together."""
+"""Constants, definitions, quantities and functions together."""
 
 # Refused before tomllib sees them: a key with many dots, over which it takes quadratic time, and
 # a very long binary, octal or hexadecimal integer, on which it puts no limit.
@@ -90,6 +90,7 @@ class _Vocabulary(_Table, frozen=True, kw_only=True):
     constants: dict[str, Formula] = msgspec.field(default_factory=dict)
     definitions: dict[str, Formula] = msgspec.field(default_factory=dict)
     quantities: dict[str, Quantity] = msgspec.field(default_factory=dict)
+    functions: dict[str, Lines] = msgspec.field(default_factory=dict)
 
 
 class ClaimFile(_Vocabulary, frozen=True, kw_only=True):
@@ -105,7 +106,7 @@ class ClaimFile(_Vocabulary, frozen=True, kw_only=True):
             raise InputError("there is no [[claim]]")
         if len(self.claims) > MAX_CLAIMS:
             raise LimitError(f"there are more claims than the limit of {MAX_CLAIMS:,}")
-        if len(self.constants) + len(self.definitions) + len(self.quantities) > MAX_NAMES:
+        if sum(len(getattr(self, table)) for table in _Vocabulary.__struct_fields__) > MAX_NAMES:
             raise LimitError(f"there are more names than the limit of {MAX_NAMES:,}")
         _refuse_repeats("the id", (claim.id for claim in self.claims))
 
@@ -146,6 +147,7 @@ def read_claims(path: PathLike) -> ClaimFile:
             constants=values,
             definitions={k: v for file in files for k, v in file.definitions.items()},
             quantities={k: v for file in files for k, v in file.quantities.items()},
+            functions={k: v for file in files for k, v in file.functions.items()},
             claims=tuple(claim for file in files for claim in file.claim),
             included=tuple(claim.id for file in others for claim in file.claim),
         )

@@ -17,7 +17,7 @@ from oipac_verify.kernel.terms import (
     variable,
 )
 
-__all__ = ["to_latex", "to_text"]
+__all__ = ["is_greek", "to_latex", "to_text"]
 
 _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(5)
 _LEVEL = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "neg": _SIGNED, "^": _POWER}
@@ -96,9 +96,14 @@ def _spelled(letter: str) -> str:
     return name.title() if letter.isupper() else name
 
 
+def is_greek(word: str) -> bool:
+    """Whether a word spells a Greek letter."""
+    return _GREEK.fullmatch(word) is not None
+
+
 def _latex_word(word: str) -> str:
     word = "".join(letter if letter.isascii() else _spelled(letter) for letter in word)
-    if _GREEK.fullmatch(word):
+    if is_greek(word):
         return f"\\{word}"
     escaped = word.replace("_", r"\_")
     return escaped if len(word) == 1 or word.isdigit() else rf"\mathit{{{escaped}}}"

@@ -123,6 +123,11 @@ class Declared:
     name: str
     shapes: tuple[str, ...]
 
+    @property
+    def kind(self) -> str:
+        """What is known of it, in words."""
+        return " ".join((*self.shapes, "function"))
+
 
 _Leaf: TypeAlias = Fraction | str | Binding | Declared | None
 
@@ -460,6 +465,20 @@ class Statement:
         """The names of the integer variables."""
         return frozenset(name for name, sort in self.variables if sort == "integer")
 
+    @property
+    def unknown_values(self) -> list[Term]:
+        """Each use of an unknown function, innermost first."""
+        items = (*self.assumptions, *self.goals, *self.facts)
+        return [
+            t for t in subterms(side for item in items for side in item.sides) if t.op == "unknown"
+        ]
+
+    @property
+    def functions(self) -> list[Declared]:
+        """The unknown functions that occur."""
+        leaves = dict.fromkeys(term.leaf for term in self.unknown_values)
+        return [leaf for leaf in leaves if isinstance(leaf, Declared)]
+
     def substitute(self, values: Mapping[str, Term]) -> Statement:
         """Replace variables by terms, and drop their declarations."""
         return Statement(
@@ -471,4 +490,5 @@ class Statement:
 
     def __str__(self) -> str:
         goals, given = all_of(self.goals), all_of(self.assumptions)
-        return f"if {given}, then {goals}" if given else goals
+        scope = "".join(f"for every {f.kind} {f.name}, " for f in self.functions)
+        return scope + (f"if {given}, then {goals}" if given else goals)

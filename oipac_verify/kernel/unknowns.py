@@ -11,7 +11,6 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations, permutations
 
 from oipac_verify.errors import LimitError
-from oipac_verify.kernel.sequent import FALSE, Sequent
 from oipac_verify.kernel.terms import (
     Comparison,
     Declared,
@@ -36,29 +35,36 @@ _ORDERS: Mapping[str, Relation] = {
 }
 #: How f compares with its chords.
 _CHORDS: Mapping[str, Relation] = {"convex": "<=", "concave": ">="}
-SHAPES = (*_ORDERS, *_CHORDS)
+SHAPES = ("monotone", *_ORDERS, *_CHORDS)
 
 _Value = tuple[Term, Term]
+
+
+def _consequences(shape: str, values: list[_Value]) -> Iterator[Comparison]:
+    """What it says of some values that they lie on a function of this shape."""
+    if shape == "monotone" and values[1:]:
+        ways = ("nondecreasing", "nonincreasing")
+        yield joined("or", (joined("and", _consequences(way, values)) for way in ways))
+    for (a, fa), (b, fb) in permutations(values, 2):
+        unordered = Comparison(a, ">=", b)
+        if shape in _ORDERS:
+            yield joined("or", [unordered, Comparison(fa, _ORDERS[shape], fb)])
+        for c, fc in values if shape in _CHORDS else ():
+            if fc not in (fa, fb):
+                chord = Comparison((c - a) * fb, _CHORDS[shape], (c - b) * fa + (b - a) * fc)
+                yield joined("or", [unordered, Comparison(b, ">=", c), chord])
 
 
 def _consistency(function: Declared, values: list[_Value]) -> Iterator[Comparison]:
     for (a, fa), (b, fb) in combinations(values, 2):
         yield joined("or", [Comparison(a, "!=", b), Comparison(fa, "==", fb)])
     for shape in function.shapes:
-        for (a, fa), (b, fb) in permutations(values, 2):
-            unordered = Comparison(a, ">=", b)
-            if shape in _ORDERS:
-                yield joined("or", [unordered, Comparison(fa, _ORDERS[shape], fb)])
-            for c, fc in values if shape in _CHORDS else ():
-                if fc not in (fa, fb):
-                    chord = Comparison((c - a) * fb, _CHORDS[shape], (c - b) * fa + (b - a) * fc)
-                    yield joined("or", [unordered, Comparison(b, ">=", c), chord])
+        yield from _consequences(shape, values)
 
 
 def grounded(statement: Statement) -> tuple[Statement, dict[str, Term]]:
     """The statement without unknown functions, and the value that each new variable stands for."""
-    items = (*statement.assumptions, *statement.goals, *statement.facts)
-    calls = [term for term in Sequent(items, FALSE).terms if isinstance(term.leaf, Declared)]
+    calls = statement.unknown_values
     if not calls:
         return statement, {}
     if len(calls) > MAX_VALUES:

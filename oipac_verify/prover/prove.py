@@ -7,7 +7,13 @@ from oipac_verify.errors import InputError
 from oipac_verify.prover.decide import DEFAULT_TIMEOUT, WORKER, decide_obligations
 from oipac_verify.prover.expectations import compare_with_labels
 from oipac_verify.prover.results import ProofResult
-from oipac_verify.prover.sources import Source, is_typed_claim, read_sources
+from oipac_verify.prover.sources import (
+    Assumptions,
+    Source,
+    is_typed_claim,
+    read_sources,
+    refuse_typos,
+)
 from oipac_verify.results import check_destination
 from oipac_verify.runtime.deadline import check_timeout
 from oipac_verify.runtime.files import PathLike
@@ -21,7 +27,7 @@ __all__ = ["prove"]
 def prove(
     claims: Source | Sequence[Source],
     *,
-    assume: str | Iterable[str] = (),
+    assume: Assumptions = (),
     variables: Mapping[str, str] | None = None,
     constants: Mapping[str, Rational] | None = None,
     only: Iterable[str] | None = None,
@@ -35,7 +41,8 @@ def prove(
 
     Parameters
     ----------
-    claims: a claim file or its path, the text of one claim, or a list of files or of texts.
+    claims: a claim file or its path, one claim as text or as a relation of sympy's, or a list
+        of files or of claims.
     assume, variables: for typed claims, their assumptions, and "integer" or "real" by name.
         A name that is not declared is a real variable.
     constants: values for named constants, as numbers or formulas.
@@ -74,6 +81,9 @@ def prove(
         chosen = names - set(file.included) if wanted is None else names & wanted
         outlines = outline(file, chosen, WORKER)
         results = settle(file, outlines, partial(decide_obligations, timeout=timeout))
+        for result in results if is_typed_claim(sources[0]) else ():
+            if result.verdict in ("refuted", "ill-posed"):
+                refuse_typos(result.claim, variables or {})
         if results:
             parts.append((file, tuple(results)))
         if check_expected:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import reduce
+from itertools import islice
 from typing import Any
 
 import sympy
@@ -25,7 +27,7 @@ from oipac_verify.kernel.terms import (
     variable,
 )
 
-__all__ = ["comparison_from_sympy", "from_sympy", "to_sympy"]
+__all__ = ["comparison_from_sympy", "declarations", "from_sympy", "to_sympy"]
 
 _SAME_NAME = "log exp floor sin cos tan asin acos atan sinh cosh tanh atanh erf erfc gamma"
 _FUNCTIONS: Mapping[str, Any] = {
@@ -36,6 +38,13 @@ _FUNCTIONS: Mapping[str, Any] = {
 _NAMES = {function: name for name, function in _FUNCTIONS.items()}
 _FOLDED = {sympy.Add: "+", sympy.Mul: "*", sympy.Min: "min", sympy.Max: "max"}
 _BINDERS = {sympy.Sum: "sum", sympy.Product: "prod", sympy.Integral: "integral"}
+_SIGNS = {
+    "positive": ">",
+    "negative": "<",
+    "nonnegative": ">=",
+    "nonpositive": "<=",
+    "nonzero": "!=",
+}
 _OPERATIONS: Mapping[str, Callable[..., Any]] = {
     **_FUNCTIONS,
     **{op: function for function, op in _FOLDED.items()},
@@ -101,8 +110,8 @@ def from_sympy(expression: Any) -> Term:
     function, args = expression.func, expression.args
     if expression.is_Rational:
         return number(Fraction(int(expression.p), int(expression.q)))
-    if expression.is_Float:
-        return number(Fraction(str(expression)))
+    if expression.is_Float and math.isfinite(float(expression)):
+        return number(Fraction(repr(float(expression))))
     if expression.is_Symbol:
         check_name(expression.name)
         return variable(expression.name)
@@ -140,3 +149,19 @@ def comparison_from_sympy(expression: Any) -> Comparison:
         if getattr(expression, "rel_op", None) == relation:
             return Comparison(from_sympy(expression.lhs), relation, from_sympy(expression.rhs))
     raise InputError(f"expected a comparison, but sympy gave {str(expression)[:80]}")
+
+
+def declarations(expressions: Iterable[Any]) -> tuple[dict[str, str], list[str]]:
+    """The sort of each symbol, and as assumptions the signs that sympy knows for them."""
+    expressions = list(expressions)
+    symbols = sorted({s for item in expressions for s in item.free_symbols}, key=str)
+    sorts = {symbol.name: "integer" if symbol.is_integer else "real" for symbol in symbols}
+    constants = {"e": sympy.E, "pi": sympy.pi, "π": sympy.pi}
+    hidden = (constants[name] for name in sorts.keys() & constants.keys())
+    if len(sorts) < len(symbols) or any(item.has(c) for c in hidden for item in expressions):
+        raise InputError("two different symbols or constants have one name; rename one of them")
+    signs = []
+    for symbol in symbols:
+        known = (sign for fact, sign in _SIGNS.items() if symbol.assumptions0.get(fact))
+        signs += [f"{symbol.name} {sign} 0" for sign in islice(known, 1)]
+    return sorts, signs

@@ -2,10 +2,11 @@
 
 import operator
 from fractions import Fraction
+from functools import reduce
 
 from mpmath import mp, mpf
 
-from oipac_verify.kernel.terms import RELATIONS, apply, number, variable
+from oipac_verify.kernel.terms import BINDERS, RELATIONS, apply, number, variable
 
 DIGITS = 120
 NOISE = Fraction(1, 10**70)
@@ -69,8 +70,81 @@ def _power(a, b):
     return _real(a) ** _real(b)
 
 
+def _is_pole(a):
+    if isinstance(a, Fraction):
+        return a <= 0 and a.denominator == 1
+    return a < 0.5 and _floor(a) is None
+
+
+# For each special function: whether it is defined, and its value.
+SPECIAL = {
+    **{
+        name: (lambda a: True, getattr(mp, name))
+        for name in ("sin", "cos", "atan", "sinh", "cosh", "tanh", "erf", "erfc")
+    },
+    "tan": (lambda a: sign(mp.cos(_real(a))), mp.tan),
+    "asin": (lambda a: sign(1 - abs(a)) >= 0, mp.asin),
+    "acos": (lambda a: sign(1 - abs(a)) >= 0, mp.acos),
+    "atanh": (lambda a: sign(1 - abs(a)) > 0, mp.atanh),
+    "lambertw": (lambda a: sign(_real(a) + 1 / mp.e) > 0, lambda a: mp.lambertw(a).real),
+    "gamma": (lambda a: not _is_pole(a), mp.gamma),
+    "digamma": (lambda a: not _is_pole(a), mp.digamma),
+    "factorial": (lambda a: not _is_pole(a + 1), mp.factorial),
+    "binomial": (lambda a, b: not _is_pole(a + 1), mp.binomial),
+    "zeta": (lambda a, b: sign(a - 1) > 0 and sign(b) > 0, mp.zeta),
+    "xlogx": (lambda a: sign(a) >= 0, lambda a: a and a * mp.log(a)),
+    "kl": (
+        lambda p, q: all(sign(a) >= 0 and sign(b) >= sign(a) for a, b in ((p, q), (1 - p, 1 - q))),
+        lambda p, q: sum((a * mp.log(a / b) for a, b in ((p, q), (1 - p, 1 - q)) if a), mpf(0)),
+    ),
+}
+
+
+def _ranging(term, point):
+    """A short sum or product, term by term. Series and integrals are left to `estimate`."""
+    if term.op == "integral" or any(end.op.endswith("oo") for end in term.args[:2]):
+        raise Murky
+    low, high = (value(end, point) for end in term.args[:2])
+    if any(end != _floor(end) for end in (low, high)):
+        raise Undefined
+    if high - low > 300:
+        raise Murky
+    parts = [value(term.body(number(i)), point) for i in range(int(low), int(high) + 1)]
+    op, empty = ("+", 0) if term.op == "sum" else ("*", 1)
+    return reduce(lambda a, b: _operate(op, [a, b]), parts, Fraction(empty))
+
+
+def estimate(term, point):
+    """A series or integral that is known to converge, to about 15 digits."""
+    ends = [
+        mpf(e.op.replace("oo", "inf")) if "oo" in e.op else _real(value(e, point))
+        for e in term.args[:2]
+    ]
+    body = term.body(variable("#"))
+
+    def function(at):
+        try:
+            return _real(value(body, {**point, "#": Fraction(int(at)) if term.op == "sum" else at}))
+        except Murky:  # Far out, or at the very end, where the body adds nothing.
+            return 0
+
+    with mp.workdps(20):
+        return (mp.nsum if term.op == "sum" else mp.quad)(function, ends)
+
+
 def _operate(op, args):
     a = args[0] if args else None
+    if op in SPECIAL:
+        is_defined, function = SPECIAL[op]
+        if any(abs(arg) > 200 for arg in args):
+            raise Murky
+        if not is_defined(*args):
+            raise Undefined
+        return function(*map(_real, args))
+    if op in RELATIONS:
+        return Fraction(RELATIONS[op](sign(_operate("-", args)), 0))
+    if op in ("and", "or"):
+        return min(args) if op == "and" else max(args)
     if op in ("^", "sqrt"):
         return _power(a, args[1] if op == "^" else Fraction(1, 2))
     if op in ("floor", "ceil"):
@@ -89,6 +163,9 @@ def _operate(op, args):
 
 def value(term, point):
     """A Fraction where the arithmetic is exact, and otherwise an mpf."""
+    if term.op in BINDERS:
+        with mp.workdps(DIGITS):
+            return _ranging(term, point)
     if term.leaf is not None:
         return point[term.name] if term.op == "variable" else term.leaf
     with mp.workdps(DIGITS):

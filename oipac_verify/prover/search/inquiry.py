@@ -201,7 +201,7 @@ class _Inquiry:
         for goal in map(everything.showing, statement.goals):
             if self._counterexample is None and not prover.closes(goal):
                 self._counterexample = self._hunt(goal, _refuting, statement)
-        for point in self._suspects:
+        for point in self._suspects if self._level else ():
             self._counterexample = self._counterexample or refutation(
                 statement, point, prover, budget + 1
             )

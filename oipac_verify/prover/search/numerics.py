@@ -31,7 +31,7 @@ def _nodes() -> list[tuple[arb, arb]]:
 
 
 def _integral(function: _Function, low: arb, high: arb) -> arb:
-    """Takahasi and Mori's rule. The error is judged from half the nodes, and from the outermost."""
+    """Takahasi and Mori's rule. Its error is judged from fewer nodes, and from the outermost."""
     if low.is_nan() or high.is_nan():
         return arb.nan()
     if not low.is_finite():
@@ -46,8 +46,11 @@ def _integral(function: _Function, low: arb, high: arb) -> arb:
         ]
     else:
         parts = [function(low + x) * w for x, w in _nodes()]
-    even, odd = (sum(parts[start::2], arb(0)) for start in (0, 1))
-    return even + odd + arb(0, 1) * (abs(even - odd) + 4 * (abs(parts[0]) + abs(parts[-1])))
+    a, b, c, d = (sum(parts[start::4], arb(0)) for start in range(4))
+    # Halving the step squares the relative error, which the sparser rules reveal.
+    sparse = (abs(a - c) + abs(b - d)) ** 2 / sum(map(abs, parts), arb(2) ** -9000)
+    error = abs(a + c - b - d) + 4 * (sparse + abs(parts[0]) + abs(parts[-1]))
+    return a + b + c + d + arb(0, 1) * error
 
 
 def _sum(function: _Function, low: arb, high: arb) -> arb:

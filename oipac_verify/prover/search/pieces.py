@@ -125,6 +125,8 @@ def heads(goal: Goal) -> Iterator[Plan]:
     for binder in binders_of(goal.claim) if goal.claim.sign in (">", ">=") else ():
         (low, high), start = binder.args[:2], binder.args[0].rational
         places: tuple[int, ...]
+        if binder.op == "prod":
+            continue
         if binder.op == "integral":
             places = (-8,) if is_infinite(low) else (1, 3, 8, 40) if is_infinite(high) else ()
         else:
@@ -142,7 +144,7 @@ def logarithms(goal: Goal) -> Iterator[Plan]:
     """Write a product as exp of a sum."""
     for binder in binders_of(goal.claim):
         if binder.op == "prod":
-            yield _rewriting(goal, Exponentiate(binder), 0.25)
+            yield _rewriting(goal, Exponentiate(binder))
             return
 
 

@@ -124,7 +124,7 @@ def _comparison(
 
 def comparisons(goal: Goal) -> Iterator[Plan]:
     """Telescope a sum, integrate, or compare with something that can be summed or integrated."""
-    for terms in () if binders_of(*goal.hypotheses) else _groups(goal):
+    for terms in _groups(goal):
         whole = Range(goal, terms[0][1])
         bodies = [
             binder.body(whole.index) * weight if terms[1:] else whole.body
@@ -168,7 +168,7 @@ def _candidates(whole: Range) -> Iterator[Fact]:
 def famous(goal: Goal) -> Iterator[Plan]:
     """Add and subtract a multiple of a cited series or integral, to be compared term by term."""
     binders = binders_of(goal.claim)
-    if len(binders) != 1 or binders_of(*goal.hypotheses) or binders[0].op == "prod":
+    if len(binders) != 1 or binders[0].op == "prod":
         return
     whole = Range(goal, binders[0])
     for step in _candidates(whole):
@@ -180,5 +180,9 @@ def famous(goal: Goal) -> Iterator[Plan]:
             # The sum itself must not come back, or this would apply again.
             rest = ZERO if known is binders[0] else binders[0] - weight * known
             weaker = goal.claim.replace({binders[0]: rest + weight * value})
+            # Powers can often be summed or integrated without citing anything.
+            counting = any(t.op in ("binomial", "factorial") for t in subterms([whole.body]))
             same = known.args[:2] == binders[0].args[:2]
-            yield reduction(step, weaker, goal.hypotheses, 0 if same else 0.5)
+            yield reduction(
+                step, weaker, goal.hypotheses, 0 if counting else 0.125 if same else 0.5
+            )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from oipac_verify.kernel.sequent import is_infinite
 from oipac_verify.prover.search import (
     connectives,
     estimates,
@@ -60,17 +61,21 @@ _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (hypotheses.contraposition, 0),
     (estimates.tangents, 1),
 )
-_ON_RANGES: tuple[Tactic, ...] = (
+#: While a hypothesis speaks of a sum, as in the step of an induction, only these are tried.
+_REARRANGING: tuple[Tactic, ...] = (
     factoring.identities,
     pieces.short_ranges,
     pieces.alignment,
     pieces.known_bounds,
     tidying.equations,
+)
+_ON_RANGES: tuple[Tactic, ...] = (
+    *_REARRANGING,
+    series.famous,
     pieces.induction,
     series.comparisons,
-    series.famous,
-    pieces.heads,
     pieces.logarithms,
+    pieces.heads,
 )
 
 
@@ -82,11 +87,13 @@ def tactics_for(goal: Goal, budget: float) -> list[Tactic]:
         return [connectives.connectives]
     if not goal.cloud.points:
         return [hypotheses.contraposition]
-    if not pieces.binders_of(goal.claim, *goal.hypotheses):
-        return _ordinary(goal, budget)
-    if any(binder.variables for binder in pieces.binders_of(goal.claim)):
+    if pieces.binders_of(*goal.hypotheses):
+        return list(_REARRANGING)
+    binders = pieces.binders_of(goal.claim)
+    # A finite sum or integral without variables is to z3 just one more constant.
+    if any(binder.variables or any(map(is_infinite, binder.args)) for binder in binders):
         return [*_ON_RANGES, splitting.kinks, splitting.relations]
-    return [*_ON_RANGES, *_ordinary(goal, budget)]
+    return [*(_ON_RANGES if binders else ()), *_ordinary(goal, budget)]
 
 
 def _ordinary(goal: Goal, budget: float) -> list[Tactic]:

@@ -50,7 +50,12 @@ def scope_sentence(statement: Statement, own: Collection[str]) -> Sentence:
                 scope += [f"{lead}{sort} ", variable(name)]
                 lead = ", "
     given = ("if ", *_all_of(statement.assumptions), ", then ") if statement.assumptions else ()
-    return (*scope, *[": "] * bool(scope), *given)
+    functions = [
+        part
+        for f in statement.functions
+        for part in (f"for every {f.kind} ", variable(f.name), ", ")
+    ]
+    return (*scope, *[": "] * bool(scope), *functions, *given)
 
 
 def typeset(comparisons: Sequence[Comparison]) -> Formula:

@@ -16,7 +16,17 @@ from oipac_verify.kernel.syntax import (
     parse_comparisons,
     parse_term,
 )
-from oipac_verify.kernel.terms import Comparison, Term, decimal, number, variable
+from oipac_verify.kernel.terms import (
+    Comparison,
+    Declared,
+    Term,
+    apply,
+    decimal,
+    number,
+    subterms,
+    variable,
+)
+from oipac_verify.kernel.unknowns import SHAPES
 
 __all__ = ["Vocabulary", "bounded", "literal", "reading"]
 
@@ -71,6 +81,10 @@ class Vocabulary:
         self._abbreviations: dict[str, Term] = {}
         for name in (*file.constants, *file.quantities):
             self._declare(name)
+        for name, shapes in file.functions.items():
+            with reading(f"function {name:.80}"):
+                self._declare(name)
+                self._functions[name] = _unknown_function(name, lines(shapes))
         for head, body in file.definitions.items():
             with reading(f"definition {head:.80}"):
                 self._define(head, str(body))
@@ -96,7 +110,7 @@ class Vocabulary:
         """Raise InputError unless a claim may give this name to a variable."""
         check_name(name)
         if name in self._taken and name not in self.quantities:
-            raise InputError(f"{name} is already a constant or a definition")
+            raise InputError(f"{name} is already a constant, a definition or a function")
 
     def _names(self, variables: Collection[str]) -> set[str]:
         return {*variables, *self._taken} - self._functions.keys()
@@ -148,6 +162,8 @@ class Vocabulary:
             with reading(f"constant {name}"):
                 parsed = parse_term(str(text), self._names(()), functions=self._functions)
                 terms[name] = self._written_out(parsed)
+                if any(part.op == "unknown" for part in subterms([terms[name]])):
+                    raise InputError("an unknown function has no place in a constant")
                 if others := terms[name].variables - formulas.keys():
                     raise InputError(f"{min(others)} is not a constant")
         values = {name: variable(name) for name in symbolic}
@@ -179,6 +195,18 @@ def _call(name: str, parameters: tuple[str, ...], body: Term, arguments: list[Te
     if len(arguments) != len(parameters):
         raise InputError(f"{name} takes {len(parameters)} argument(s), not {len(arguments)}")
     return _filled(body, dict(zip(parameters, arguments, strict=True)))
+
+
+def _unknown_function(name: str, words: tuple[str, ...]) -> Callable[[list[Term]], Term]:
+    """Without "strictly", a function may stay level: that reading assumes the least."""
+    weak = {"increasing": "nondecreasing", "decreasing": "nonincreasing"}
+    shapes = tuple(dict.fromkeys(weak.get(word, word) for word in words))
+    for shape in shapes:
+        if shape not in SHAPES:
+            raise InputError(f"{shape!r:.40} is none of: {', '.join(SHAPES)}")
+    return partial(
+        _call, name, ("x",), apply("unknown", variable("x"), leaf=Declared(name, shapes))
+    )
 
 
 def _folded(term: Term) -> Term:
