@@ -109,11 +109,18 @@ def _compared(relation: str, left: arb, right: arb) -> arb:
     return _ZERO_OR_ONE
 
 
+def _connected(combine: Callable[[list[bool]], bool], *parts: arb) -> arb:
+    """A part holds if it is positive. It need not be 0 or 1, as a proof may replace it."""
+    if combine([part > 0 for part in parts]):
+        return arb(1)
+    return _ZERO_OR_ONE if combine([not part <= 0 for part in parts]) else arb(0)
+
+
 _OPERATIONS: Mapping[str, Callable[..., arb]] = {
     **{name: getattr(arb, name) for name in FUNCTIONS if hasattr(arb, name)},
     **{relation: partial(_compared, relation) for relation in RELATIONS},
-    "and": lambda a, b: arb(0) if a == 0 or b == 0 else a.min(b),
-    "or": lambda a, b: arb(1) if a == 1 or b == 1 else a.max(b),
+    "and": partial(_connected, all),
+    "or": partial(_connected, any),
     "asin": _arcsine,
     "acos": lambda a: arb.pi() / 2 - _arcsine(a),
     "lambertw": _lambert,

@@ -132,7 +132,8 @@ class Sequent:
         for term in subterms(terms):
             if term not in known and term.rational is None:
                 if isinstance(term.leaf, Binding):
-                    index = self.fresh(term.binding.index, term)
+                    # A `known` term may be undefined once one of its variables is the index.
+                    index = self.fresh(term.binding.index, term, *known)
                     for inside in self.within(term, index):
                         body, parts = term.body(index), subterms(term.args)
                         yield from inside._conditions([body], known.union(parts))

@@ -199,7 +199,8 @@ class _Reader:
                 return self.term(parts[0], depth + 1) * self.term(parts[1], depth + 1)
             case "raised":
                 digits = str(parts[1]).translate(str.maketrans(f"⁻{SUPERSCRIPTS}", "-0123456789"))
-                return self.power(self.term(parts[0], depth + 1), number(int(digits[:30])), node)
+                exponent = number(int(Decimal(digits)))
+                return self.power(self.term(parts[0], depth + 1), exponent, node)
             case "binary":
                 left, right = (self.term(part, depth + 1) for part in parts[::2])
                 op = _OPERATORS[_kind(parts[1])]
