@@ -18,26 +18,8 @@ from oipac_verify.kernel.syntax import parse_comparisons, parse_term
 from oipac_verify.kernel.terms import BINDERS, Comparison, apply, number, variable
 from tests.kernel import oracle
 
-EDGES = [
-    Fraction(text)
-    for text in [
-        "0",
-        "1",
-        "-1",
-        "1/2",
-        "2",
-        "-2",
-        "3",
-        "-3/2",
-        "1/1000",
-        "-1/3",
-        "9/10",
-        "8/5",
-        "-5",
-        "31/10",
-        "25",
-    ]
-]
+PLACES = "0 1 -1 1/2 2 -2 3 -3/2 1/1000 -1/3 9/10 8/5 -5 31/10 7"
+EDGES = list(map(Fraction, PLACES.split()))
 A, B = variable("a"), variable("b")
 
 

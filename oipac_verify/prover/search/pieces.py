@@ -128,9 +128,9 @@ def heads(goal: Goal) -> Iterator[Plan]:
         if binder.op == "prod":
             continue
         if binder.op == "integral":
-            places = (-8,) if is_infinite(low) else (1, 3, 8, 40) if is_infinite(high) else ()
+            places = (-8,) if is_infinite(low) else (1, 8, 40) if is_infinite(high) else ()
         else:
-            places = (1, 2) if binder.variables else (1, 20, 1000) if is_infinite(high) else ()
+            places = (1, 2) if binder.variables else (1000,) if is_infinite(high) else ()
         for place in (p for p in places if is_infinite(low) or (start is not None and p >= start)):
             if cut := _cut(goal, binder, low if place == start else number(place), 1):
                 yield _rewriting(goal, Split(binder, (cut,)), 0.125)
@@ -183,5 +183,6 @@ def induction(goal: Goal) -> Iterator[Plan]:
             if goal.sequent.is_whole(bound) and goal.cloud.sign(n - base, strict=True):
                 base = simplified(base + 1, None)
             fresh = next(goal.fresh([name.rstrip("'")[:40] + "_"]))
+            is_alone = not ranges and goal.gap.variables == {name}
             upper = any(name in p.args[1].variables for p in ranges if p.op != "integral")
-            yield Plan(Induction(name, fresh, base), cost=0 if upper else 0.5)
+            yield Plan(Induction(name, fresh, base), cost=0 if upper or is_alone else 0.5)

@@ -5,20 +5,24 @@ sympy is imported only when one is wanted. The kernel checks whatever it suggest
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
+from itertools import count
 from typing import Any
 
-from oipac_verify.errors import InputError
 from oipac_verify.kernel.functions import FUNCTIONS, term_at
 from oipac_verify.kernel.sequent import is_infinite
-from oipac_verify.kernel.terms import Term, apply, subterms
+from oipac_verify.kernel.terms import Term, apply, number, subterms, variable
 from oipac_verify.prover.search.clouds import Cloud
+from oipac_verify.prover.search.roots import simplified
 
 __all__ = ["antiderivative", "antidifference", "limit_of", "smoothed"]
 
-#: sympy cannot be interrupted, so it is given only small terms.
-_MAX_SIZE, _MAX_COUNT = 40, 100
+#: Calls and returns within sympy, for one question: about a second's worth.
+_MAX_CALLS = 3_000_000
+_MAX_COUNT = 100
 _COUNTED = ("^", "factorial", "gamma", "binomial")
 
 
@@ -33,48 +37,68 @@ def smoothed(term: Term, name: str) -> Term:
     return term_at(form, *node.args) if form else node
 
 
-def _by_sympy(method: Callable[..., Any], cloud: Cloud, name: str, *terms: Term) -> Term | None:
-    """Call `method` with sympy, the symbol for `name` and the terms. Signs come from the cloud."""
+class _TooLongError(BaseException):
+    """sympy has had its share of calls. It is no Exception, as sympy catches some of those."""
+
+
+@contextmanager
+def _rationed() -> Iterator[None]:
+    """sympy has no time limit, so count its calls, which are the same on every machine."""
+    calls, before = count(), sys.getprofile()
+
+    def counter(*_: object) -> None:
+        if next(calls) > _MAX_CALLS:
+            raise _TooLongError
+
+    sys.setprofile(counter)
+    try:
+        yield
+    finally:
+        sys.setprofile(before)
+
+
+@lru_cache(maxsize=500)
+def _by_sympy(method: Callable[..., Any], positive: frozenset[str], *terms: Term) -> Term | None:
+    """Call `method` with sympy and the terms, in which the variables in `positive` are so."""
+    # Given a large exponent or factorial, sympy would compute it in full, within one call.
+    counts = (p.args[-1 if p.op == "^" else 0] for p in subterms(terms) if p.op in _COUNTED)
+    if any(not -_MAX_COUNT <= (part.rational or 0) <= _MAX_COUNT for part in subterms(counts)):
+        return None
     import sympy
 
     from oipac_verify.prover.symbolic import from_sympy, to_sympy
 
-    # Given a large exponent or factorial, it would compute it in full.
-    counts = (p.args[-1 if p.op == "^" else 0] for p in subterms(terms) if p.op in _COUNTED)
-    large = (not -_MAX_COUNT <= (part.rational or 0) <= _MAX_COUNT for part in subterms(counts))
-    if terms[0].size > _MAX_SIZE or any(large):
-        return None
-    leaves = (part for part in subterms(terms) if part.op == "variable")
-    symbols = {
-        leaf.name: sympy.Symbol(
-            leaf.name, real=True, positive=cloud.sign(leaf, strict=True) > 0 or None
-        )
-        for leaf in leaves
-    }
-    try:
-        found = method(sympy, symbols[name], *(to_sympy(term, symbols) for term in terms))
-        return None if found is None else from_sympy(found)
-    except (
-        InputError,
-        NotImplementedError,
-        ArithmeticError,
-        LookupError,
-        TypeError,
-        ValueError,
-        sympy.PolynomialError,
-    ):
-        return None
+    names = (name for term in terms for name in term.variables)
+    symbols = {n: sympy.Symbol(n, real=True, positive=n in positive or None) for n in names}
+    # Whatever sympy raises, it has no candidate.
+    with suppress(Exception, _TooLongError), _rationed():
+        return from_sympy(method(sympy, *(to_sympy(term, symbols) for term in terms)))
+    return None
 
 
-@lru_cache(maxsize=200)
+def _positive(term: Term, cloud: Cloud) -> frozenset[str]:
+    return frozenset(name for name in term.variables if cloud.sign(variable(name), strict=True) > 0)
+
+
+def _integrate(sympy: Any, integrand: Any, t: Any) -> Any:
+    found = sympy.integrate(integrand, t, conds="none", meijerg=False, heurisch=False)
+    return found.replace(sympy.Piecewise, lambda *cases: cases[0][0])
+
+
+def _gosper(sympy: Any, summand: Any, i: Any) -> Any:
+    from sympy.concrete.gosper import gosper_term
+
+    return sympy.factor(gosper_term(summand, i) * summand)
+
+
+def _limit(sympy: Any, expression: Any, t: Any, side: Any, *place: Any) -> Any:
+    towards = place[0] if place else sympy.oo if side else -sympy.oo
+    return sympy.limit(expression, t, towards, "-" if side else "+")
+
+
 def antiderivative(body: Term, name: str, cloud: Cloud) -> Term | None:
-    """A term whose derivative seems to be `body`."""
-
-    def integrate(sympy: Any, t: Any, integrand: Any) -> Any:
-        found = sympy.integrate(integrand, t, conds="none", meijerg=False, heurisch=False)
-        return found.replace(sympy.Piecewise, lambda *cases: cases[0][0])
-
-    found = _by_sympy(integrate, cloud, name, body)
+    """A term whose derivative seems to be `body`, at the points of the cloud."""
+    found = _by_sympy(_integrate, _positive(body, cloud), body, variable(name))
     if found is None:
         return None
     # sympy takes logs of negative numbers freely, as they differ only by a constant.
@@ -82,24 +106,19 @@ def antiderivative(body: Term, name: str, cloud: Cloud) -> Term | None:
     return smoothed(found.replace({log: apply("log", -log.args[0]) for log in logs}), name)
 
 
-@lru_cache(maxsize=200)
 def antidifference(body: Term, name: str, cloud: Cloud) -> Term | None:
-    """A term that seems to grow by `body` when the index grows by 1, by Gosper's algorithm."""
+    """A term that seems to grow by `body` when the index grows by 1, by Gosper's algorithm.
 
-    def gosper(sympy: Any, i: Any, summand: Any) -> Any:
-        from sympy.concrete.gosper import gosper_term
-
-        ratio = gosper_term(summand, i)
-        return None if ratio is None else sympy.factor(ratio * summand)
-
-    return _by_sympy(gosper, cloud, name, body)
+    That needs a body with a rational ratio between one term and the next.
+    """
+    ratio = simplified(body.substitute({name: variable(name) + 1}) / body, None)
+    hard = (part for part in subterms([ratio]) if part.op in ("sqrt", "log", "exp", "sin", "cos"))
+    if any(name in part.variables for part in hard):
+        return None
+    return _by_sympy(_gosper, _positive(body, cloud), body, variable(name))
 
 
 def limit_of(term: Term, name: str, end: Term, side: int, cloud: Cloud) -> Term | None:
     """The finite limit that a term seems to have at the lower (`side` 0) or the upper end."""
-
-    def limit(sympy: Any, t: Any, expression: Any, *place: Any) -> Any:
-        towards = place[0] if place else sympy.oo if side else -sympy.oo
-        return sympy.limit(expression, t, towards, "-" if side else "+")
-
-    return _by_sympy(limit, cloud, name, term, *([] if is_infinite(end) else [end]))
+    place = [] if is_infinite(end) else [end]
+    return _by_sympy(_limit, _positive(term, cloud), term, variable(name), number(side), *place)
