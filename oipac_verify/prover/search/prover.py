@@ -261,7 +261,7 @@ class Prover:
     ) -> bool:
         if is_first:
             node.waits_for = leaf
-        if budget and len(leaf.names) == 1 < len(node.goal.names):
+        if budget and len(leaf.goal.variables) == 1 < len(node.goal.claim.variables):
             budget += _ONE_VARIABLE_BONUS
         return self.prove(leaf, budget, depth + 1)
 

@@ -58,6 +58,8 @@ def constant_bounds(goal: Goal) -> Iterator[Plan]:
     """Bound each group of summands by a simple number, just below the least of its samples."""
     if is_algebraic(goal.gap) or len(goal.gap.variables) < 2:
         return
+    if not all(is_algebraic(item.gap) for item in goal.hypotheses):
+        return
     groups, signs = _groups(goal, goal.gap)
     constant = groups.pop(frozenset(), ZERO)
     least = [
@@ -181,7 +183,8 @@ def log_means(goal: Goal) -> Iterator[Plan]:
             merged.setdefault(shape.term(Quotient(coefficient * sign)), []).append(
                 (argument, -sign)
             )
-    if len(merged) < 2:
+    # Weights in the same variables are seldom those of a mean, and the step loses much.
+    if not 2 <= len(merged) == len({weight.variables for weight in merged}):
         return
     points = {weight: product(powers) for weight, powers in merged.items()}
     mass = simplified(total(list(points)), cloud)
