@@ -1,4 +1,5 @@
 """Seeded claims in families. Where a claim's truth is known, so are its right verdicts."""
+"""Seeded claims in several families. Where a claim's truth is known, so are its right verdicts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +8,8 @@ from functools import partial
 from random import Random
 
 from oipac_verify.kernel.syntax import parse_comparisons, parse_statement, parse_term
+from campaigns.positive_claims import cyclic_twins
+from oipac_verify.kernel.syntax import parse_statement
 from oipac_verify.kernel.terms import Statement, number
 from tests.kernel.oracle import ANY, SPECIAL, estimate, random_term
 from tests.search.generated import generate
@@ -213,6 +216,9 @@ def _divergent(rng: Random) -> Generated:
     (text,) = _numbered(rng, rng.choice(_DIVERGENT))
     show = rng.choice(("@ == @", "0*@ == 0", "@ >= 0", "@ == 0")).replace("@", text)
     return Generated(parse_statement({}, [], show), frozenset({"ill-posed"}))
+def _cyclic(rng: Random) -> Generated:
+    true, false = cyclic_twins(rng)
+    return rng.choice((Generated(true, frozenset({"proved"})), Generated(false, _NOT_PROVED)))
 
 
 FAMILIES: dict[str, Callable[[Random], Generated]] = {
@@ -228,4 +234,5 @@ FAMILIES: dict[str, Callable[[Random], Generated]] = {
     "induction": partial(_twin, _INDUCTIVE),
     "series and integrals": _series,
     "divergence": _divergent,
+    "cyclic": _cyclic,
 }

@@ -129,6 +129,8 @@ def _forge(claim: dict[str, Any], slots: list[tuple[list[Any], int]], rng: Rando
     rule = rng.choice(
         [
             {"rule": "have", "claim": goal},
+            {"rule": "positive", "facts": [goal] * flag, "multipliers": [value]},
+            {"rule": "positive", "summands": [{"basis": [name], "gram": [[value]]}]},
             {"rule": "cases", "case": rng.choice((goal, f"log({name}) > 0", f"{name} > {value}"))},
             {"rule": "instance", "assume": [goal] * flag, "show": goal, "values": {name: value}},
             {"rule": "replace", "old": name, "new": value},
