@@ -31,6 +31,7 @@ __all__ = [
     "Factor",
     "Shape",
     "is_algebraic",
+    "is_root",
     "is_transcendental",
     "product",
     "shape_of",
@@ -49,6 +50,11 @@ def is_transcendental(term: Term) -> bool:
         exponent = term.args[1].rational
         return bool(term.variables) and (exponent is None or exponent.denominator > 12)
     return (term.op in ("log", "exp", *FUNCTIONS, *BINDERS)) and bool(term.variables)
+
+
+def is_root(term: Term) -> bool:
+    """Whether the outermost operation is a square root, or a power whose exponent is a fraction."""
+    return term.op == "sqrt" or (term.op == "^" and term.args[1].op == "/")
 
 
 @lru_cache(maxsize=20_000)

@@ -13,7 +13,13 @@ from oipac_verify.kernel.terms import ZERO, Comparison, Term, apply, subterms, v
 from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
 from oipac_verify.prover.search.roots import roots
-from oipac_verify.prover.search.shapes import Shape, is_algebraic, is_transcendental, shape_of
+from oipac_verify.prover.search.shapes import (
+    Shape,
+    is_algebraic,
+    is_root,
+    is_transcendental,
+    shape_of,
+)
 
 __all__ = ["far_ends", "mergers"]
 
@@ -70,7 +76,7 @@ def _tangle(shape: Shape) -> tuple[int, int, int]:
         return 0, 0, 0
     parts = [part for part in subterms([core.term]) if part.variables]
     inside = sum(len(part.variables) for part in parts if is_transcendental(part))
-    radicals = sum(p.op == "sqrt" or (p.op == "^" and p.args[1].op == "/") for p in parts)
+    radicals = sum(map(is_root, parts))
     return len(core.term.variables), inside, radicals
 
 
@@ -78,9 +84,7 @@ def _namings(goal: Goal, core: Term) -> Iterator[_Naming]:
     """Roots, arguments, repeated subterms, and ratios of variables."""
     parts = [part for part in subterms([goal.gap, core]) if part.variables and part.args]
     uses = Counter(arg for part in parts for arg in part.args)
-    named = [
-        part for part in parts if part.op == "sqrt" or (part.op == "^" and part.args[1].op == "/")
-    ]
+    named = list(filter(is_root, parts))
     named += [p.args[0] for p in parts if p.op in ("log", "exp", "sqrt") and len(p.variables) > 1]
     named += [p for p in parts if len(p.variables) > 1 and (uses[p] > 1 or p.op == "exp")]
     radicals = [part for part in subterms([core]) if part.op == "sqrt" and len(part.variables) == 1]

@@ -59,6 +59,7 @@ _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (pieces.induction, 0.5),
     (substitutions.far_ends, 0.5),
     (hypotheses.contraposition, 0),
+    (termwise.halves, 0.75),
     (estimates.tangents, 1),
 )
 #: While a hypothesis speaks of a sum, as in the step of an induction, only these are tried.

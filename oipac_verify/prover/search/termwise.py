@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import combinations
 
 from msgspec.structs import replace
 
@@ -13,16 +14,24 @@ from oipac_verify.kernel.calculus import derivative
 from oipac_verify.kernel.evidence import Algebra, Have, Instance, Positive, Summand
 from oipac_verify.kernel.points import truth
 from oipac_verify.kernel.quotients import Quotient
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, variable
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms, variable
 from oipac_verify.prover.search.clouds import fraction_of, simplest_between
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.roots import roots, simplified
-from oipac_verify.prover.search.shapes import is_algebraic, product, shape_of, summands_of, total
+from oipac_verify.prover.search.shapes import (
+    is_algebraic,
+    is_root,
+    product,
+    shape_of,
+    summands_of,
+    total,
+)
 
-__all__ = ["constant_bounds", "log_means", "tangent_lines"]
+__all__ = ["constant_bounds", "halves", "log_means", "tangent_lines"]
 
 _Y, _M = variable("y"), variable("m")
 _ROOMS = (Fraction(1, 2), Fraction(1, 8), Fraction(1, 100))
+_MAX_SUMMANDS = 10
 _TINY = Fraction(1, 10**30)
 _Groups = dict[frozenset[str], Term]
 
@@ -87,6 +96,29 @@ def _with_strict(goal: Goal, facts: list[Comparison]) -> list[Comparison]:
         if goal.cloud.supports(sharper := Comparison(fact.left, goal.claim.sign, fact.right)):
             return [*facts[:index], sharper, *facts[index + 1 :]]
     return []
+
+
+def halves(goal: Goal) -> Iterator[Plan]:
+    """Part the summands in two, each with a sum that is not negative: a hard one with a few."""
+    parts, cloud = summands_of(goal.gap), goal.cloud
+    if not 4 <= len(parts) <= _MAX_SUMMANDS:
+        return
+    first = max(
+        parts, key=lambda p: (not is_algebraic(p), any(map(is_root, subterms([p]))), p.size)
+    )
+    parts.remove(first)
+    opposed = [i for i, part in enumerate(parts) if cloud.sign(part) != cloud.sign(first)]
+    for chosen in (chosen for count in (1, 2, 3) for chosen in combinations(opposed, count)):
+        ours = [first, *(parts[index] for index in chosen)]
+        rest = [part for index, part in enumerate(parts) if index not in chosen]
+        facts = [Comparison(total(half), ">=", ZERO) for half in (ours, rest)]
+        if (
+            len(rest) > 1
+            and all(map(cloud.supports, facts))
+            and (facts := _with_strict(goal, facts))
+        ):
+            yield Plan(Positive(summands=tuple(Summand((fact,)) for fact in facts)), cost=0.25)
+            return
 
 
 def _constraints(goal: Goal) -> Iterator[tuple[Comparison, Plan | None]]:

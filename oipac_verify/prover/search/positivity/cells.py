@@ -107,6 +107,17 @@ def _outweigh(cell: _Cell, terms: dict[Powers, fmpq]) -> list[Summand] | None:
     return summands
 
 
+def _strict_power(cell: _Cell, terms: dict[Powers, fmpq]) -> Summand | None:
+    """A power of a strict fact that the terms outweigh, for a cell whose walls may all be zero."""
+    for fact in (fact for fact in cell.others if fact.claim.sign == ">"):
+        count, odd = divmod(int(cell.target.total_degree()), int(fact.polynomial.total_degree()))
+        if not odd and count > 0 and min(fact.polynomial.coeffs()) > 0:
+            power = coefficients(fact.polynomial**count)
+            if weight := min(terms.get(powers, 0) / value for powers, value in power.items()):
+                return Summand((fact.claim,) * count, gram=((number(as_fraction(weight)),),))
+    return None
+
+
 def _cut_along(fact: Fact) -> _Cut | None:
     """The cut that brings the cell closer to lying on one side of a linear fact."""
     if fact.polynomial.total_degree() != 1:
@@ -164,13 +175,15 @@ class _Subdivision:
             strict = any(value > 0 and cell.is_strict(powers) for powers, value in rest.items())
             if strict or self._problem.goal.claim.sign == ">=":
                 return Plan(self._problem.step(summands, walls))
+            if power := _strict_power(cell, rest):
+                return Plan(self._problem.step([*summands, power], walls))
         cut = next(filter(None, map(_cut_along, others)), None)
         corner = any(value < 0 and max(powers) == sum(powers) for powers, value in terms.items())
-        hopeless = (corner and not others) or min(terms.values()) > 0 or len(walls) < 2
+        hopeless = (corner and not others) or min(terms.values(), default=1) > 0 or len(walls) < 2
         self._cuts -= 1
         if (hopeless and not cut) or self._cuts < 0 or depth > _MAX_DEPTH:
             raise UndecidedError("the cells do not show the sign")
-        case, halves = self._halves(cell._replace(others=others), cut or _best_cut(terms))
+        case, halves = self._halves(cell, cut or _best_cut(terms))
         plans = tuple(self.plan(half, depth + 1) for half in halves)
         return Plan(Cases(case, idea=None if depth else "ordering"), plans)
 

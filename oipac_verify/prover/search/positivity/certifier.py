@@ -26,7 +26,7 @@ from oipac_verify.prover.search.positivity.problems import Effort, Method, probl
 from oipac_verify.prover.search.positivity.radicals import powers, root_order
 from oipac_verify.prover.search.positivity.squares import square_factors, sums_of_squares
 from oipac_verify.prover.search.positivity.symmetry import least_first
-from oipac_verify.prover.search.termwise import tangent_lines
+from oipac_verify.prover.search.termwise import halves, tangent_lines
 
 __all__ = ["Certifier"]
 
@@ -48,6 +48,7 @@ def _root_bounds(goal: Goal, effort: Effort) -> Iterator[Plan]:
 _METHODS: tuple[Method, ...] = (
     square_factors,
     lambda goal, effort: tangent_lines(goal),
+    lambda goal, effort: halves(goal) if effort.level else (),
     homogenization,
     powers,
     least_first,
@@ -97,7 +98,8 @@ class Certifier:
     def _by_methods(self, goal: Goal, effort: Effort, depth: int) -> bool:
         sequent = goal.sequent
         for method in _METHODS:
-            with suppress(UndecidedError, FaultyEvidenceError):
+            # Exact coefficients can be too large for the floats that guide a method.
+            with suppress(UndecidedError, FaultyEvidenceError, OverflowError):
                 effort.deadline.remaining()
                 for plan in filter(_is_readable, method(goal, effort)):
                     if self._follow(sequent, plan, effort, depth):

@@ -8,11 +8,11 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from oipac_verify.errors import UndecidedError
-from oipac_verify.kernel.evidence import Positive
+from oipac_verify.kernel.evidence import Positive, Summand
 from oipac_verify.kernel.rules import infer, is_immediate
 from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
 from oipac_verify.kernel.terms import ZERO, Comparison, Term, subterms
-from oipac_verify.prover.search.shapes import shape_of
+from oipac_verify.prover.search.shapes import is_root, shape_of, summands_of, total
 from oipac_verify.runtime.deadline import Deadline
 
 __all__ = ["at_a_glance"]
@@ -47,7 +47,7 @@ def _radicands(
 ) -> Iterator[tuple[Comparison, Positive | None]]:
     """The factors under the goal's roots that are positive at a glance, with the proofs."""
     gap = sequent.goal.gap
-    if any(t.op == "sqrt" or (t.op == "^" and t.args[1].op == "/") for t in subterms([gap])):
+    if any(map(is_root, subterms([gap]))):
         shape = shape_of(gap, None)
         for atom in shape.atoms:
             if atom.op == "root" and atom.args[0].constant is None:
@@ -56,6 +56,19 @@ def _radicands(
                     yield premise.goal, None
                 elif step := at_a_glance(premise, deadline):
                     yield premise.goal, step
+
+
+def _above_a_constant(sequent: Sequent, deadline: Deadline) -> Positive | None:
+    """A positive number plus fractions that are not negative, though their tops may vanish."""
+    parts = summands_of(sequent.goal.gap)
+    rest = [part for part in parts if (part.rational or 0) <= 0]
+    if sequent.goal.sign not in (">", "!=") or not 0 < len(rest) < len(parts):
+        return None
+    claim = Comparison(total(rest), ">=", ZERO)
+    if any(part.op == "/" for part in subterms(rest)):
+        proof = at_a_glance(sequent.showing(claim), deadline)
+        return proof and Positive(summands=(Summand((claim,)),), premises=(proof,))
+    return None
 
 
 def at_a_glance(sequent: Sequent, deadline: Deadline) -> Positive | None:
@@ -71,4 +84,5 @@ def at_a_glance(sequent: Sequent, deadline: Deadline) -> Positive | None:
                 premises = infer(sequent, step, deadline).premises
                 if all(is_immediate(p) or p.goal in radicands for p in premises):
                     return replace(step, premises=tuple(radicands.get(p.goal) for p in premises))
+        return _above_a_constant(sequent, deadline)
     return None

@@ -92,7 +92,11 @@ class Squares:
         self._problem, self._ring = problem, problem.ring
         gens = self._ring.gens()
         self.facts = list({str(f.polynomial): f for f in problem.facts}.values())
-        self._laws = [fact.polynomial for fact in problem.equations]
+        self._laws: list[fmpq_mpoly] = []
+        for equation in sorted(problem.equations, key=lambda fact: fact.polynomial.total_degree()):
+            if law := self._reduced(equation.polynomial):
+                self._laws.append(law)
+        self._equations = len(self._laws)
         for gen, index, term in zip(gens, problem.places, problem.atoms, strict=True):
             atom = problem.shape.atoms[index]
             if atom.op in ("root", "abs"):
@@ -122,7 +126,7 @@ class Squares:
             ]
             if self._reduced(self._image(problem.target, order) - problem.target).is_zero()
         }
-        self._zeros = zeros(problem) if len(self._laws) == len(problem.equations) else []
+        self._zeros = zeros(problem) if len(self._laws) == self._equations else []
         self._averaged = cache(
             lambda powers: coefficients(self._summed(self._ring.term(exp_vec=powers)))
         )
@@ -375,14 +379,15 @@ class Squares:
             part = sum(gram[i, j] * polynomials[i] * polynomials[j] for i in size for j in size)
             for order in self._group:
                 whole -= self._image(part * block.weight, order)
-        equations = [fact.claim for fact in problem.equations]
-        lemmas = {}
+        ordered = sorted(problem.equations, key=lambda fact: fact.polynomial.total_degree())
+        equations, lemmas = [fact.claim for fact in ordered], {}
         # The kernel's division by several equations may differ from ours, so it is spelled out.
-        for fact, multiple in zip(problem.equations, self._divided(whole)[0], strict=False):
-            if len(self._laws) > 1:
-                zero = Comparison(problem.term(multiple) * fact.claim.gap, ">=", ZERO)
-                summands.append(Summand((zero,)))
-                lemmas[zero] = Plan(Positive((fact.claim, *problem.shape.guessed)))
+        multiples = self._divided(whole)[0][: self._equations] if len(self._laws) > 1 else []
+        for law, multiple in zip(self._laws, multiples, strict=False):
+            zero = Comparison(problem.term(multiple) * problem.term(law), ">=", ZERO)
+            own = [fact.claim for fact in ordered if fact.polynomial == law] or equations
+            summands.append(Summand((zero,)))
+            lemmas[zero] = Plan(Positive((*own, *problem.shape.guessed)))
         step = problem.step(summands, equations)
         extra = () if multiplier.is_one() else (problem.factored(multiplier),)
         changes = tuple(self._group.values())[1:]

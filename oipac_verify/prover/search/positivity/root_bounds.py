@@ -19,7 +19,7 @@ from typing import TypeAlias
 import numpy as np
 
 from oipac_verify.errors import UndecidedError
-from oipac_verify.kernel.evidence import Positive, Summand
+from oipac_verify.kernel.evidence import Cases, Positive, Summand
 from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, number, variable
 from oipac_verify.prover.search.clouds import simplest_between
@@ -38,6 +38,7 @@ _Product: TypeAlias = Mapping[Term, Fraction]
 _MAX_NODES = 6
 _MAX_DEGREE = 64
 _SHORTLIST = 8
+_SLACK = Fraction(2, 25)
 #: The shares of the gap that the errors may take, in one attempt after another.
 _SHARES = (0.9, 0.3)
 
@@ -86,10 +87,12 @@ class _Bound:
         lost = weight * abs(top / bottom - y ** float(self.exponent))
         return np.nan_to_num(lost[list(self.copies)] / self.samples.gap, nan=np.inf)
 
-    def touching(self, log_base: float, slack: float) -> _Bound:
+    def touching(self, log_base: float) -> _Bound:
         """The bound with one more tangent point, a simple one near where the base has this log."""
-        root = Fraction(float(np.exp(np.clip(log_base / self.exponent.denominator, -9, 9))))
-        node = simplest_between(root * Fraction(1 - slack), root * Fraction(1 + slack))
+        root = Fraction(
+            float(np.exp(np.clip(np.nan_to_num(log_base) / self.exponent.denominator, -9, 9)))
+        )
+        node = simplest_between(root * (1 - _SLACK), root * (1 + _SLACK))
         return replace(self, nodes=tuple(sorted((*self.nodes, node))))
 
     def refined(self, sample: int) -> _Bound:
@@ -98,7 +101,7 @@ class _Bound:
         # A tangent point far out would be of use to few samples, so it is drawn in.
         reach = [self.exponent.denominator * np.log(float(node)) for node in self.nodes]
         limit = 2.5 * self.exponent.denominator
-        return self.touching(np.clip(log_base, min(reach) - limit, max(reach) + limit), 0.08)
+        return self.touching(np.clip(log_base, min(reach) - limit, max(reach) + limit))
 
 
 def _fit(bounds: list[_Bound], share: float) -> tuple[float, list[_Bound]]:
@@ -198,13 +201,26 @@ class _Summands:
             rated[frozenset(part.items())] = ((0.05 + loss) * bound.degree, len(rated), bound)
         fits: list[tuple[float, int, float, int, _Bound]] = []
         for *_, bound in sorted(rated.values())[:_SHORTLIST]:
-            log_base = samples.log(bound.base)[0, samples.tightest]
-            first = replace(bound, nodes=()).touching(log_base, 1e-3 if samples.is_tight else 0.08)
+            first = replace(bound, nodes=self._exact_nodes(index, bound))
+            if not first.nodes:
+                first = first.touching(samples.log(bound.base)[0, samples.tightest])
             worst, (fitted,) = _fit([first], _SHARES[0])
             fits.append((max(worst, _SHARES[0]), fitted.degree, worst, len(fits), fitted))
         if not fits:
             raise UndecidedError("a root cannot be brought to degree zero")
         return min(fits)[-1]
+
+    def _exact_nodes(self, index: int, bound: _Bound) -> tuple[Fraction, ...]:
+        """The rational roots of the base at those points where the claim has no slack."""
+        roots = np.exp(self.samples.log(bound.base) / bound.exponent.denominator)
+        found = {
+            float(roots[copy, sample])
+            for sample, size in self.samples.tight.items()
+            for copy in bound.copies
+            if abs(self.values[index][copy, sample]) > 1e-6 * size
+        }
+        simple = ((x, Fraction(x).limit_denominator(500)) for x in found if 1e-3 < x < 1e3)
+        return tuple(sorted({node for x, node in simple if abs(node - x) < 1e-9})[:_MAX_NODES])
 
     def split(self) -> tuple[list[Term], list[_Bound]]:
         """The rational summands, and a bound for one summand of each orbit of the others."""
@@ -255,13 +271,14 @@ def _same(a: Floats, b: Floats) -> bool:
 
 def root_bounds(goal: Goal, effort: Effort) -> Iterator[Plan]:
     """Rational claims that imply the goal and hold at the samples, with ever closer bounds."""
-    with np.errstate(all="ignore"):
-        summands = _Summands(problem_of(goal))
-        rational, bounds = summands.split()
-    tried = None
+    quietly = np.errstate(all="ignore")
+    summands, tried = quietly(_Summands)(problem_of(goal)), None
+    if not summands.problem.seems_positive(summands.samples.total):
+        yield Plan(Cases(Comparison(summands.samples.total, ">", ZERO)))
+        return
+    rational, bounds = quietly(summands.split)()
     for share in _SHARES[: effort.level] if bounds else ():
-        with np.errstate(all="ignore"):
-            worst, bounds = _fit(bounds, share)
+        worst, bounds = quietly(_fit)(bounds, share)
         if worst < 1 and sum(bound.degree for bound in bounds) <= _MAX_DEGREE and bounds != tried:
             tried = bounds
             yield summands.plan(rational, bounds)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache, cached_property
+from itertools import product
 from typing import TypeAlias
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.quotients import as_fraction
 from oipac_verify.kernel.terms import Term, number, variable
-from oipac_verify.prover.search.positivity.problems import Fact, Problem, coefficients
+from oipac_verify.prover.search.positivity.problems import Problem, coefficients
 from oipac_verify.prover.search.positivity.symmetry import symmetries
 
 __all__ = ["Floats", "Samples"]
@@ -22,15 +23,22 @@ __all__ = ["Floats", "Samples"]
 Floats: TypeAlias = NDArray[np.float64]
 
 _COUNT = 2_400
+_PATTERNS = 256
+_NOUGHT = 1e-40
 
 
 def _coordinates(count: int, size: int) -> Floats:
-    """Positive rows whose sorted entries differ by amounts of many magnitudes; first the centre."""
+    """Positive rows: simple patterns with the centre first, points near those, and random ones.
+
+    In a random row the sorted entries differ by amounts of many magnitudes.
+    """
     rng = np.random.default_rng(0)
+    values = (1, _NOUGHT, 2, 3, 4)[: max(2, 8 - size)]
+    patterns = np.array([row for row in product(values, repeat=size) if max(row) >= 1][:_PATTERNS])
+    near = patterns * (1 + 0.02 * rng.standard_normal(patterns.shape))
     depths = rng.choice([1.0, 2.5, 5.0], (count, 1)) * rng.random((count, size))
-    depths += 9 * (rng.random((count, size)) < 0.12) * (np.arange(count) < count - 50)[:, None]
-    rows = rng.permuted(np.cumsum(10**-depths, axis=1), axis=1)
-    rows[0] = 1
+    depths[:-50] += 9 * (rng.random((count - 50, size)) < 0.12)
+    rows = np.vstack([patterns, near, rng.permuted(np.cumsum(10**-depths, axis=1), axis=1)])
     return np.asarray(rows / rows.sum(axis=1, keepdims=True))
 
 
@@ -52,24 +60,23 @@ class Samples:
         self.centre = {
             name: number(as_fraction(sum(f.coeffs(), fmpq()))) for name, f in forms.items()
         }
-        rows = _coordinates(max(200, _COUNT // len(self.group)), len(walls)).T
+        count = max(200, _COUNT // len(self.group))
+        rows = _coordinates(count, len(walls)).T
         self._values = dict(zip(forms, rows, strict=True))
         self._values = {name: self.of(form) for name, form in forms.items()}
-        inside = np.all([self.of(fact.polynomial) > 0 for fact in self._plain_facts], axis=0)
+        facts = [fact.polynomial for fact in problem.facts if problem.is_plain(fact.polynomial)]
+        inside = np.all([self.of(fact) > 1e-10 * self.size(fact) for fact in facts], axis=0)
         self._values = {
             name: np.array([self._values[variable(name).substitute(g).name] for g in self.group])[
                 :, inside
             ]
             for name in forms
         }
+        self._patterns = int(inside[: (len(inside) - count) // 2].sum())
         if inside.sum() < 20:
             raise UndecidedError("too few samples meet the hypotheses")
         self.of_term, self.degree = cache(self._of_term), cache(self._degree)
         self._log = cache(lambda factor: np.log(self.of_term(factor)))
-
-    @property
-    def _plain_facts(self) -> list[Fact]:
-        return [fact for fact in self._problem.facts if self._problem.is_plain(fact.polynomial)]
 
     def set_gap(self, gap: Floats, size: Floats) -> None:
         """Record the gap, as infinite where rounding hides it, and where it is least."""
@@ -77,8 +84,9 @@ class Samples:
         if (share < -1e-9).any():
             raise UndecidedError("the claim fails at a sample")
         self.gap = np.where(share > 1e-11, gap[0], np.inf)
-        self.is_tight = bool(share[0] < 1e-11)
-        self.tightest = 0 if self.is_tight else int(np.nan_to_num(share, nan=np.inf).argmin())
+        self.tightest = 0 if share[0] < 1e-11 else int(np.nan_to_num(share, nan=np.inf).argmin())
+        #: The patterns at which the claim is an equation, and the size of its summands there.
+        self.tight = {int(i): size[0, i] for i in np.flatnonzero(share[: self._patterns] < 1e-13)}
 
     def _evaluated(self, terms: Mapping[tuple[int, ...], float]) -> Floats:
         total: Floats = 0 * next(iter(self._values.values()))

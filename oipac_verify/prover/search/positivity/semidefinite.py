@@ -20,6 +20,8 @@ _MAX_ITERATIONS = 50
 
 def pivots(matrix: Floats) -> list[int]:
     """The positions of as many independent columns as possible, chosen to be far from dependent."""
+    if not matrix.size or not np.isfinite(matrix).all():
+        raise UndecidedError("the program is beyond floating point")
     triangle, order = qr(matrix, mode="r", pivoting=True)
     diagonal = abs(np.diag(triangle))
     return [int(i) for i in order[: int((diagonal > 1e-11 * diagonal.max(initial=0)).sum())]]

@@ -58,7 +58,7 @@ def symmetries(goal: Goal) -> list[Permutation]:
 def least_first(goal: Goal, effort: Effort) -> Iterator[Plan]:
     """Of the variables that symmetries exchange with one another, assume that one is least."""
     problem = problem_of(goal)
-    if not problem.is_form:
+    if not problem.is_form or min(problem.target.coeffs(), default=0) >= 0:
         return
     group = symmetries(goal)
     if len(group) == 1 or (problem.cone is None and effort.level < 2):
