@@ -1,5 +1,4 @@
 """Seeded claims in families. Where a claim's truth is known, so are its right verdicts."""
-"""Seeded claims in several families. Where a claim's truth is known, so are its right verdicts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,9 +6,8 @@ from fractions import Fraction
 from functools import partial
 from random import Random
 
-from oipac_verify.kernel.syntax import parse_comparisons, parse_statement, parse_term
 from campaigns.positive_claims import cyclic_twins
-from oipac_verify.kernel.syntax import parse_statement
+from oipac_verify.kernel.syntax import parse_comparisons, parse_statement, parse_term
 from oipac_verify.kernel.terms import Statement, number
 from tests.kernel.oracle import ANY, SPECIAL, estimate, random_term
 from tests.search.generated import generate
@@ -216,6 +214,8 @@ def _divergent(rng: Random) -> Generated:
     (text,) = _numbered(rng, rng.choice(_DIVERGENT))
     show = rng.choice(("@ == @", "0*@ == 0", "@ >= 0", "@ == 0")).replace("@", text)
     return Generated(parse_statement({}, [], show), frozenset({"ill-posed"}))
+
+
 def _cyclic(rng: Random) -> Generated:
     true, false = cyclic_twins(rng)
     return rng.choice((Generated(true, frozenset({"proved"})), Generated(false, _NOT_PROVED)))

@@ -13,10 +13,10 @@ from flint import arb, fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.evidence import Have, Positive, Summand
 from oipac_verify.kernel.quotients import GENERATORS, RING, Quotient
-from oipac_verify.kernel.terms import ZERO, Comparison, Term
+from oipac_verify.kernel.terms import ZERO, Comparison, Term, subterms
 from oipac_verify.prover.search.clouds import Cloud, meets
 from oipac_verify.prover.search.goals import Goal, Plan
-from oipac_verify.prover.search.shapes import Shape, is_algebraic
+from oipac_verify.prover.search.shapes import Shape, is_algebraic, is_root
 from oipac_verify.runtime.deadline import Deadline
 
 __all__ = [
@@ -36,6 +36,7 @@ __all__ = [
 Powers: TypeAlias = tuple[int, ...]
 
 _MAX_MONOMIALS = 12_000
+_LONG = 40
 _MAX_CONES = 400
 _MAX_CORNERS = 64
 
@@ -234,6 +235,8 @@ class Problem:
 def problem_of(goal: Goal) -> Problem:
     """The goal under its algebraic hypotheses, leaving out those not tied to its variables."""
     usable = [item for item in goal.hypotheses if item.sign != "!=" and is_algebraic(item.gap)]
+    # The roots in a long hypothesis would bring in signs that are no easier than the goal.
+    usable = [h for h in usable if h.gap.size < _LONG or not any(map(is_root, subterms(h.sides)))]
     names = goal.claim.variables
     for _ in usable:
         names = names.union(*(item.variables for item in usable if item.variables & names))
