@@ -9,7 +9,7 @@ from typing import Any
 from oipac_verify.errors import InputError
 from oipac_verify.formats.container import Document, Source, document_of, read_document
 from oipac_verify.report import findings
-from oipac_verify.report.blocks import Explorer, Section
+from oipac_verify.report.blocks import Box, Explorer, Section
 from oipac_verify.report.explanation import Explanation
 from oipac_verify.report.render.as_text import blocks_text
 from oipac_verify.runtime.files import PathLike, check_output
@@ -88,14 +88,15 @@ def explain_report(
 def one_screen(explanation: Explanation, report: Report) -> str:
     """The answer and, if the screen has room for it, the arithmetic of the first failure."""
     text, first = str(report), explanation.sections[0]
-    if first.title == findings.FAILS:
-        opening = first.blocks[0]
-        box = opening.remarks[0] if isinstance(opening, Explorer) else opening
-        with long_integers():
-            longer = f"{text}\n## {first.title}\n{blocks_text([box])}"
-        if longer.count("\n") < _SCREEN_ROWS:
-            return longer
-    return text
+    box = first.blocks[0] if first.title == findings.FAILS else None
+    if isinstance(box, Explorer):
+        box = box.remarks[0]
+    # A box of one sentence would only repeat the answer.
+    if not isinstance(box, Box) or len(box.blocks) == 1:
+        return text
+    with long_integers():
+        longer = f"{text}\n## {first.title}\n{blocks_text([box])}"
+    return longer if longer.count("\n") < _SCREEN_ROWS else text
 
 
 def _verified(certificate: Source, options: dict[str, Any]) -> tuple[Document | None, Report]:

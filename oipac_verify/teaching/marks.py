@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from oipac_verify.errors import InputError
 from oipac_verify.formats.answers import read_answers
 from oipac_verify.formats.assignment import Assignment
 from oipac_verify.formats.cube import CubeCertificate
@@ -29,7 +30,7 @@ def mark(answers: PathLike | Iterable[PathLike], assignment: PathLike, **options
     assignment
         The file `assignment.json` that `exercises` wrote. That function has an example.
     **options
-        Those of `verify_all`.
+        Those of `verify_all`. Here z3 confirms the exact sweep only with ``engine="z3"``.
 
     Returns
     -------
@@ -39,20 +40,26 @@ def mark(answers: PathLike | Iterable[PathLike], assignment: PathLike, **options
     Raises
     ------
     InputError
-        If the assignment cannot be read, or a path does not exist.
+        If the assignment cannot be read, a path does not exist, or no answers are found.
     """
     problems = Assignment.load(assignment)
     paths = [answers] if isinstance(answers, str | os.PathLike) else answers
-    found = read_answers(paths)
+    journal = Path(options["resume"]).resolve() if options.get("resume") else None
+    found = [answer for answer in read_answers(paths) if Path(answer.path).resolve() != journal]
+    if not found:
+        raise InputError("there is no file of answers to mark")
+    traces = {frozenset(p.trace) for own in problems.students.values() for p in own.values()}
+    if options.get("engine", "auto") == "auto":
+        options["engine"] = "sweep"
     # Each certificate is verified from a copy, so that what was compared is what is verified.
     # A cluster's workers see the lecturer's files, but perhaps not this machine's temporary ones.
     beside = Path(assignment).parent if options.get("cluster") else None
     with TemporaryDirectory(prefix=".marking-", dir=beside) as folder:
         copies = {}
-        for place, answer in enumerate(found):
-            if isinstance(answer.content, CubeCertificate):
+        for place, cube in enumerate(answer.content for answer in found):
+            if isinstance(cube, CubeCertificate) and frozenset(cube.trace) in traces:
                 copies[place] = Path(folder, f"{place}.json")
-                answer.content.save(copies[place])
+                cube.save(copies[place])
         reports = dict(zip(copies, verify_all(copies.values(), **options), strict=True))
     unread = Report((), path=None, kind=None)
     pairs = ((a, replace(reports.get(i, unread), path=a.path)) for i, a in enumerate(found))

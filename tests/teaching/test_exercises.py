@@ -204,6 +204,19 @@ def test_damaged_and_stray_files(handout, submit, marked, tmp_path):
         mark(tmp_path / "absent", handout[1] / "assignment.json")
 
 
+def test_no_answers_at_all(marked):
+    with pytest.raises(InputError, match="no file of answers"):
+        marked()
+
+
+def test_marking_resumes_from_a_journal_among_the_answers(handout, submit, tmp_path):
+    submit("ada.answers.json", "ada")
+    for _ in range(2):
+        marks = mark(tmp_path, handout[1] / "assignment.json", resume=tmp_path / "journal.json")
+    assert marks.totals["ada"] == 3 and not marks.strays
+    assert "journal" in marks.students["ada"]["cut"].assumptions[-1]
+
+
 def test_a_student_can_mark_their_own_file(handout, submit, oipac):
     file, own = submit("ada.answers.json", "ada"), handout[1] / "students" / "ada" / "problems.json"
     done = oipac("verify", file, "--assignment", own)
@@ -215,7 +228,7 @@ def test_a_large_class_fits_one_screen(oipac, tmp_path):
     exercises([f"student{i}" for i in range(30)], output=tmp_path / "week")
     answers = (tmp_path / "week" / "students" / f"student{i}" for i in range(4))
     arguments = ("verify", *answers, "--assignment", tmp_path / "week" / "assignment.json")
-    short, full = (oipac(*arguments, "--engine", "sweep", *x).out for x in ((), ["--verbose"]))
+    short, full = (oipac(*arguments, *x).out for x in ((), ["--verbose"]))
     assert short.count("\n") <= 24 and "student29" in short and "0/3" in short
     assert full.count("REFUTED") == 12 and full.count("missing") == 78
 

@@ -59,9 +59,10 @@ SUBSETS = Formula(
 HOW_TO_READ = (
     "A vertex is one way to label the points, which are numbered from 0. The trace is the set of"
     " labelings that the class can produce, and ρ is the distance to it: the mistakes of the best"
-    " hypothesis. Hide one label and two vertices remain possible, the ends of an edge. The"
-    " edge's arrow points at the learner's guess. So the arrows that leave a vertex are the"
-    " learner's mistakes when that vertex is the truth. Their number is its outdegree, out(v)."
+    " hypothesis. Hide one label and two vertices remain possible, the ends of an edge; these"
+    " edges form a cube. The edge's arrow points at the learner's guess. So the arrows that leave"
+    " a vertex are the learner's mistakes when that vertex is the truth. Their number is its"
+    " outdegree, out(v)."
 )
 ROOM = (
     "A bound has two coefficients, a² and b. A vertex's room, or capacity, is the most arrows out"

@@ -6,7 +6,6 @@ from pathlib import Path
 from oipac_verify.formats.assignment import EXERCISES
 from oipac_verify.report.blocks import Block, Cell, Checklist, Mark, Table
 from oipac_verify.report.findings import obstacle
-from oipac_verify.report.wording import counted
 from oipac_verify.verifier.marking import Marks
 from oipac_verify.verifier.outcome import Report
 
@@ -32,8 +31,7 @@ def summary(marks: Marks, *, verbose: bool = False) -> list[Block]:
     shown = reasons if verbose else reasons[:_MOST_REASONS]
     blocks: list[Block] = [_table(marks) if is_short else _by_total(marks), Checklist(shown)]
     if len(shown) < len(reasons) or not is_short:
-        count = counted(sum(not r for own in marks.students.values() for r in own.values()), "mark")
-        blocks.append(f"{count} not earned; --verbose lists every student and every reason.")
+        blocks.append("--verbose lists every student, and why each lost mark was lost.")
     return blocks
 
 

@@ -20,6 +20,7 @@ __all__ = ["least_width", "mathml"]
 
 _WORDS = re.compile(r"\\text\{([^{}]*)\}")
 _SIGNS = frozenset("=≠<>≤≥⩽⩾+−⇒⇔")
+_FUNCTIONS = ("ln", "log", "exp", "sin", "cos", "tan")
 _LINE = 18
 """The width, in em, of a line on a phone."""
 
@@ -52,9 +53,14 @@ def _typeset(latex: str) -> list[tuple[Markup, int]]:
     from latex2mathml.converter import convert_to_element
 
     root = convert_to_element(latex, display="block")
-    # The library leaves entities in the text, and its own serializer would escape nothing.
+    # The library leaves entities and some backslashes in the text, and gives a function's name no
+    # room. Its own serializer would escape nothing.
     for element in root.iter():
         element.text = element.text and html.unescape(element.text)
+        if element.tag == "mo" and element.text in (r"\{", r"\}"):
+            element.text = element.text[1]
+        if element.tag == "mi" and element.text in _FUNCTIONS:
+            element.set("style", "padding-inline: .15em")
     pieces = []
     for line in _lines(root):
         width = math.ceil(_width(line)) + 1

@@ -74,9 +74,9 @@ def _conversion() -> Iterator[Block]:
         "We need a classifier, which says + or −, and taking the score's sign could double the"
         " risk. Instead, say + where the score is at least some threshold. A random one has the"
         " score's risk on average, so the best one is no worse. The last k rows, which the score"
-        " has not seen, are called the validation rows, and we keep the one with the fewest errors"
-        " on them. By the paper's Lemma 3.3 that is nearly the best, since thresholds are a small"
-        " class."
+        " has not seen, are called the validation rows, and we keep the threshold with the fewest"
+        " errors on them. By the paper's Lemma 3.3 that is nearly the best, since thresholds are a"
+        " small class."
     )
     yield Box("Step 3. Choose a threshold", [choose])
 
