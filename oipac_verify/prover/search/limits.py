@@ -123,8 +123,9 @@ class End:
         if not whole.moves(slope):
             yield slope
         yield from (number(least + step) for step in (1, Fraction(1, 2), Fraction(1, 8)))
-        if not self.is_infinite:
-            yield (slope.substitute({whole.name: self.place}) + least) / 2
+        inverted = simplified(slope.substitute({whole.name: ONE / whole.index}), None)
+        near, place = (inverted, ZERO) if self.is_infinite else (slope, self.place)
+        yield (near.substitute({whole.name: place}) + least) / 2
 
     def fade(self, term: Term, least: int) -> Fade | None:
         """A bound on the term that seems to fall at a rate above `least`."""

@@ -12,13 +12,12 @@ from oipac_verify.kernel.evidence import (
     Exponentiate,
     Induction,
     Replace,
-    Rewrite,
     Split,
     Telescope,
 )
 from oipac_verify.kernel.rules import infer
 from oipac_verify.kernel.sequent import is_infinite
-from oipac_verify.kernel.terms import BINDERS, Comparison, Term, number, subterms, variable
+from oipac_verify.kernel.terms import BINDERS, ZERO, Comparison, Term, number, subterms, variable
 from oipac_verify.prover.search.clouds import fraction_of
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.roots import roots, simplified
@@ -160,8 +159,10 @@ def known_bounds(goal: Goal) -> Iterator[Plan]:
         for binder in (binder for binder in binders_of(item) if binder in own):
             for root in roots(item.gap.replace({binder: unknown}), unknown.name):
                 yield reduction(None, goal.claim.replace({binder: root}), others)
-    if own and len(binders_of(goal.signed(gap := simplified(goal.gap, None)))) < len(own):
-        yield Plan(Rewrite(goal.signed(gap)))
+    for binder in own if own[1:] else ():
+        if unknown.name not in simplified(goal.gap.replace({binder: unknown}), None).variables:
+            yield reduction(None, goal.claim.replace({binder: ZERO}), goal.hypotheses)
+            return
 
 
 def _is_counting(term: Term) -> bool:
@@ -173,6 +174,8 @@ def induction(goal: Goal) -> Iterator[Plan]:
     if any(_is_counting(part) for item in goal.hypotheses for part in subterms(item.sides)):
         return  # This is likely the step of an induction already.
     parts = list(filter(_is_counting, subterms([goal.gap])))
+    if any(is_infinite(arg) for part in parts for arg in part.args):
+        return
     for name in sorted(goal.integers):
         n, own = variable(name), [part for part in parts if name in part.variables]
         ranges = [part for part in own if part.op in BINDERS]

@@ -21,7 +21,7 @@ from oipac_verify.prover.search.roots import simplified
 __all__ = ["antiderivative", "antidifference", "limit_of", "smoothed"]
 
 #: Calls and returns within sympy, for one question: about a second's worth.
-_MAX_CALLS = 3_000_000
+_MAX_CALLS = 2_000_000
 _MAX_COUNT = 100
 _COUNTED = ("^", "factorial", "gamma", "binomial")
 

@@ -23,6 +23,8 @@ from oipac_verify.prover.search.specials import bounding, law, reduction
 
 __all__ = ["comparisons", "famous"]
 
+#: A range that starts here adds so little that a rough bound is tried before asking sympy.
+_FAR = 8
 _Weighted = tuple[tuple[Term, Term], ...]
 
 
@@ -45,6 +47,17 @@ def _groups(goal: Goal) -> Iterator[_Weighted]:
     yield from (((ONE, binder),) for binder in binders)
 
 
+def _tails(whole: Range, body: Term) -> Iterator[Term]:
+    """Rough primitives of a bound on the body, for a range with an infinite end."""
+    for end in (End(whole, side) for side in (0, 1) if is_infinite(whole.binder.args[side])):
+        bound = end.majorant(body) if whole.discrete else smoothed(end.majorant(body), whole.name)
+        with suppress(FaultyEvidenceError):
+            # The tail of a function that falls fast is close to its square over its slope.
+            close = simplified(bound * bound / whole.change(bound), whole.cloud)
+            yield from (close * k for k in (1, -1, 2, -2))
+        yield from (bound * whole.index * k for k in (1, -1, 4, -4))
+
+
 def _primitives(whole: Range, body: Term) -> Iterator[Term]:
     """Terms whose change may equal the body, or lie on one side of it."""
     index, name, cloud = whole.index, whole.name, whole.cloud
@@ -54,6 +67,8 @@ def _primitives(whole: Range, body: Term) -> Iterator[Term]:
     if not whole.moves(body):
         yield body * index
         return
+    if (whole.binder.args[0].rational or 0) >= _FAR:
+        yield from _tails(whole, body)
     if exact := (antidifference if whole.discrete else antiderivative)(body, name, cloud):
         yield exact
         return
@@ -64,13 +79,7 @@ def _primitives(whole: Range, body: Term) -> Iterator[Term]:
         yield curve - body / 2
     if not any(end.is_infinite for end in ends):
         yield from (body.substitute({name: end.place}) * index for end in ends)
-    for end in (end for end in ends if end.is_infinite):
-        bound = end.majorant(body) if whole.discrete else smoothed(end.majorant(body), name)
-        with suppress(FaultyEvidenceError):
-            # The tail of a function that falls fast is close to its square over its slope.
-            close = simplified(bound * bound / whole.change(bound), cloud)
-            yield from (close * k for k in (1, -1, 2, -2))
-        yield from (bound * index * k for k in (1, -1, 4, -4))
+    yield from _tails(whole, body)
 
 
 def _limits(whole: Range, primitive: Term) -> tuple[Limit | None, Limit | None] | None:
@@ -171,9 +180,11 @@ def famous(goal: Goal) -> Iterator[Plan]:
     if len(binders) != 1 or binders[0].op == "prod":
         return
     whole = Range(goal, binders[0])
-    for step in _candidates(whole):
-        if any(map(whole.moves, step.values)):
+    for guess in _candidates(whole):
+        if any(map(whole.moves, guess.values)):
             continue
+        bare = {part: part.args[0] for part in subterms(guess.values) if part.op == "abs"}
+        step = law(guess.name, *(value.replace(bare) for value in guess.values))
         known, value = comparisons_at(LAWS[step.name].show, *step.values)[0].sides
         weight = simplified(_by_gamma(whole.body) / _by_gamma(known.body(whole.index)), None)
         if not whole.moves(weight):

@@ -21,6 +21,7 @@ from oipac_verify.kernel.terms import (
     subterms,
     variable,
 )
+from oipac_verify.prover.search.factoring import logarithms
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.roots import simplified, summands
 
@@ -33,6 +34,7 @@ __all__ = [
     "law",
     "powers",
     "reduction",
+    "stirling_logs",
 ]
 
 #: For each inverse function, what says that b is its value at a.
@@ -97,7 +99,8 @@ def bounding(goal: Goal, step: Proof, bound: Comparison) -> Plan:
         )
     )
     show, general = goal.claim.replace(names), bound.replace(names)
-    assume = [general, show.replace({general.left: general.right})]
+    weaker = show.replace({general.left: general.right})
+    assume = [general, Comparison(weaker.gap, ">=", ZERO) if bound.sign == ">" else weaker]
     for term in (
         term for term in names if term in signed and any(t.op not in ("+", "-") for t in holding)
     ):
@@ -155,6 +158,7 @@ class _Bound(NamedTuple):
     value: Term
     step: Proof
     first: Replace | None = None
+    strict: bool = False
 
 
 def _by_law(goal: Goal, name: str, part: Term, *values: Term) -> Iterator[_Bound]:
@@ -162,7 +166,7 @@ def _by_law(goal: Goal, name: str, part: Term, *values: Term) -> Iterator[_Bound
         for item in comparisons_at(LAWS[name].show, *values):
             for side, value in (item.sides, item.sides[::-1]):
                 if side is part:
-                    yield _Bound(part, value, law(name, *values))
+                    yield _Bound(part, value, law(name, *values), strict=item.sign == ">")
 
 
 def _ratios(goal: Goal, parts: list[Term]) -> Iterator[_Bound]:
@@ -207,12 +211,14 @@ def _approximants(goal: Goal, part: Term) -> Iterator[_Bound]:
 
 def _plans(goal: Goal, found: Iterator[_Bound]) -> Iterator[Plan]:
     """Those of the bounds with which the claim still seems to hold."""
-    for part, value, step, first in found:
+    for part, value, step, first, strict in found:
         claim = goal.claim.replace({first.old: first.new} if first else {})
         weaker, side = claim.replace({part: value}), goal.cloud.sign(part - value)
+        weaker = Comparison(weaker.gap, ">=", ZERO) if strict else weaker
         if goal.cloud.supports(weaker) and goal.cloud.sign(goal.gap - weaker.gap) > 0:
+            relations: tuple[Relation, Relation] = (">=", ">") if side > 0 else ("<=", "<")
             written = Goal(goal.sequent.showing(claim)) if first else goal
-            plan = bounding(written, step, Comparison(part, ">=" if side > 0 else "<=", value))
+            plan = bounding(written, step, Comparison(part, relations[strict], value))
             yield Plan(first, (plan,)) if first else plan
 
 
@@ -229,6 +235,17 @@ def cited_bounds(goal: Goal) -> Iterator[Plan]:
     found = chain(_ratios(goal, parts), *(_cited(goal, part) for part in parts[:4]))
     for position, plan in enumerate(islice(_plans(goal, found), 4)):
         yield replace(plan, cost=position / 8)
+
+
+def stirling_logs(goal: Goal) -> Iterator[Plan]:
+    """Take logs at once of a claim with such terms as exp(x*log(x)), which Stirling leaves."""
+    exponents = (part.args[0] for part in subterms([goal.gap]) if part.op == "exp")
+    inner = list(subterms(exponents))
+    if (
+        any(part.op == "log" and part.variables for part in inner)
+        and apply("pi") in goal.sequent.terms
+    ):
+        yield from logarithms(goal)
 
 
 def approximants(goal: Goal) -> Iterator[Plan]:

@@ -40,7 +40,9 @@ _FIRST: tuple[tuple[Tactic, float], ...] = (
 )
 _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (specials.inverses, 0),
+    (pieces.induction, 0),
     (specials.cited_bounds, 0),
+    (specials.stirling_logs, 0),
     (factoring.shortening, 0),
     (tidying.plain_hypotheses, 0),
     (termwise.log_means, 0),
@@ -56,7 +58,6 @@ _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (factoring.exponentials, 0),
     (slopes.slopes, 0),
     (specials.approximants, 0.75),
-    (pieces.induction, 0.5),
     (substitutions.far_ends, 0.5),
     (hypotheses.contraposition, 0),
     (termwise.halves, 0.75),
