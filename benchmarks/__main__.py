@@ -7,7 +7,7 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-AREAS = ("cube", "learner", "prover", "ledger", "audit", "tables", "teaching")
+AREAS = ("cube", "learner", "prover", "papers", "ledger", "audit", "tables", "teaching")
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 INTRODUCTION = """# Performance
 

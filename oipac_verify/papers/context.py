@@ -193,6 +193,10 @@ class Context:
             given[item] = None
         if goal not in known:
             del given[goal]
+        for item in [c for c in given if c.relation == "!=" and c.right is ZERO]:
+            strict, weak = (Comparison(item.left, sign, ZERO) for sign in (">", ">="))
+            if strict in given or weak in given:
+                given = {strict if c in (item, weak) else c: None for c in given}
         whole = self.of_sort("integer").union(*map(counters, (goal, *given)))
         sorts: dict[str, Sort] = {n: "integer" if n in whole else "real" for n in sorted(names)}
         return Statement(tuple(sorts.items()), tuple(given), (goal,))

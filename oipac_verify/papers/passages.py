@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
+from oipac_verify.errors import LimitError
 from oipac_verify.papers.sources import MISSING, OPEN_ENDED, STATEMENTS
 from oipac_verify.prover.latex import commands
 from oipac_verify.prover.latex.chains import Chain, chains
@@ -11,6 +12,8 @@ from oipac_verify.prover.latex.items import Items, UnreadableError, nest
 from oipac_verify.prover.latex.tokens import DIRECTIVE, PARAGRAPH, Stream, Token, joined
 
 __all__ = ["Border", "Gap", "Mention", "Passage", "Sentence", "passages"]
+
+MAX_UNCLOSED = 100
 
 _STATEMENT = re.compile(rf"(?i)(my|re|rep)?({STATEMENTS}|th?m|theo|lem|prop|cor|coro|rem)\w*\*?")
 _SKIPPED = re.compile(r"tikzpicture|picture|thebibliography|algorithmic|filecontents|axis")
@@ -74,6 +77,7 @@ class _Walk:
         self.done: list[Passage] = []
         self.statements: set[str] = set()
         self.comments: list[Token] = []
+        self.unclosed = 0
 
     def run(self) -> list[Passage]:
         while self.stream:
@@ -151,7 +155,7 @@ class _Walk:
             label = re.sub(r"\W", "_", joined(stream.argument()))
             self._write(f" (_{label}) " if text.endswith("ref") else " this ")
         else:
-            self._write(" ")
+            self._write(" percent " if text == r"\%" else " ")
 
     def _environment(self, token: Token, name: str) -> None:
         stream, begins = self.stream, token.text == r"\begin"
@@ -210,6 +214,11 @@ class _Walk:
             depth += (text == "{") - (text == "}")
             length += 1
         if text != closer:
+            self.unclosed += 1
+            if self.unclosed > MAX_UNCLOSED:
+                raise LimitError(
+                    f"{opener.file} has over {MAX_UNCLOSED} formulas that are never closed"
+                )
             self.done.append(
                 Gap(opener, f"this {opener.text} opens a formula that is never closed")
             )

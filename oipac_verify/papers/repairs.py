@@ -1,4 +1,4 @@
-"""The least change to one number in a false step after which samples no longer break it."""
+"""The least change to one number or sign in a false step after which samples no longer break it."""
 
 import math
 from collections.abc import Iterator
@@ -6,13 +6,15 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-from oipac_verify.kernel.terms import Comparison, Term, decimal, variable
+from oipac_verify.kernel.terms import Comparison, Term, apply, decimal, variable
 from oipac_verify.papers.sampling import Sample
+from oipac_verify.prover.latex.ellipses import holes
 
-__all__ = ["Repair", "find_repair", "templates"]
+__all__ = ["Repair", "find_flip", "find_repair", "templates"]
 
 _HOLE = "_constant"
 _MAX_NUMBERS = 16
+_MAX_SIZE = 300
 _REACH = 1000.0
 
 
@@ -57,6 +59,18 @@ def find_repair(sample: Sample) -> Repair | None:
             sample.refine(best.at(best.value), 2)
             best = _bisected(best, sample, 30)
     return best
+
+
+def find_flip(sample: Sample) -> tuple[Term, Term] | None:
+    """A sum or difference in the goal and its opposite, if that one change alone mends the goal."""
+    goal, hole = sample.statement.goals[0], variable(_HOLE)
+    found = []
+    for part, holed in holes(goal.left - goal.right, hole) if goal.gap.size < _MAX_SIZE else ():
+        if part.op in ("+", "-") and holed is not hole:
+            flipped = apply("-" if part.op == "+" else "+", *part.args)
+            left, right = holed.substitute({_HOLE: flipped}).args
+            found += [(part, flipped)] * sample.holds(Comparison(left, goal.relation, right), 0.5)
+    return found[0] if len(found) == 1 else None
 
 
 def templates(goal: Comparison) -> list[Repair]:

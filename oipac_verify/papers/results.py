@@ -30,7 +30,8 @@ class StepReport:
     `statement` is what was read, in the language of claims, and `terms` gives the LaTeX of the
     names in it that stand for unread terms. `notes` say what else the reading relied on. `witness`
     gives exact values at which a refuted or suspect step fails. `best` is a number of the step and
-    a value for it with which the kernel proved the step. Findings with less `doubt` come first.
+    a value for it with which the kernel proved the step. `flip` is a part of the step and the same
+    with its other sign, with which no sample failed. Findings with less `doubt` come first.
     """
 
     file: str
@@ -43,6 +44,7 @@ class StepReport:
     terms: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     best: tuple[str, str] | None = None
+    flip: tuple[str, str] | None = None
     doubt: float = 0.0
     read: Statement | None = None
     claim: Claim | None = None

@@ -219,7 +219,9 @@ def _role(words: str, mention: Mention, previous: Role, *, exists: bool, other: 
         )
     if parted and (cue or opens or not simple or not other):
         return "claim"
-    if (opens and not cue) or (len(tail.split()) > 4 and (opens or not simple)):
+    if (not cue and (opens or (defines and links[0].left[1:]))) or (
+        len(tail.split()) > 4 and (opens or not simple)
+    ):
         return "claim"
     if cue in ("", "for", "all", "any", "each", "every") and not (
         simple or (other and _is_linear(links))

@@ -118,10 +118,10 @@ class Sample:
         worst = float(self._misses.max())
         return worst if worst > _LEAST_MISS else 0.0
 
-    def holds(self, goal: Comparison) -> bool:
-        """Whether another goal has a value at nearly all of these points, and seems to hold."""
+    def holds(self, goal: Comparison, share: float = 0.9) -> bool:
+        """Whether another goal has a value at this share of the points, and seems to hold."""
         misses = _misses(goal, self._points, self._met)
-        defined = np.isfinite(misses).sum() >= 0.9 * np.isfinite(self._misses).sum()
+        defined = np.isfinite(misses).sum() >= share * np.isfinite(self._misses).sum()
         return bool(defined and misses.max() <= _LEAST_MISS / 100)
 
     def refine(self, goal: Comparison, rounds: int) -> None:

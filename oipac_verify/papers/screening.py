@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Statement, Term, number, variable
 from oipac_verify.papers.intervals import narrowed
-from oipac_verify.papers.repairs import Repair, find_repair
+from oipac_verify.papers.repairs import Repair, find_flip, find_repair
 from oipac_verify.papers.sampling import Sample
 from oipac_verify.papers.steps import Step
 from oipac_verify.papers.termwise import termwise
@@ -45,6 +45,7 @@ class Plan:
     witness: dict[str, Term] | None = None
     miss: float = 0.0
     repair: Repair | None = None
+    flip: tuple[Term, Term] | None = None
 
     @property
     def goal(self) -> Comparison:
@@ -99,9 +100,8 @@ def _suspected(step: Step, plan: Plan) -> Plan:
         )
         return replace(plan, reason=excuse(step, plan) if _loose(step, plan.goal) else missing)
     plan = replace(plan, witness=sample.witness(), miss=sample.miss, repair=find_repair(sample))
-    return replace(
-        plan, reason=excuse(step, plan, plan.repair.factor if plan.repair else _NO_REPAIR)
-    )
+    reason = excuse(step, plan, plan.repair.factor if plan.repair else _NO_REPAIR)
+    return replace(plan, reason=reason, flip=None if reason or plan.repair else find_flip(sample))
 
 
 def _following(step: Step, goal: Comparison, earlier: Sequence[Step]) -> Plan:
@@ -124,7 +124,9 @@ def _mentioned(items: Collection[Comparison]) -> set[str]:
 
 def _relevant(step: Step, goal: Comparison, asserted: Collection[Step]) -> list[Step]:
     """The earlier steps that could settle the goal; none if it has a term that they all lack."""
-    facts = {s.goal: s for s in step.earlier if s in asserted and s.goal and s.goal != goal}
+    facts = {s.goal: s for s in step.earlier if s in asserted and s.goal}
+    # To repeat a step is not to prove it.
+    facts = {fact: s for fact, s in facts.items() if set(fact.sides) != set(goal.sides)}
     found: list[Comparison] = []
     for _ in range(2):
         names = _mentioned([goal, *found])
@@ -184,7 +186,8 @@ def excuse(step: Step, plan: Plan, factor: float = _NO_REPAIR) -> str:
         if (stated and step.alone) or (factor < _NO_REPAIR and (stated or step.alone)):
             return ""
     tied = _mentioned([other.goal for other in plan.earlier if other.goal])
-    if factor < (_SLIP if tied else _NEAR) and (loose | lone) <= tied | context.values.keys():
+    unsettled = (loose | lone) & typed.variables
+    if factor < (_SLIP if unsettled else _NEAR) and unsettled <= tied | context.values.keys():
         return ""
     shown = [context.notation.latex(name) for name in sorted(loose or lone or one_sided)]
     listed = ", ".join(text if len(text) < 40 else text[:37] + "…" for text in shown[:3])

@@ -218,7 +218,10 @@ def _claimed(clause: Clause) -> list[Link]:
     if clause.role in ASSUMING:
         first = links[0] if clause.role == "let" and len(chain.signs) > 1 else None
         goes_on = (
-            first and first.sign.text in ("=", ":=") and is_head(first.left) and first.right[1:]
+            first
+            and first.sign.text in ("=", ":=")
+            and is_head(first.left)
+            and not is_head(first.right)
         )
         links = links[1:] if goes_on else []
     signs = (*commands.RELATIONS, *commands.VAGUE)

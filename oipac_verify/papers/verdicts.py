@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from oipac_verify.errors import InputError
-from oipac_verify.kernel.terms import Statement
+from oipac_verify.kernel.terms import Statement, variable
 from oipac_verify.papers.alarms import innocence, reservation
 from oipac_verify.papers.claims import Wording
 from oipac_verify.papers.results import StepReport
@@ -121,7 +121,11 @@ def _concluded(
     witness = dict(judgement.witness or ())
     if reason := innocence(step, plan, {old: witness[new] for old, new in wording.names.items()}):
         return replace(report, reason=reason)
-    doubt = math.log(plan.repair.factor) if plan.repair else _FAR + plan.miss
+    doubt = math.log(plan.repair.factor) if plan.repair else _FAR + (0 if plan.flip else plan.miss)
+    if plan.flip:
+        names = {old: variable(new) for old, new in wording.names.items()}
+        stated, flipped = (str(term.substitute(names)) for term in plan.flip)
+        report = replace(report, flip=(stated, flipped))
     report = replace(report, witness=witness_text(judgement) or {}, doubt=doubt)
     if reason := reservation(step, plan):
         return replace(report, verdict="suspect", reason=reason)

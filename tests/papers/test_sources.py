@@ -47,6 +47,7 @@ def test_a_file_that_inputs_itself_is_read_once(steps):
         (r"\def\be{\begin{equation}}\def\ee{\end{equation}}", r"\be a < b \ee", "a < b"),
         (r"\newenvironment{eq}{\[}{\]}", r"\begin{eq} a < b \end{eq}", "a < b"),
         (r"\DeclarePairedDelimiter\fl{\lfloor}{\rfloor}", r"$\fl*{x} \le x$", "floor(x) <= x"),
+        (r"\NewDocumentCommand\p{m o}{#1\IfValueT{#2}{^#2}}", r"$\p{x} < \p{x}[3]$", "x < x^3"),
         (r"\let\old\sqrt\renewcommand{\root}{\old}", r"$\root{x} < 1$", "sqrt(x) < 1"),
         (r"\newcommand\c{1}\renewcommand\c{2}\providecommand\c{3}", r"$\c < 5$", "2 < 5"),
     ],
@@ -107,3 +108,9 @@ So $x < 3$."""
 def test_a_file_with_nothing_to_check_is_refused(paper, text, message):
     with pytest.raises(InputError, match=message):
         check(paper(text))
+
+
+def test_huge_and_broken_formulas_are_refused(steps):
+    assert "more than 20,000 characters" in steps("$" + "x+" * 10_001 + "x < 1$")[0].reason
+    with pytest.raises(LimitError, match="over 100 formulas that are never closed"):
+        steps(r"\[" * 101)

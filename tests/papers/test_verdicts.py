@@ -27,6 +27,8 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "paper.tex"
         (r"$1000/7 = 143$", "suspect", "may be rounded"),
         (r"So $1 < 0$.", "suspect", "stand for something else"),
         (r"Then $3^2 < 8$. This is a contradiction.", "suspect", "may not assert"),
+        (r"It is $10^{-3} \ge 0.1$\% of them.", "suspect", "may not assert"),
+        (r"Let $c = 2^{10} = 1000$.", "refuted", "it is false"),
         (r"$1/3 = 0.33$", "unknown", "digits shown"),
         (r"Solving $x^2 = 2x$ ends the proof.", "unknown", "may not assert"),
         (r"$\Pr[X > t] \le e^{-t}$", "unknown", r"an argument about \Pr[X>t]"),
@@ -137,3 +139,10 @@ def test_the_cache_decides_nothing(paper):
     forget()
     again = check(source)
     assert [step.verdict for step in again] == verdicts and again.searched == 2
+
+
+def test_a_wrong_sign_is_pointed_out(checked):
+    (step,) = checked(r"For $x > 0$, $(1 + x)(1 + x) = 1 - x^2$.")[:1]
+    assert step.verdict == "suspect" and step.flip is None  # Either factor could be the wrong one.
+    (step,) = checked(r"For $x > 0$, $(x + 2)(x + 1) = x^2 + x - 2$.")
+    assert step.flip == ("x + 1", "x - 1")

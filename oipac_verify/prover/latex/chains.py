@@ -7,10 +7,14 @@ from typing import NamedTuple
 from oipac_verify.prover.latex import commands
 from oipac_verify.prover.latex.items import WORDS, Item, Items, spell, split_at
 
-__all__ = ["BREAK", "Chain", "Link", "chains"]
+__all__ = ["BREAK", "COMMA", "Chain", "Link", "chains"]
 
+_MAX_ROW = 300
+_MAX_LISTED = 10
 BREAK = r"\oipac@break"
 """Stands where a line break may or may not mean a product."""
+COMMA = r"\oipac@comma"
+"""Stands for a comma between two numerals, which may be a decimal point."""
 
 
 class Link(NamedTuple):
@@ -23,7 +27,8 @@ class Link(NamedTuple):
     @property
     def latex(self) -> str:
         """The relation as plain LaTeX."""
-        return f"{spell(self.left)} {self.sign.text} {spell(self.right)}".replace(BREAK, r"\;")
+        text = f"{spell(self.left)} {self.sign.text} {spell(self.right)}"
+        return text.replace(BREAK, r"\;").replace(COMMA, ",")
 
 
 @dataclass
@@ -92,7 +97,7 @@ def chains(items: Items) -> list[Chain | str]:
 def _segment(rest: list[Item]) -> list[Item]:
     """What is left of the row, as far as its next punctuation."""
     found = []
-    for item in reversed(rest):
+    for item in rest[:-_MAX_ROW:-1]:
         if item.text in (r"\\", WORDS) or (item.text in commands.CONNECTIVES and item.text != ","):
             break
         found.append(item)
@@ -136,9 +141,12 @@ def _goes_on(chain: Chain, rest: list[Item]) -> bool:
         chain.signs[-1] = chain.signs[-1]._replace(text=r"\in")
         chain.sides[-1] = (Item(r"\{", inner=tuple(values), close=r"\}"),)
         return True
+    if side[-1].is_number and run[0].is_number and not (last and starts_chain):
+        chain.sides[-1] += (Item(COMMA),)
+        return True
     symbols = all(len(part) == 1 and part[0].is_symbol for part in (*split_at(side, ","), run))
     bounded = last in ("<", r"\le") and [i.is_number for i in chain.sides[0]] == [True]
-    if symbols and (bounded or not last):
+    if symbols and (bounded or not last) and len(side) < 2 * _MAX_LISTED:
         chain.sides[-1] += (Item(","),)
         return True
     return False

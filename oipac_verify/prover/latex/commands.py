@@ -164,9 +164,11 @@ KNOWN = frozenset(
 ) | frozenset(_commands("dots infty partial nabla cup cap circ pm mid vee wedge setminus top"))
 
 RUN = re.compile(
-    r"[1-9]\d{0,2}(?:\{,\}\d{3})+|[1-9]\d{0,2}(?:,\d00)(?:,\d{3})*(?![\d)\]])|\d*\.\d+|\d+"
+    r"[1-9]\d{0,2}(?:\{,\}\d{3}|,0\d\d)+(?:\.\d+)?(?!\d)|\d*\.\d+|\d+"
     r"|:=|=:|<=|>=|\|\||\.\.\."
-    r"|(?P<word>(?:exp|log|ln|max|min|sup|sin|cos|Pr|KL|[A-Z][a-z]?[aeiou][a-z]+|[A-Z]{3,}(?=[(_])"
+    r"|(?:(?:exp|log|ln|max|min|sup|sin|cos|Pr|KL|[A-Z][a-z]?[aeiou][a-z]+|[A-Z]{3,}(?=[(_])"
     r"|[a-z]{1,2}[aeiou][a-z]*(?=\()(?<=[a-z]{3})|[a-z]{2}(?<!ab)[a-z]{3,}|poly)(?![a-z]))"
 )
 """Characters that are read together. A word is told from a product of letters by its shape."""
+THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?(?!\d)")
+"""One number, except inside brackets, where it may be a list."""

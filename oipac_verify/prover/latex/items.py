@@ -15,6 +15,7 @@ __all__ = ["WORDS", "Item", "Items", "UnreadableError", "nest", "spell", "split_
 WORDS = r"\text"
 """The text of an item that is prose. Its words are in `close`."""
 MAX_NESTING = 40
+MAX_FORMULA_TOKENS = 20_000
 
 
 class UnreadableError(InputError):
@@ -101,12 +102,14 @@ def _spelled(item: Item) -> str:
 
 
 def nest(tokens: Sequence[Token], depth: int = 0) -> Items:
-    r"""The items of a formula. Raises UnreadableError if it is nested past the limit.
+    r"""The items of a formula. Raises UnreadableError if it is too long or too deep.
 
     >>> from oipac_verify.prover.latex.tokens import tokenize
     >>> print(spell(nest(tokenize(r"\dfrac12 \, \bigl( x_i \bigr)^2 \label{a}"))))
     \frac{1}{2}(x_{i})^{2}
     """
+    if len(tokens) > MAX_FORMULA_TOKENS:
+        raise UnreadableError(f"it has more than {MAX_FORMULA_TOKENS:,} characters")
     return _bracketed(_Scanner(tokens, depth).scan())
 
 
@@ -207,13 +210,16 @@ class _Scanner:
 
     def _characters(self, item: Item) -> Item:
         """A numeral, a word typed without its backslash, or a sign such as ``:=``."""
-        following = item.text + "".join(self.stream.ahead(k)[:1] for k in range(40))
-        found = commands.RUN.match(following)
+        ahead = (self.stream.ahead(k).replace(r"\,", ",")[:1] for k in range(30))
+        following = item.text + "".join(ahead)
+        found = commands.THOUSANDS.match(following)
+        if not found or any(earlier.text in commands.BRACKETS for earlier in self.items[-6:]):
+            found = commands.RUN.match(following)
         if not found:
             return item
         for _ in found[0][1:]:
             self.stream.pop()
-        if found["word"]:
+        if found[0].isalpha():
             return _named(item, found[0])
         text = re.sub("[{,} ]", "", found[0])
         return item._replace(text=commands.SYNONYMS.get(text, text))

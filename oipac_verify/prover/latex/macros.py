@@ -1,8 +1,8 @@
 """The author's macros, expanded by substitution alone and within a limit."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from oipac_verify.errors import LimitError
@@ -16,6 +16,8 @@ MAX_TOKENS = 3_000_000
 """Tokens in a whole paper, with its inputs read and its macros expanded."""
 ENDLESS = r"\oipac@endless"
 """Stands where the expansion of a macro passed the limit."""
+
+_NO_VALUE = r"\oipac@absent"
 
 Hook: TypeAlias = Callable[[Token, Stream], list[Token]]
 """Takes a command's arguments from the stream, and gives the tokens that replace it."""
@@ -36,11 +38,14 @@ _CUSTOMARY = r"""
 
 @dataclass(frozen=True)
 class _Macro:
-    """`ends` has, for each parameter, the token that ends it, or "" for an ordinary argument."""
+    """`ends` has, for each parameter, the token that ends it, or "" for an ordinary argument.
+
+    `defaults` has the values of the optional ones, by their numbers.
+    """
 
     body: list[Token]
     ends: tuple[str, ...] = ()
-    default: list[Token] | None = None
+    defaults: Mapping[int, list[Token]] = field(default_factory=dict)
     opening: str = ""
     starred: bool = False
 
@@ -60,6 +65,12 @@ class Macros:
             **dict.fromkeys((r"\providecommand", r"\DeclareRobustCommand"), self._newcommand),
             **dict.fromkeys((r"\def", r"\gdef", r"\edef"), self._def),
             **dict.fromkeys((r"\newenvironment", r"\renewenvironment"), self._environment),
+            **{rf"\{verb}DocumentCommand": self._document for verb in ("New", "Renew", "Declare")},
+            **{
+                rf"\If{no}Value{cases}": _if_value
+                for no in ("", "No")
+                for cases in ("TF", "T", "F")
+            },
             r"\let": self._let,
             r"\DeclareMathOperator": self._operator,
             r"\DeclarePairedDelimiter": self._delimiter,
@@ -132,6 +143,18 @@ class Macros:
             return []
         return self._define(name, macro)
 
+    def _document(self, _: Token, stream: Stream) -> list[Token]:
+        """A definition in the manner of xparse. One with rarer arguments makes its uses unread."""
+        name, kinds, body = joined(stream.argument()), Stream(stream.argument()), stream.argument()
+        count, defaults = 0, dict[int, list[Token]]()
+        while kinds.peek():
+            count, kind = count + 1, kinds.pop().text
+            if kind in ("o", "O"):
+                defaults[count] = kinds.argument() if kind == "O" else [Token(_NO_VALUE)]
+            elif kind != "m":
+                return self._define(name, _Macro([Token(r"\oipac@kept"), Token(name)]))
+        return self._define(name, _Macro(body, ("",) * count, defaults))
+
     def _def(self, _: Token, stream: Stream) -> list[Token]:
         name, ends, opening = joined(stream.argument()), list[str](), ""
         stream.peek()
@@ -172,7 +195,7 @@ class Macros:
     def _delimiter(self, _: Token, stream: Stream) -> list[Token]:
         name, left, right = joined(stream.argument()), stream.argument(), stream.argument()
         body = [Token(r"\left"), *left, Token("#2"), Token(r"\right"), *right]
-        return self._define(name, _Macro(body, ("", ""), default=[], starred=True))
+        return self._define(name, _Macro(body, ("", ""), {1: []}, starred=True))
 
 
 def _declared(stream: Stream) -> _Macro:
@@ -180,7 +203,7 @@ def _declared(stream: Stream) -> _Macro:
     count = joined(stream.option() or [])
     default = stream.option()
     ends = ("",) * (int(count) if re.fullmatch("[1-9]", count) else 0)
-    return _Macro(stream.argument(), ends, default)
+    return _Macro(stream.argument(), ends, {} if default is None else {1: default})
 
 
 def _written_out(macro: _Macro, use: Token, stream: Stream) -> list[Token]:
@@ -188,9 +211,9 @@ def _written_out(macro: _Macro, use: Token, stream: Stream) -> list[Token]:
         stream.skip(macro.opening or "*")
     values = {}
     for position, end in enumerate(macro.ends, 1):
-        if position == 1 and macro.default is not None:
+        if position in macro.defaults:
             given = stream.option()
-            values["#1"] = macro.default if given is None else given
+            values[f"#{position}"] = macro.defaults[position] if given is None else given
         else:
             values[f"#{position}"] = stream.until(end) if end else stream.argument()
     body: list[Token] = []
@@ -199,6 +222,13 @@ def _written_out(macro: _Macro, use: Token, stream: Stream) -> list[Token]:
         if len(body) > MAX_TOKENS:
             break
     return body
+
+
+def _if_value(token: Token, stream: Stream) -> list[Token]:
+    r"""The branch of ``\IfValueTF`` or one of its kin that applies."""
+    is_true = (joined(stream.argument()) == _NO_VALUE) == ("No" in token.text)
+    branches = {case: stream.argument() for case in token.text.rpartition("e")[2]}
+    return branches.get("T" if is_true else "F", [])
 
 
 def _skip_branch(_: Token, stream: Stream) -> list[Token]:

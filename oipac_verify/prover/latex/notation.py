@@ -93,9 +93,9 @@ class Notation:
     ) -> Term:
         """The variable that stands for a term which is not read."""
         symbol = Symbol(spell(items), _letters(items), kind, range, body, head)
-        words = _words(items)
+        words = _words(items) if kind in ("value", "E", "P") else ""
         if kind in ("size", "norm"):
-            words = f"{kind}_{words}"
+            words = f"{kind}_{_words(items)}"
         return self._variable(symbol, words)
 
     def is_unread(self, name: str) -> bool:

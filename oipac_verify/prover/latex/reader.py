@@ -24,7 +24,7 @@ from oipac_verify.kernel.terms import (
     variable,
 )
 from oipac_verify.prover.latex import commands, shapes
-from oipac_verify.prover.latex.chains import BREAK
+from oipac_verify.prover.latex.chains import BREAK, COMMA
 from oipac_verify.prover.latex.ellipses import dotted_sum
 from oipac_verify.prover.latex.items import Item, Items, UnreadableError, spell, split_at, walk
 from oipac_verify.prover.latex.macros import ENDLESS
@@ -39,6 +39,7 @@ _KINDS: dict[str, tuple[str, Range]] = {r"\|": ("norm", "nonnegative"), r"\langl
 _NO_FUNCTIONS = commands.KNOWN.union(commands.ARGUMENTS) - commands.OTHER_FUNCTIONS
 _REASONS = {
     BREAK: "a line break stands between two terms, with no operator",
+    COMMA: "a comma stands between two numbers",
     ENDLESS: "a macro in it expands past the limit",
     **dict.fromkeys((",", ":", r"\in", r"\cap", r"\cup"), "it is about lists or sets"),
     r"\infty": "it has an infinite term",
@@ -242,7 +243,7 @@ class Reader:
                 with suppress(UnreadableError):
                     return self._raised(apply("abs", self._sum(inner)), item)
             return self._raised(quantity((item.bare,), "size", "nonnegative"), item)
-        if text.startswith(r"\begin") or (text == r"\{" and len(inner) == 1):
+        if text.startswith(r"\begin") or (text in ("[", r"\{") and _is_lone(item)):
             raise UnreadableError("it has cases, a matrix or a set")
         term = self._sum(inner)
         rounding = {r"\lfloor": "floor", r"\lceil": "ceil"}.get(text)
@@ -288,8 +289,8 @@ class Reader:
         if kind == "integral" and spell(operand[-2:-1]) == "d":
             operand, index = operand[:-2], operand[-1:]
         if kind == "E" and len(operand) == 1 and operand[0].text in ("[", "("):
-            condition = split_at(operand[0].inner or (), r"\mid", "|")
-            operand = (operand[0]._replace(inner=condition[0]),)
+            averaged = split_at(operand[0].inner or (), r"\mid", "|")[0]
+            operand = (operand[0]._replace(text="(", inner=averaged),)
         with suppress(UnreadableError):
             body = self._sum(operand)
             if item.text in commands.SUMS and len(index) == 1 and index[0].is_symbol:
@@ -382,3 +383,13 @@ class Reader:
 def _is_number(term: Term) -> bool:
     """Whether an argument of a divergence can only be a number, and not a distribution."""
     return term.rational is not None or (term.op in ("+", "-") and any(map(_is_number, term.args)))
+
+
+def _is_lone(bracket: Item) -> bool:
+    """Whether a bracket holds one plain symbol or number, as the set [n] does."""
+    inner = bracket.inner or ()
+    return (
+        len(inner) == 1
+        and inner[0] == inner[0].bare
+        and not (inner[0].args or bracket.sub or bracket.sup)
+    )

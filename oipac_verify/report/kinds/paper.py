@@ -30,6 +30,7 @@ __all__ = ["page", "summary"]
 
 _IN_FULL = 4
 _WIDTH = 160
+_BRIEF = 80
 _MEANINGS = {
     "refuted": "It is false, and no missing context could save it.",
     "suspect": "A counterexample meets all the context that was found. The paper may have more.",
@@ -56,7 +57,7 @@ def summary(result: "CheckResult", *, verbose: bool = False) -> list[Block]:
 def _listed(result: "CheckResult", *, verbose: bool, on_page: bool = False) -> Iterator[Checklist]:
     for rank, step in enumerate(result.steps if verbose else result.findings):
         place = _place(step) if on_page else step.place
-        rows = [(Mark(step.verdict), f"{place}: {_cut(step.latex, verbose)}")]
+        rows = [(Mark(step.verdict), f"{place}: {_cut(step.latex, verbose, _BRIEF)}")]
         details = []
         if verbose:
             details += [f"read as: {step.statement}"] if step.statement else []
@@ -66,8 +67,8 @@ def _listed(result: "CheckResult", *, verbose: bool, on_page: bool = False) -> I
         yield Checklist(rows + [(Mark(""), _cut(text, verbose)) for text in details])
 
 
-def _cut(text: str, whole: bool) -> str:
-    return text if whole or len(text) <= _WIDTH else text[: _WIDTH - 1] + "…"
+def _cut(text: str, whole: bool, width: int = _WIDTH) -> str:
+    return text if whole or len(text) <= width else text[: width - 1] + "…"
 
 
 def _failure(step: "StepReport") -> Iterator[str]:
@@ -79,6 +80,8 @@ def _failure(step: "StepReport") -> Iterator[str]:
         yield sentence if point else sentence.removeprefix("there ")
     if step.best:
         yield f"it is proved with {step.best[1]} in place of {step.best[0]}"
+    if step.flip:
+        yield f"no sample fails with {step.flip[1]} in place of one {step.flip[0]}"
 
 
 def _details(step: "StepReport") -> Iterator[str]:
