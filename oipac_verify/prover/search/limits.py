@@ -157,6 +157,8 @@ class End:
         found = [root for root in roots(excess, self.range.name) if not outer.gaps(root)]
         if self.is_infinite:
             found += [near[0] * (apply("abs", root) + 1) for root in found]
+            sizes = [arg**2 for arg in self.range.binder.args[2:] if arg.variables]
+            found.append(near[1] * sum(sizes, ONE))
         for start in (*near, *found) if excess.variables <= {self.range.name} else (*found, *near):
             inwards = ONE if self.is_infinite else (start - self.place) * (-1 if self.side else 1)
             if outer.sign(inwards, strict=True) > 0:

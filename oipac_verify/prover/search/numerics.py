@@ -64,7 +64,10 @@ def _sum(function: _Function, low: arb, high: arb) -> arb:
     first, second = function(rest), function(rest + 1)
     if first * second < 0 and abs(second) < abs(first):
         return head + first.union(arb(0))
-    return head + _integral(function, rest - 0.5, high + 0.5) + arb(0, 0.25) * (first - second)
+    bend = abs(first - second) + (
+        abs(function(high) - function(high - 1)) if high.is_finite() else 0
+    )
+    return head + _integral(function, rest - 0.5, high + 0.5) + arb(0, 0.25) * bend
 
 
 @lru_cache(maxsize=500)

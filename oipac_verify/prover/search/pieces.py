@@ -186,6 +186,5 @@ def induction(goal: Goal) -> Iterator[Plan]:
             if goal.sequent.is_whole(bound) and goal.cloud.sign(n - base, strict=True):
                 base = simplified(base + 1, None)
             fresh = next(goal.fresh([name.rstrip("'")[:40] + "_"]))
-            is_alone = not ranges and goal.gap.variables == {name}
             upper = any(name in p.args[1].variables for p in ranges if p.op != "integral")
-            yield Plan(Induction(name, fresh, base), cost=0 if upper or is_alone else 0.5)
+            yield Plan(Induction(name, fresh, base), cost=0 if upper else 0.5)

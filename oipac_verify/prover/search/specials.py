@@ -10,6 +10,7 @@ from typing import NamedTuple
 from oipac_verify.kernel.evidence import Algebra, Cases, Fact, Instance, Proof, Replace, Rewrite
 from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at, term_at
 from oipac_verify.kernel.laws import LAWS, form_name
+from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.terms import (
     ONE,
     ZERO,
@@ -179,15 +180,15 @@ def _ratios(goal: Goal, parts: list[Term]) -> Iterator[_Bound]:
 
 
 def _cited(goal: Goal, part: Term) -> Iterator[_Bound]:
-    """The laws at the argument itself; then one step up, where Stirling's formula is closer."""
+    """The laws as for n!, then at the argument itself, then one step up, where they are closer."""
     a = part.args[-1]
-    for name in _CITED.get(part.op, ()):
-        yield from _by_law(goal, name, part, a)
-    if part.op == "gamma":
+    if part.op == "gamma" and goal.cloud.sign(a - 2) > 0:
         lower = simplified(a - 1, None)
         below = apply("gamma", lower)
         for bound in _by_law(goal, _CITED["gamma"][0], below, lower):
             yield bound._replace(first=Replace(part, lower * below))
+    for name in _CITED.get(part.op, ()):
+        yield from _by_law(goal, name, part, a)
     if part.op == "erfc" and goal.cloud.sign(a) < 0:
         for name in _CITED["erfc"]:
             mirror = apply("erfc", simplified(-a, None))
@@ -233,19 +234,25 @@ def cited_bounds(goal: Goal) -> Iterator[Plan]:
         yield goal.rewriting(goal.shape.value, goal.signed(plain), None)
         return
     found = chain(_ratios(goal, parts), *(_cited(goal, part) for part in parts[:4]))
+    # What a hypothesis says of the function, as in an induction, is tried first.
+    known = any(part.op in _CITED for item in goal.hypotheses for part in _calls(item.gap))
     for position, plan in enumerate(islice(_plans(goal, found), 4)):
-        yield replace(plan, cost=position / 8)
+        yield replace(plan, cost=position / 8 + known / 2)
 
 
 def stirling_logs(goal: Goal) -> Iterator[Plan]:
-    """Take logs at once of a claim with such terms as exp(x*log(x)), which Stirling leaves."""
+    """Take logs of a claim with such terms as exp(x*log(x)), and expand them into a sum."""
     exponents = (part.args[0] for part in subterms([goal.gap]) if part.op == "exp")
-    inner = list(subterms(exponents))
-    if (
-        any(part.op == "log" and part.variables for part in inner)
-        and apply("pi") in goal.sequent.terms
-    ):
-        yield from logarithms(goal)
+    if not any(part.op == "log" and part.variables for part in subterms(exponents)):
+        return
+    shape = goal.shape
+    atoms = [shape.atom_term(index) for index in shape.degrees(shape.value.top)]
+    if any(atom.op == "exp" and atom.variables for atom in atoms):
+        yield from logarithms(goal) if apply("pi") in goal.sequent.terms else ()
+    elif not shape.value.bottom.is_one():
+        whole, rest = divmod(shape.value.top, shape.value.bottom)
+        expanded = shape.expanded(whole) + shape.term(Quotient(rest, shape.value.bottom))
+        yield goal.rewriting(shape.value, goal.signed(expanded), None)
 
 
 def approximants(goal: Goal) -> Iterator[Plan]:
