@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -68,8 +69,9 @@ def _signs_of_atoms(normaliser: Normaliser) -> Iterator[str]:
         yield ">" if is_positive else ">=" if normaliser.sign(value) > 0 else ""
 
 
+@lru_cache(maxsize=2_000)
 def certified_sign(
-    term: Term, facts: Sequence[Comparison], summands: Sequence[Summand]
+    term: Term, facts: tuple[Comparison, ...], summands: tuple[Summand, ...]
 ) -> Relation:
     """Whether `term` is > 0, >= 0 or == 0 where all the facts hold, those of `summands` included.
 

@@ -169,7 +169,7 @@ def positive(sequent: Sequent, step: evidence.Positive, deadline: Deadline) -> I
         for summand in step.summands
     ]
     scaled = reduce(Term.__mul__, step.multipliers, sequent.goal.gap)
-    sign = certified_sign(scaled, step.facts, summands)
+    sign = certified_sign(scaled, step.facts, tuple(summands))
     if sign not in _IMPLIED_BY[sequent.goal.sign]:
         raise FaultyEvidenceError(f"it shows only that the gap is {sign} 0")
     facts = [Comparison(multiplier, ">", ZERO) for multiplier in step.multipliers]

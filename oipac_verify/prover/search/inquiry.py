@@ -21,7 +21,7 @@ from oipac_verify.prover.search.accounts import what_is_left, what_was_sampled
 from oipac_verify.prover.search.improper import divergence, is_suspect, refutation, undefined_at
 from oipac_verify.prover.search.poles import poles
 from oipac_verify.prover.search.prover import PausedError, Prover
-from oipac_verify.prover.search.witnesses import Hunt
+from oipac_verify.prover.search.witnesses import Hunt, plain_point
 from oipac_verify.runtime.deadline import Deadline
 from oipac_verify.runtime.settings import working_precision
 
@@ -169,7 +169,9 @@ class _Inquiry:
     def _is_solvable(self, everything: Sequent) -> bool:
         if self._example is None:
             absurd = Statement(self._statement.variables, self._statement.assumptions, (FALSE,))
-            found = self._hunt(everything, _refuting, absurd)
+            plain = evidence.Refuted(plain_point(absurd))
+            is_plain = not self._level and self._is_accepted(absurd, plain)
+            found = plain if is_plain else self._hunt(everything, _refuting, absurd)
             self._example = found.witness if found else None
         if self._example is not None:
             return True
@@ -199,7 +201,8 @@ class _Inquiry:
         if not solvable and prover.prove(as_typed, budget + 1):
             return evidence.Contradictory(prover.proofs[as_typed])
         for goal in map(everything.showing, statement.goals):
-            if self._counterexample is None and not prover.closes(goal):
+            with_facts = goal.showing(goal.goal, *statement.facts)
+            if self._counterexample is None and not prover.closes(with_facts):
                 self._counterexample = self._hunt(goal, _refuting, statement)
         for point in self._suspects if self._level else ():
             self._counterexample = self._counterexample or refutation(

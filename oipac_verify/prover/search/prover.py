@@ -31,6 +31,8 @@ __all__ = ["PausedError", "Prover"]
 
 _MAX_DEPTH = 40
 _MAX_SIZE = 3_000
+#: A longer claim with variables on both sides seldom holds at a glance.
+_PLAIN_SIZE = 25
 _BOX_SECONDS = 0.4
 #: Further runs of z3 on an algebraic claim as a whole, in each turn.
 _RUNS_PER_TURN = 9
@@ -71,6 +73,7 @@ class _Node:
     goal: Goal
     failed_at: float = -1
     is_open: bool = False
+    is_glanced_at: bool = False
     rounds: int = 0
     waits_for: Sequent | None = None
     asked: dict[str, tuple[str, int]] = field(default_factory=dict)
@@ -221,7 +224,13 @@ class Prover:
         if is_immediate(sequent) or truth(sequent.goal) == "true":
             self.proofs[sequent] = None
             return True
-        if not self._node(sequent).rounds and (step := at_a_glance(sequent, self.deadline)):
+        goal = sequent.goal
+        is_plain = goal.gap.size <= _PLAIN_SIZE or not (
+            goal.left.variables and goal.right.variables
+        )
+        is_new = not self._node(sequent).is_glanced_at
+        self._node(sequent).is_glanced_at = True
+        if is_plain and is_new and (step := at_a_glance(sequent, self.deadline)):
             self.proofs[sequent] = step
             return True
         return self._by_solver(self._node(sequent), 1)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, reduce
 from math import log2
+from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly
 
@@ -33,6 +34,7 @@ __all__ = [
     "is_algebraic",
     "is_root",
     "is_transcendental",
+    "numeric_bounds",
     "product",
     "shape_of",
     "stalls_z3",
@@ -74,6 +76,24 @@ def _degree(term: Term) -> int:
 def stalls_z3(goal: Comparison) -> bool:
     """Whether the degree is so high that z3 may compute for minutes, deaf to interrupts."""
     return min(len(goal.variables) - 1, 2) * _degree(goal.gap) > 2 * _MAX_Z3_DEGREE
+
+
+class Bound(NamedTuple):
+    """A comparison, `claim`, that puts a rational below (`side` 1) or above (-1) a variable."""
+
+    variable: Term
+    side: int
+    value: Fraction
+    claim: Comparison
+
+
+def numeric_bounds(items: Iterable[Comparison]) -> Iterator[Bound]:
+    """Those of the comparisons that are such bounds."""
+    for item in (item for item in items if item.sign in (">", ">=")):
+        large, small = item.sides[:: -1 if item.relation[0] == "<" else 1]
+        for side, near, far in ((1, large, small), (-1, small, large)):
+            if near.op == "variable" and far.rational is not None:
+                yield Bound(near, side, far.rational, item)
 
 
 def product(powers: Iterable[tuple[Term, int]], constant: Fraction = Fraction(1)) -> Term:

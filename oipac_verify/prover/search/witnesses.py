@@ -17,15 +17,15 @@ from oipac_verify.kernel.evidence import Point
 from oipac_verify.kernel.sequent import FALSE, FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import Encoding
 from oipac_verify.kernel.solver import solve
-from oipac_verify.kernel.terms import ONE, ZERO, Term, apply, number, subterms
+from oipac_verify.kernel.terms import ONE, ZERO, Statement, Term, apply, number, subterms
 from oipac_verify.prover.search.charts import Chart, Coordinate, best_chart, switches
-from oipac_verify.prover.search.clouds import meets, sign_of
+from oipac_verify.prover.search.clouds import meets, sign_of, simplest_between
 from oipac_verify.prover.search.numerics import estimator
 from oipac_verify.prover.search.roots import simplified, summands
-from oipac_verify.prover.search.shapes import is_algebraic, stalls_z3
+from oipac_verify.prover.search.shapes import is_algebraic, numeric_bounds, stalls_z3
 from oipac_verify.runtime.deadline import Deadline
 
-__all__ = ["Hunt"]
+__all__ = ["Hunt", "plain_point"]
 
 _DIGITS = (0, 1, 2, 4, 6, 9, 13, 20, 30)
 _REACHES = (14, 5, 30, 8, 60)
@@ -87,6 +87,24 @@ def _model_value(value: z3.ExprRef, digits: int) -> Term:
     if z3.is_algebraic_value(value):
         value = value.approx(digits + 2)
     return number(Fraction(value.as_string()))
+
+
+def plain_point(statement: Statement) -> Point:
+    """For each variable a simple number within its numeric bounds, and 1 if that will do."""
+    point, known = {}, list(numeric_bounds(statement.assumptions))
+    for name in statement.names:
+        bounds = {
+            side: [b.value for b in known if b.variable.name == name and b.side == side]
+            for side in (1, -1)
+        }
+        low = max(bounds[1], default=min([*bounds[-1], Fraction(2)]) - 2)
+        high = min(bounds[-1], default=max(low, Fraction(0)) + 3)
+        room = (high - low) / 4
+        if low < 1 < high or room <= 0:
+            point[name] = ONE if room > 0 else number(low)
+        else:
+            point[name] = number(simplest_between(low + room, high - room))
+    return point
 
 
 class Hunt:

@@ -12,7 +12,7 @@ from oipac_verify.kernel.evidence import Positive, Summand
 from oipac_verify.kernel.rules import infer, is_immediate
 from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
 from oipac_verify.kernel.terms import ZERO, Comparison, Term, subterms
-from oipac_verify.prover.search.shapes import is_root, shape_of, summands_of, total
+from oipac_verify.prover.search.shapes import is_root, numeric_bounds, shape_of, summands_of, total
 from oipac_verify.runtime.deadline import Deadline
 
 __all__ = ["at_a_glance"]
@@ -23,18 +23,15 @@ _MAX_LINK = 5
 
 def _choices(sequent: Sequent) -> Iterator[tuple[Comparison, ...]]:
     """The tightest lower bounds; the upper ones; and comparisons of one variable with others."""
+    own = [item for item in sequent.hypotheses if item.variables <= sequent.goal.variables]
     found: dict[int, dict[Term, Comparison]] = {1: {}, -1: {}}
-    bounds, above = [], {}
-    for item in sequent.hypotheses:
-        if item.sign in (">", ">=") and item.variables <= sequent.goal.variables:
-            large, small = item.sides[:: -1 if item.relation[0] == "<" else 1]
-            if large.op == "variable" and small.variables and small.size <= _MAX_LINK:
-                above[large] = item
-            for side, x, bound in ((1, large, small), (-1, small, large)):
-                if x.op == "variable" and bound.rational is not None:
-                    bounds.append((side * bound.rational, item.sign == ">", side, x, item))
-    for *_, side, x, item in sorted(bounds, key=lambda bound: bound[:2]):
-        found[side][x] = item
+    for bound in sorted(numeric_bounds(own), key=lambda b: (b.side * b.value, b.claim.sign == ">")):
+        found[bound.side][bound.variable] = bound.claim
+    above = {}
+    for item in (item for item in own if item.sign in (">", ">=")):
+        large, small = item.sides[:: -1 if item.relation[0] == "<" else 1]
+        if large.op == "variable" and small.variables and small.size <= _MAX_LINK:
+            above[large] = item
     yield tuple((found[-1] | found[1]).values())
     if found[1].keys() & found[-1].keys():
         yield tuple((found[1] | found[-1]).values())
