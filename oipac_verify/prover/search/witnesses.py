@@ -31,6 +31,7 @@ _DIGITS = (0, 1, 2, 4, 6, 9, 13, 20, 30)
 _REACHES = (14, 5, 30, 8, 60)
 _FARTHEST = 200.0
 _BATCH = 60
+_FEW_VARIABLES = 4
 
 _Coordinates = list[Coordinate]
 _Objective = Callable[[_Coordinates], arb]
@@ -224,6 +225,9 @@ class Hunt:
             if len(free) > 1 and rng.random() < 0.4:
                 free.remove(rng.choice(free))
             if free:
-                end = _descend(objective, start, free, 30 * len(free))
+                # In many variables a descent is slow, so those of the first rounds are short.
+                steps = 30 * len(free)
+                steps = min(steps, 4 << turn) if len(self._names) > _FEW_VARIABLES else steps
+                end = _descend(objective, start, free, steps)
                 if objective(end) < 0:
                     yield from self._written(chart, end)
