@@ -56,6 +56,9 @@ def _consequences(shape: str, values: list[_Value]) -> Iterator[Comparison]:
 
 
 def _consistency(function: Declared, values: list[_Value]) -> Iterator[Comparison]:
+    if len(values) == 1:
+        # This says only that the argument is defined, which nothing else would ask.
+        yield Comparison(values[0][0], "==", values[0][0])
     for (a, fa), (b, fb) in combinations(values, 2):
         yield joined("or", [Comparison(a, "!=", b), Comparison(fa, "==", fb)])
     for shape in function.shapes:

@@ -12,7 +12,7 @@ __all__ = ["DEFAULT_TIMEOUT", "WORKER", "decide", "decide_obligations", "forget"
 DEFAULT_TIMEOUT = 5.0
 WORKER = "oipac_verify.prover.attempt"
 
-_MOST_DROPPED = 3
+_MOST_DROPPED = 4
 _REMEMBERED = 5_000
 _decided: dict[Statement, Decision] = {}
 
@@ -47,35 +47,46 @@ def decide_obligations(obligations: Sequence[Obligation], timeout: float) -> lis
             for place, item in enumerate(obligations)
             if (item.claim.assumed and item.part == MAIN) == is_assumed
         }
-        found |= zip(group, _with_facts(list(group.values()), seconds), strict=True)
+        found |= zip(group, _with_uses(list(group.values()), seconds), strict=True)
     return [found[place] for place in range(len(obligations))]
 
 
-def _with_facts(obligations: Sequence[Obligation], timeout: float) -> list[Decision]:
-    """Try each with all its facts. A fact can lead the search astray, so then try with fewer."""
+def _with_uses(obligations: Sequence[Obligation], timeout: float) -> list[Decision]:
+    """Try each with all its uses, and then with fewer.
+
+    A conclusion can lead the search astray. One that rests on an assumed claim must also be met
+    by the proof's example, and an identity often has no example that arithmetic can confirm.
+    """
     first = decide([item.using() for item in obligations], timeout)
-    found = [_naming(item, list(item.facts), d) for item, d in zip(obligations, first, strict=True)]
+    found = [_naming(item, [*item.brought], d) for item, d in zip(obligations, first, strict=True)]
     retries = [
         (place, uses)
         for place, item in enumerate(obligations)
         if first[place].judgement.verdict == "unknown" and not first[place].crashed
-        for uses in _fewer(list(item.facts))
+        for uses in _fewer(item)
     ]
     again = decide([obligations[place].using(uses) for place, uses in retries], timeout)
     for (place, uses), decision in zip(retries, again, strict=True):
-        if found[place].judgement.verdict == "unknown" != decision.judgement.verdict:
-            found[place] = _naming(obligations[place], uses, decision)
+        item, verdict = obligations[place], decision.judgement.verdict
+        if found[place].judgement.verdict == "unknown" != verdict and item.allows(uses, verdict):
+            found[place] = _naming(item, uses, decision)
     return found
 
 
-def _fewer(uses: list[int]) -> list[list[int]]:
-    """The uses without each of the last few, and then none at all."""
-    shorter = [[use for use in uses if use != dropped] for dropped in uses[::-1][:_MOST_DROPPED]]
-    return shorter + [[]] * (len(uses) > 1)
+def _fewer(obligation: Obligation) -> list[list[int]]:
+    """The uses without each of the likeliest culprits, then without the facts, and then none."""
+    brought, facts = obligation.brought, obligation.facts
+
+    def suspicion(use: int) -> tuple[bool, bool, int]:
+        return any(item.relation == "==" for item in brought[use]), use in facts, use
+
+    likeliest = sorted(brought, key=suspicion, reverse=True)[:_MOST_DROPPED]
+    dropped = dict.fromkeys(map(frozenset, (*([use] for use in likeliest), facts, brought)))
+    return [[use for use in brought if use not in group] for group in dropped if group]
 
 
 def _naming(obligation: Obligation, uses: list[int], decision: Decision) -> Decision:
-    if not obligation.facts or decision.evidence in (None, NOTHING_FOUND):
+    if decision.statement == obligation.statement or decision.evidence in (None, NOTHING_FOUND):
         return decision
     return replace(decision, evidence={"uses": uses, **decision.evidence})
 

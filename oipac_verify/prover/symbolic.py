@@ -38,6 +38,7 @@ _FUNCTIONS: Mapping[str, Any] = {
 _NAMES = {function: name for name, function in _FUNCTIONS.items()}
 _FOLDED = {sympy.Add: "+", sympy.Mul: "*", sympy.Min: "min", sympy.Max: "max"}
 _BINDERS = {sympy.Sum: "sum", sympy.Product: "prod", sympy.Integral: "integral"}
+_ONE_NAME = "two different symbols or constants have one name; rename one of them"
 _SIGNS = {
     "positive": ">",
     "negative": "<",
@@ -94,6 +95,10 @@ def _binder(expression: Any) -> Term:
             raise InputError(f"give both ends for {index} in {expression}")
         low = MINUS_INFINITY if ends[0] == -sympy.oo else from_sympy(ends[0])
         high = INFINITY if ends[1] == sympy.oo else from_sympy(ends[1])
+        if any(
+            other != index and other.name == index.name for other in expression.atoms(sympy.Symbol)
+        ):
+            raise InputError(_ONE_NAME)
         body = bind(_BINDERS[expression.func], body, from_sympy(index).name, low, high)
     return body
 
@@ -111,7 +116,8 @@ def from_sympy(expression: Any) -> Term:
     if expression.is_Rational:
         return number(Fraction(int(expression.p), int(expression.q)))
     if expression.is_Float and math.isfinite(float(expression)):
-        return number(Fraction(repr(float(expression))))
+        is_double = expression == sympy.Float(float(expression))
+        return number(Fraction(repr(float(expression)) if is_double else str(expression)))
     if expression.is_Symbol:
         check_name(expression.name)
         return variable(expression.name)
@@ -159,7 +165,7 @@ def declarations(expressions: Iterable[Any]) -> tuple[dict[str, str], list[str]]
     constants = {"e": sympy.E, "pi": sympy.pi, "π": sympy.pi}
     hidden = (constants[name] for name in sorts.keys() & constants.keys())
     if len(sorts) < len(symbols) or any(item.has(c) for c in hidden for item in expressions):
-        raise InputError("two different symbols or constants have one name; rename one of them")
+        raise InputError(_ONE_NAME)
     signs = []
     for symbol in symbols:
         known = (sign for fact, sign in _SIGNS.items() if symbol.assumptions0.get(fact))

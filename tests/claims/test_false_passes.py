@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import sympy
 
 from oipac_verify import InputError, LimitError, constants, prove, tighten, verify
 from oipac_verify.formats.claims import Claim, ClaimFile, Quantity, read_claims
@@ -141,3 +142,43 @@ def test_every_command_reads_within_the_limits(monkeypatch, command):
     monkeypatch.setattr(outline, "run_limited", lambda *_, **__: [Failure("stopped")])
     with pytest.raises(LimitError, match="pass the limit"):
         command(ClaimFile(constants={"c": 1}, claims=(Claim(id="a", show="c > 0"),)))
+
+
+@pytest.mark.parametrize(
+    ("functions", "variable", "show", "reason"),
+    [
+        ({"f": "convex"}, "x", "f(1/x) <= f(1/x)", "1/x is undefined at x = 0"),
+        ({"f": "convex"}, "x", "f(log(-1 - x^2)) > 0", "log(-1 - x^2) is undefined"),
+        ({"gamma": "convex"}, "x", "Γ(2) == gamma(2)", "gamma is both declared and built in"),
+        ({"factorial": "convex"}, "x", "2! == factorial(2)", "both declared and built in"),
+        ({}, "oo", "sum(1/2^i, i, 0, ∞) == 2", "oo is a variable here, but also brought in as inf"),
+        ({}, "Gamma", "Gamma*(2) == gamma(2)", "brought in as the gamma function"),
+        ({}, "ψ", "ψ*(2) == digamma(2)", "brought in as the digamma function"),
+    ],
+)
+def test_functions_hide_nothing(functions, variable, show, reason):
+    claim = Claim(id="a", vars={variable: "real"}, show=show)
+    (result,) = prove(ClaimFile(functions=functions, claims=(claim,)), timeout=60)
+    assert result.verdict == "ill-posed" and reason in result.reason
+
+
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        ("strictly increasing", "decreasing"),
+        ("nondecreasing", "strictly decreasing"),
+        ("strictly increasing", "strictly decreasing"),
+    ],
+)
+def test_a_function_that_cannot_exist_refutes_nothing(shapes):
+    with pytest.raises(InputError, match="no function is"):
+        prove(ClaimFile(functions={"f": shapes}, claims=(Claim(id="a", show="f(0) > 0"),)))
+
+
+def test_sympy_s_numbers_and_indices_keep_their_meaning():
+    x, index = sympy.Symbol("x", positive=True), sympy.Symbol("x", integer=True)
+    y, tiny = sympy.Symbol("y"), sympy.Float("1e-400")
+    for claim in (sympy.Float("1.00000000000000000001", 30) * y <= y, tiny * y <= 0):
+        assert prove(claim, timeout=60)[0].verdict == "refuted"
+    with pytest.raises(InputError, match="two different symbols"):
+        prove(sympy.Le(sympy.Sum(x, (index, 1, 1)), 1, evaluate=False))

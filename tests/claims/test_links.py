@@ -1,8 +1,9 @@
 # ruff: noqa: C408
 import pytest
 
-from oipac_verify import prove, verify
+from oipac_verify import InputError, prove, verify
 from oipac_verify.formats.claims import Claim, ClaimFile, Quantity, Use
+from oipac_verify.kernel.check import check
 from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.prover import decide as deciding
 from oipac_verify.specification.claims.links import Theory
@@ -159,4 +160,43 @@ def test_a_fact_that_an_assumed_claim_brought_first_stays_an_assumption():
     again = Claim(id="again", assume="q <= 1", show="q <= 1")
     goal = Claim(id="goal", uses=("small", "again"), show="q < 2")
     file = ClaimFile(claims=(LEMMAS[5], again, goal), quantities=QUANTITIES)
-    assert Theory(file).obligations("goal")["claim"].facts == {}
+    assert Theory(file).obligations("goal")["claim"].facts == set()
+
+
+IDENTITY = Claim(id="identity", assumed=True, show="q*exp(q) + sin(q) == 1")
+
+
+def test_an_assumed_identity_that_has_no_example_loses_no_proof(monkeypatch):
+    def hasty(statements, timeout):
+        """Spare the time that the search would spend in looking for an example."""
+        lost = Decision(Judgement("unknown", "no example"), {"verdict": "unknown"})
+        return [lost if "sin" in str(item) else decide([item], timeout)[0] for item in statements]
+
+    decide = deciding.decide
+    monkeypatch.setattr(deciding, "decide", hasty)
+    tangent = Claim(id="tangent", vars=X, show="exp(x) >= 1 + x")
+    goal = Claim(
+        id="goal", uses=("identity", use("tangent", x="r"), "small"), show="exp(r) >= q + r"
+    )
+    file = ClaimFile(claims=(IDENTITY, tangent, LEMMAS[5], goal), quantities=QUANTITIES)
+    results = prove(file, timeout=60, allow_assumed=True)
+    assert (results["goal"].verdict, results["goal"].rests_on) == ("proved", ("identity", "small"))
+    assert 1 not in results["goal"].decisions["claim"].evidence["uses"]
+    assert verify(results, allow_assumed=True)
+
+
+def test_only_a_proof_may_leave_out_what_is_assumed():
+    goal = Claim(id="goal", uses=("small",), show="q <= 3")
+    file = ClaimFile(claims=(LEMMAS[5], goal), quantities=QUANTITIES)
+    forged = {"uses": [], "verdict": "refuted", "witness": {"q": "4"}}
+    with pytest.raises(InputError, match="which only a proof may do"):
+        Theory(file).obligations("goal")["claim"].judged_by(forged)
+
+
+def test_a_fact_that_leans_on_a_use_left_out_must_be_met_by_the_example():
+    wrong = Claim(id="wrong", vars=X, assumed=True, show="x >= 1")
+    goal = Claim(id="goal", vars=X, assume="0 < x < 1", uses=("wrong", "square"), show="1 < 0")
+    obligation = Theory(ClaimFile(claims=(wrong, LEMMAS[0], goal))).obligations("goal")["claim"]
+    forged = {"uses": [2], "verdict": "proved", "order": [0, 1, 2], "example": {"x": "1/2"}}
+    judgement = check(*obligation.judged_by(forged | {"premises": [None]}), 30)
+    assert judgement.rejected and "x^2 >= x is false at the given point" in judgement.reason

@@ -16,13 +16,14 @@ the assumptions, where it may turn out to contradict them.
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from math import inf
 
 from oipac_verify.errors import InputError
 from oipac_verify.formats.claims import Claim, ClaimFile, Use, lines
+from oipac_verify.kernel.functions import FUNCTIONS
 from oipac_verify.kernel.terms import (
     Binding,
     Comparison,
-    Declared,
     Sort,
     Statement,
     Term,
@@ -36,40 +37,68 @@ __all__ = ["MAIN", "Obligation", "Theory"]
 MAIN = "claim"
 """The name of a claim's last obligation. The side conditions of its n-th use are "use n"."""
 
+_PRINTED_AS_NAMES = {
+    "e": ("e", "the constant"),
+    "pi": ("pi", "the constant"),
+    "oo": ("oo", "infinity"),
+    "-oo": ("oo", "infinity"),
+    "gamma": ("Gamma", "the gamma function"),
+    "digamma": ("psi", "the digamma function"),
+    "zeta": ("zeta", "the zeta function"),
+}
+
 
 @dataclass(frozen=True)
 class Obligation:
     """One statement to decide, and the part that it plays in a claim.
 
-    In `statement`, all that the uses bring in is an assumption. `facts` says which of these are
-    facts, by the number of the use that first brought them.
+    In `statement`, all that the uses bring in is an assumption. `brought` says which of these each
+    use was the first to bring, by its number. Those of the uses in `facts` are facts, and those in
+    `free` are so whatever the other uses say.
     """
 
     claim: Claim
     part: str
     statement: Statement
-    facts: Mapping[int, tuple[Comparison, ...]]
+    brought: Mapping[int, tuple[Comparison, ...]]
+    facts: frozenset[int]
+    free: frozenset[int]
 
-    def using(self, uses: Iterable[int] | None = None) -> Statement:
-        """The statement with the facts of these uses, by default all, in place of assumptions.
+    def using(self, uses: Collection[int] | None = None) -> Statement:
+        """The statement with what these uses bring, by default all, and with its facts set apart.
 
-        Its assumptions hold at the same points as before, so it establishes the same.
+        If only facts are left out, its assumptions hold at the same points as before. Otherwise
+        they hold at more, and a proof still stands. But a later fact may rest on what is left out,
+        so it is then an assumption, which the proof's example has to meet.
         """
-        every = {fact for facts in self.facts.values() for fact in facts}
-        kept = (fact for use in (self.facts if uses is None else uses) for fact in self.facts[use])
-        assumptions = tuple(item for item in self.statement.assumptions if item not in every)
-        return replace(self.statement, assumptions=assumptions, facts=_distinct(kept))
+        kept = sorted(self.brought if uses is None else set(uses))
+        gap = min(self.brought.keys() - self.facts.union(kept), default=inf)
+        facts = [use for use in kept if use in self.free or (use in self.facts and use < gap)]
+        apart = self._items(self.brought.keys() - set(kept).difference(facts))
+        assumptions = tuple(item for item in self.statement.assumptions if item not in apart)
+        return replace(self.statement, assumptions=assumptions, facts=self._items(facts))
+
+    def _items(self, uses: Iterable[int]) -> tuple[Comparison, ...]:
+        return tuple(item for use in uses for item in self.brought[use])
+
+    def allows(self, uses: Collection[int], verdict: object) -> bool:
+        """Whether a verdict on `using(uses)` carries over. A witness must meet all assumptions."""
+        return verdict == "proved" or self.brought.keys() <= self.facts.union(uses)
 
     def judged_by(self, stored: object) -> tuple[Statement, object]:
         """The statement that stored evidence is about, and the evidence for the kernel.
 
-        Its key "uses" lists the uses whose facts it takes. Without that, they stay assumptions.
+        Its key "uses" lists the uses that it takes. Without that, all they bring is an assumption.
         """
         if not isinstance(stored, dict) or "uses" not in stored:
             return self.statement, stored
-        uses = stored["uses"]
-        if not isinstance(uses, list) or not all(type(u) is int and u in self.facts for u in uses):
-            raise InputError(f"the evidence for {self.claim.id} names a use that brings no fact")
+        uses, whose = stored["uses"], f"the evidence for {self.claim.id}"
+        if not isinstance(uses, list) or any(
+            type(u) is not int or u not in self.brought for u in uses
+        ):
+            raise InputError(f"{whose} names a use that brings nothing")
+        if not self.allows(uses, stored.get("verdict")):
+            raise InputError(f"{whose} leaves out what is assumed, which only a proof may do")
         return self.using(uses), {key: item for key, item in stored.items() if key != "uses"}
 
 
@@ -142,23 +171,28 @@ class Theory(Vocabulary):
         """
         claim, statement = self.claims[name], self.statement(name)
         known, found = statement.assumptions, {}
-        facts: dict[int, tuple[Comparison, ...]] = {}
+        brought: dict[int, tuple[Comparison, ...]] = {}
+        facts = free = frozenset[int]()
         for index, use in enumerate(claim.links, 1):
             lemma, values = self.statement(use.claim), self._values(claim, use)
             loose = self._quantities_of(use.claim) - self._quantities_of(name)
             spare = {item for quantity in loose for item in self.ranges[quantity]}
             required = tuple(item for item in lemma.assumptions if item not in spare)
-            conditions = _side_conditions(replace(lemma, assumptions=required), values, statement)
+            lemma = replace(lemma, assumptions=required)
+            conditions = list(_side_conditions(lemma, values, statement))
             if needs := _distinct(item for item in conditions if item not in known):
-                part = replace(statement, assumptions=known, goals=needs)
-                found[f"use {index}"] = Obligation(claim, f"use {index}", part, dict(facts))
+                part, side = f"use {index}", replace(statement, assumptions=known, goals=needs)
+                found[part] = Obligation(claim, part, side, brought, facts, free)
             fresh = _distinct((*known, *(_instance(g, values) for g in lemma.goals)))[len(known) :]
             known += fresh
+            brought = brought | {index: fresh} if fresh else brought
             if fresh and use.claim not in self._conditional:
-                facts[index] = fresh
+                facts |= {index}
+                free |= {index} if set(conditions) <= set(statement.assumptions) else set()
         if claim.assumed and self.is_about_quantities(name):
             known = _distinct(known + statement.goals)
-        found[MAIN] = Obligation(claim, MAIN, replace(statement, assumptions=known), facts)
+        whole = replace(statement, assumptions=known)
+        found[MAIN] = Obligation(claim, MAIN, whole, brought, facts, free)
         for obligation in found.values():
             _refuse_lookalikes(obligation.statement)
         return found
@@ -233,23 +267,24 @@ class Theory(Vocabulary):
 def _refuse_lookalikes(statement: Statement) -> None:
     """A reader must be able to tell a statement's names apart, in text and when typeset."""
     items = (*statement.assumptions, *statement.goals)
-    names, constants, looks = list(statement.names), set(), dict[str, str]()
+    names, operations, looks = list(statement.names), set(), dict[str, str]()
     waiting = [side for item in items for side in item.sides]
     while waiting:
         terms, waiting = list(subterms(waiting)), []
-        for term in terms:
-            if isinstance(term.leaf, Binding):
-                names.append(term.leaf.index)
-                waiting.append(term.leaf.template)
-            elif isinstance(term.leaf, Declared):
-                names.append(term.leaf.name)
-            elif term.op in ("e", "pi"):
-                constants.add(term.op)
+        operations |= {term.op for term in terms}
+        for binding in (term.leaf for term in terms if isinstance(term.leaf, Binding)):
+            names.append(binding.index)
+            waiting.append(binding.template)
+    for function in statement.functions:
+        names.append(function.name)
+        if function.name in operations & FUNCTIONS.keys():
+            raise InputError(f"{function.name} is both declared and built in here; rename it")
     for name in names:
         if (other := looks.setdefault(_look(name), name)) != name:
             raise InputError(f"the names {other} and {name} print alike; rename one of them")
-        if _look(name) in constants:
-            raise InputError(f"{name} is a variable here, but also brought in as the constant")
+    for operation, (look, meaning) in _PRINTED_AS_NAMES.items():
+        if operation in operations and look in looks:
+            raise InputError(f"{looks[look]} is a variable here, but also brought in as {meaning}")
 
 
 def _look(name: str) -> str:

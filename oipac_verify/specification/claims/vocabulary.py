@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
+from itertools import permutations
 
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.claims import ClaimFile, lines
@@ -204,6 +205,9 @@ def _unknown_function(name: str, words: tuple[str, ...]) -> Callable[[list[Term]
     for shape in shapes:
         if shape not in SHAPES:
             raise InputError(f"{shape!r:.40} is none of: {', '.join(SHAPES)}")
+    for way, other in permutations(weak):
+        if f"strictly {way}" in shapes and {weak[other], f"strictly {other}"} & {*shapes}:
+            raise InputError(f"no function is {' and '.join(shapes)}")
     return partial(
         _call, name, ("x",), apply("unknown", variable("x"), leaf=Declared(name, shapes))
     )
