@@ -29,10 +29,16 @@ _LONG_BITS = 2000
 
 
 def verify(certificate: Source, **options: Any) -> Report:
-    """Decide a certificate of any kind, given as an object, a dictionary or a file.
+    """Decide a certificate of any kind.
 
-    The keyword arguments are the fields of `Options`. A certificate or table that cannot be read
-    gives the verdict "malformed"; only an impossible option raises InputError.
+    Parameters
+    ----------
+    certificate: a maker's result, a certificate, its dictionary, or the path of its file.
+    options: the auditor's table as `data`, `delta`, `seed`, `timeout`, and pins such as
+        `hypotheses` and `label`. They are the fields of `verifier.options.Options`.
+
+    Returns a `Report`, which is true only if the verdict is "verified". A certificate or table
+    that cannot be read is "malformed". Raises InputError only for an impossible option.
 
     >>> verify({"format": "oipac-certificate", "version": 99})
     <Report None: malformed, 1 checks>
