@@ -160,7 +160,9 @@ class End:
             sizes = [arg**2 for arg in self.range.binder.args[2:] if arg.variables]
             found.append(near[1] * sum(sizes, ONE))
         for start in (*near, *found) if excess.variables <= {self.range.name} else (*found, *near):
-            inwards = ONE if self.is_infinite else (start - self.place) * (-1 if self.side else 1)
+            inwards = (
+                start * near[0] if self.is_infinite else (start - self.place) * (1 - 2 * self.side)
+            )
             if outer.sign(inwards, strict=True) > 0:
                 yield start
 

@@ -120,5 +120,7 @@ def antidifference(body: Term, name: str, cloud: Cloud) -> Term | None:
 
 def limit_of(term: Term, name: str, end: Term, side: int, cloud: Cloud) -> Term | None:
     """The finite limit that a term seems to have at the lower (`side` 0) or the upper end."""
+    if term.variables != {name} and any(part.op == "exp" for part in subterms([term])):
+        return None  # This takes sympy seconds, and the answer tends to depend on the parameters.
     place = [] if is_infinite(end) else [end]
     return _by_sympy(_limit, _positive(term, cloud), term, variable(name), number(side), *place)

@@ -195,5 +195,5 @@ def famous(goal: Goal) -> Iterator[Plan]:
             counting = any(t.op in ("binomial", "factorial") for t in subterms([whole.body]))
             same = known.args[:2] == binders[0].args[:2]
             yield reduction(
-                step, weaker, goal.hypotheses, 0 if counting else 0.125 if same else 0.5
+                step, weaker, goal.hypotheses, (0 if counting else 0.125) if same else 0.25
             )
