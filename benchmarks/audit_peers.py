@@ -31,7 +31,7 @@ __all__ = ["METHOD", "measure"]
 METHOD = (
     "On mammography (Woods and colleagues, 1993) and Adult (B. Becker and R. Kohavi), a model is "
     "fitted to a seeded third of the rows and audited on the rest, at δ = 0.05. MAPIE has its "
-    "default grid of thresholds, and is given the better of its Holm and fixed-sequence methods. "
+    "default grid of thresholds, with Holm's method, its default, and with a fixed sequence. "
     "statsmodels gives Clopper–Pearson limits with Bonferroni's correction, and McNemar's exact "
     "test. The times beside MAPIE are processor times of Python calls, with its default method."
 )
@@ -46,6 +46,7 @@ def measure() -> Iterator[Row]:
     mammography, adult = data_file("mammography.csv"), data_file("adult-train.csv")
     if find_spec("mapie"):
         yield from _thresholds(mammography) if mammography else ()
+        yield _false_passes()
         yield from _speed(1_000_000)
     if find_spec("statsmodels"):
         yield from _recall(mammography) if mammography else ()
@@ -74,11 +75,11 @@ def _mapie(scores: Any, labels: Any, metric: str, target: float, method: str) ->
 
 
 def _merits(scores: Any, labels: Any, metric: str, target: float) -> list[int]:
-    """What our best threshold and MAPIE's call positive. Without one, the safe extreme is used."""
-    theirs = [cut for way in _METHODS for cut in _mapie(scores, labels, metric, target, way)]
+    """What our threshold and each of MAPIE's call positive. A missing one is the safe extreme."""
     best, safe, label = (max, 0.0, 0) if metric == "recall" else (min, np.inf, 1)
     ours = _ours(scores, labels, metric, target)
-    cuts = (safe if ours is None else ours, best(theirs, default=safe))
+    theirs = (best(_mapie(scores, labels, metric, target, way), default=safe) for way in _METHODS)
+    cuts = (safe if ours is None else ours, *theirs)
     return [int((scores[labels == label] >= cut).sum()) for cut in cuts]
 
 
@@ -86,15 +87,30 @@ def _thresholds(path: Path) -> Iterator[Row]:
     """Under a required recall fewer false alarms are better, and otherwise more true positives."""
     splits = [_scored(path, seed) for seed in range(_SPLITS)]
     for metric, target in _TARGETS:
-        ours, peer = np.array([_merits(*split, metric, target) for split in splits]).T
-        lead = peer - ours if metric == "recall" else ours - peer
+        ours, *peers = np.array([_merits(*split, metric, target) for split in splits]).T
         what = "false alarms" if metric == "recall" else "positives found"
-        yield Row(
-            f"Mammography, {metric} {'≤' if metric == 'fpr' else '≥'} {target}: mean {what}",
-            f"{ours.mean():,.1f}; better in {(lead > 0).sum()} of {_SPLITS} splits, "
-            f"and worse in {(lead < 0).sum()}",
-            f"MAPIE: {peer.mean():,.1f}",
-        )
+        for method, peer in zip(_METHODS, peers, strict=True):
+            lead = peer - ours if metric == "recall" else ours - peer
+            yield Row(
+                f"Mammography, {metric} {'≤' if metric == 'fpr' else '≥'} {target}: mean {what}",
+                f"{ours.mean():,.1f}; better in {(lead > 0).sum()} of {_SPLITS} splits, "
+                f"and worse in {(lead < 0).sum()}",
+                f"MAPIE, {method}: {peer.mean():,.1f}",
+            )
+
+
+def _false_passes(trials: int = 1500, rows: int = 5000) -> Row:
+    """The labels are coin flips that fall just short, so every certified threshold is an error."""
+    generator, passed = np.random.default_rng(0), []
+    for _ in range(trials):
+        case = generator.random(rows), (generator.random(rows) < 0.4999) * 1, "precision", 0.5
+        passed.append([_ours(*case) is not None, *(bool(_mapie(*case, way)) for way in _METHODS)])
+    ours, holm, sequence = np.array(passed).T
+    return Row(
+        f"Precision ≥ 0.5 where it is 0.4999: false passes in {trials:,} tables of {rows:,} rows",
+        f"{ours.mean():.1%}; with the fixed sequence too, {(ours | sequence).mean():.1%}",
+        f"MAPIE: Holm {holm.mean():.1%}, the fixed sequence {sequence.mean():.1%}",
+    )
 
 
 def _processor_seconds(call: Callable[..., object], *arguments: object) -> float:

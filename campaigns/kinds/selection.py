@@ -98,6 +98,9 @@ def mutate(case: Case, rng: Random) -> None:
         case 11:
             column, row = table[rng.choice([n for n in table if n not in "yg"])], rng.randrange(4)
             column[row] = abs(column[row] - 1)
+        case 12 if "g" in table and rng.random() < 0.5:
+            table["h"] = [rng.randrange(2) for _ in table["g"]]  # It could have held the groups.
+            case.options |= rng.choice(({}, {"by": "g"}))
         case 12:
             case.options["metric"] = rng.choice(_METRICS)
         case _:
@@ -131,7 +134,9 @@ def judge(case: Case) -> bool:
         return False
     record, n = document["table"], document["rows"]
     scores, groups = record.get("scores"), record.get("groups") or []
-    if scores and (document.get("threshold") is None or not targets):
+    if scores and (document.get("threshold") is None or not targets or "metric" in options):
+        return False
+    if groups and "h" in options["data"] and "by" not in options:
         return False
     counts = {metric: list(_counts(case, metric)) for metric in metrics}
     shares = len(metrics) + (len(targets) if document.get("compare") else 0)

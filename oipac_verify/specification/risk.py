@@ -56,15 +56,9 @@ def charges(
     `record` is that of the auditor's table, and `ties` that of the run's arrangement. "seed" is
     `pinned` if the auditor picked it after receiving the table, which settles how that is laid out.
     """
-    features = len(record.features)
-    if "seed" in pinned and (record.columns == run.table.columns or features == 1):
-        ties = 1 if ties == 1 else 2  # The maker still says which label is +1.
-    elif ties is None or not run.table.canonical:
+    layout = _layout_charge(run, record, ties, own_seed="seed" in pinned)
+    if layout is None:
         return None
-    elif run.rule == "cube":
-        ties *= factorial(features) << features  # The cube's points are sorted by their features.
-    elif hypotheses.name == "thresholds":
-        ties *= 2  # Negating the feature gives other thresholds.
     only_rule = hypotheses.name == "trees"
     found = {
         "class": _class_charge(hypotheses),
@@ -72,11 +66,28 @@ def charges(
         "bags": _bags_charge(run.bags),
         "features": column_sets(record, pinned=False),
         "positive": max(label_splits(record, pinned=False), 1 if _symmetric(run) else 2),
-        "layout": ties,
+        "layout": layout,
         # With the auditor's seed, a run that stores its rows has a bound in either version.
         "version": 2 if "seed" in pinned and not run.bags else 1,
     }
     return {name: Fraction(c) for name, c in found.items() if c > 1 and name not in pinned}
+
+
+def _layout_charge(
+    run: RunCertificate, record: TableRecord, ties: int | None, *, own_seed: bool
+) -> int | None:
+    """How many runs the maker could draw by laying the table out in other ways."""
+    features = len(record.features)
+    if own_seed and (record.columns == run.table.columns or features == 1):
+        return 1 if ties == 1 else 2  # The maker still says which label is +1.
+    if ties is None or not run.table.canonical:
+        return None
+    if run.rule == "cube":
+        ties *= factorial(features) << features  # The cube's points are sorted by their features.
+    elif run.hypotheses == "thresholds":
+        ties *= 2  # Negating the feature gives other thresholds.
+    # With the auditor's seed, the auditor's own layout takes all of δ and leaves none for others.
+    return None if own_seed and ties > 1 else ties
 
 
 def _class_charge(hypotheses: HypothesisClass) -> Fraction | int:

@@ -84,7 +84,11 @@ def _check(
         columns = _recorded_columns(table, record)
     except NotInTableError as error:
         return None, [_another_table(str(error))]
-    checks = [*_column_pins(table, pins, columns), *_value_pins(record, pins)]
+    # Cubes and the first version of other kinds take identifiers as features by default.
+    usual = (
+        columns if record.canonical or record.classes else columns._replace(identifiers=frozenset())
+    )
+    checks = [*_column_pins(table, pins, usual), *_value_pins(record, pins)]
     if options.data is None:
         return None, checks
     try:
@@ -114,7 +118,7 @@ def _recorded_columns(table: Table, record: TableRecord) -> Columns:
         return Columns(label, features, scores, by, claimed)
     from oipac_verify.formats.tables.features import find_identifiers
 
-    found = find_identifiers(table, label) if record.canonical or record.classes else frozenset()
+    found = find_identifiers(table, label)
     if wrong := [table.names[j] for j in sorted(claimed - found)]:
         raise NotInTableError(f"{listed(wrong)} does more than count or name the rows")
     return Columns(label, features, scores, by, found)

@@ -137,7 +137,7 @@ def test_monotone_thresholds_are_order_statistics():
 @pytest.mark.parametrize("require", ["recall>=0.8", "fpr<=0.1", "precision>=0.6"])
 def test_no_better_threshold_verifies(require, by):
     found = audit(FILE, **SCORES, require=require, by=by)
-    assert found and verify(found, data=FILE, **SCORES)
+    assert found and verify(found, data=FILE, **SCORES, by=by)
     cut, metric = found.threshold, found.question.metrics[0]
     step = (
         FRAME.score[FRAME.score > cut].min()
@@ -202,7 +202,6 @@ def test_the_question_can_be_pinned(name, right, wrong):
 @pytest.mark.parametrize(
     ("asked", "pin"),
     [
-        ({"by": "b", "features": ["a", "c"]}, {"by": "b"}),
         ({"compare": "a,b"}, {"compare": "a,b"}),
         ({"scores": "a", "require": "recall>=0"}, {"scores": "a"}),
     ],
@@ -213,6 +212,13 @@ def test_a_candidate_cannot_be_hidden(asked, pin):
     assert f"--{next(iter(pin))}" in verify(found, data=table).check("tried").detail
     assert verify(found, data=table, **pin)
     assert verify(audit(table, label="y", tried=3, **asked), data=table)
+
+
+def test_a_candidate_cannot_be_hidden_as_the_groups():
+    table = {"y": [0, 1, 1], "a": [0, 1, 1], "b": [1, 0, 1], "c": [1, 1, 0]}
+    found = audit(table, label="y", by="b")
+    assert "hide a candidate" in verify(found, data=table).check("by").detail
+    assert verify(found, data=table, by="b")
 
 
 def test_a_table_saved_another_way_verifies():

@@ -10,6 +10,7 @@ HERE = Path(__file__).parent
 NAMES = sorted(path.name for path in HERE.iterdir() if path.suffix in (".json", ".npz"))
 OPTIONS = {
     "selection-threshold.json": {"data": HERE / "run.csv", "scores": "a"},
+    "selection-groups.json": {"by": "leafy"},
     "run-seeded.json": {"seed": 7},
     "run-mixed.json": {"data": HERE / "mixed.csv"},
 }

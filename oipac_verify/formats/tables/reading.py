@@ -16,13 +16,14 @@ from oipac_verify.formats.tables.selection import (
     Columns,
     Selection,
     chosen_rows,
+    is_nameless,
     members,
     one_column,
     recorded_column,
     select_features,
 )
 from oipac_verify.formats.tables.sources import open_table
-from oipac_verify.formats.tables.table import Table, default_name
+from oipac_verify.formats.tables.table import Table
 
 
 @fork_safe
@@ -162,8 +163,7 @@ def read_features(
 
 
 def _matching_columns(table: Table, record: TableRecord) -> list[int]:
-    nameless = set(record.features) <= set(map(default_name, range(len(record.columns))))
-    if table.has_header and not nameless:
+    if table.has_header and not is_nameless(record):
         return [recorded_column(table, name) for name in record.features]
     unlabelled = tuple(name for name in record.columns if name != record.label)
     for names in (record.columns, unlabelled, record.features):

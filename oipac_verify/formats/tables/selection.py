@@ -10,8 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.tables.record import NotInTableError, listed, row_ranges, row_span, span
-from oipac_verify.formats.tables.table import Table
+from oipac_verify.formats.tables.record import (
+    NotInTableError,
+    TableRecord,
+    listed,
+    row_ranges,
+    row_span,
+    span,
+)
+from oipac_verify.formats.tables.table import Table, default_name
 
 
 @dataclass(frozen=True)
@@ -99,6 +106,11 @@ def recorded_column(table: Table, name: str) -> int:
     if column is None:
         raise table.no_column(name)
     return column
+
+
+def is_nameless(record: TableRecord) -> bool:
+    """Whether its features are known by position alone, so that new rows are matched that way."""
+    return set(record.features) <= set(map(default_name, range(len(record.columns))))
 
 
 def named_column(table: Table, name: str) -> int | None:

@@ -77,11 +77,11 @@ class Question:
         return two_sided and len(record.positive) + len(record.negative) > 2
 
     @property
-    def left_out(self) -> int:
-        """The number of columns that have no part in it, but for those that only name the rows."""
+    def left_out(self) -> list[str]:
+        """The columns that have no part in it, but for those that only name the rows."""
         record = self.record
         used = {*record.features, *record.identifiers, record.label, record.scores, record.by}
-        return len(record.columns) - len(used - {None})
+        return [name for name in record.columns if name not in used]
 
     def metric_text(self, metric: Metric) -> str:
         """A metric's name, with the classes that give it its meaning."""
@@ -110,13 +110,14 @@ class Question:
         """What the bounds rest on, in words."""
         record, noun = self.record, "score" if self.record.scores else "candidate"
         sentences = [
-            "the rows are independent draws from the distribution that new data will come from",
+            "the rows are independent draws from the distribution that new data will come from, "
+            f"and {record.label!r} holds the true labels",
             f"the question, δ and every {noun} were fixed before these rows were seen: no {noun} "
             "was trained or tuned on them, or proposed after another's result",
             f"no more than {self.tried:,} {noun}{'s were' if self.tried > 1 else ' was'} tried",
         ]
         if self.left_out:
-            sentences[-1] += f"; {self.left_out:,} other columns of the table were left out"
+            sentences[-1] += f"; {len(self.left_out):,} other columns of the table were left out"
         if self.merged:
             sentences.append("the classes are merged: confusing two of one sign is no error")
         if not record.whole:

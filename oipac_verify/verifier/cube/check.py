@@ -37,18 +37,18 @@ def check(document: Document, options: Options) -> Findings:
     n, source = certificate.n, certificate.source
     statements, supplied = Statements(certificate, options.engine), _supplied_cuts(options.cuts, n)
     checks: list[Check] = []
-    points = None
+    points = record = None
     if source or any(getattr(options, pin) is not None for pin in _PROBLEM_PINS):
         from oipac_verify.verifier.cube.source import check_source
 
-        checks, points = check_source(certificate, options)
+        checks, points, record = check_source(certificate, options)
     cube = Cube(certificate, Geometry.of(certificate.patterns, n), options, statements)
     checks += _checks(cube, supplied, points)
     facts: dict[str, Any] = {"points": n, "patterns": len(certificate.trace), "d": cube.geometry.d}
     if source:
         facts["class"] = source.hypotheses
-    if source and source.table:
-        facts["table"] = source.table.describe()
+    if record:
+        facts["table"] = record.describe()
     return Findings(tuple(checks), facts, tuple(_assumptions(certificate, options, checks)))
 
 

@@ -8,6 +8,7 @@ from oipac_verify.classes import HypothesisClass, is_builtin, reads_predictions,
 from oipac_verify.errors import InputError
 from oipac_verify.formats.cube import CubeCertificate, check_points
 from oipac_verify.formats.patterns import to_strings
+from oipac_verify.formats.tables import TableRecord
 from oipac_verify.verifier.cube.instance import decided
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
@@ -19,10 +20,11 @@ _CHOICES = ("label", "features", "ignore", "rows", "positive")
 
 def check_source(
     certificate: CubeCertificate, options: Options
-) -> tuple[list[Check], NDArray[Any] | None]:
+) -> tuple[list[Check], NDArray[Any] | None, TableRecord | None]:
     """Rebuild the trace from the auditor's table, or else from the certificate's own points.
 
-    Returns the checks, and the points if they were found.
+    Returns the checks, the points if they were found, and the record, which describes the auditor's
+    table if that was read.
     """
     checks: list[Check] = []
     source = certificate.source
@@ -34,7 +36,7 @@ def check_source(
                 Check("source", Status.UNDECIDED, "the problem can be pinned only with --data")
             )
         if points is None:
-            return checks, None
+            return checks, None, record
     if options.hypotheses is not None:
         hypotheses = resolve(options.hypotheses)
         if source:
@@ -48,14 +50,14 @@ def check_source(
         except InputError:
             detail = "the certificate names no built-in class: give yours with --class"
             checks.append(Check("source", Status.UNDECIDED, detail))
-            return checks, None
+            return checks, None, record
     if points is not None:
         name = "source.trace" if options.data is None else "source.points"
         checks.append(
             _check_trace(name, certificate, hypotheses, points, "the certificate's points")
         )
     if options.data is None:
-        return checks, points
+        return checks, points, record
     from oipac_verify.formats.tables import Selection, read_sample
     from oipac_verify.verifier.table import check_table
 
@@ -67,7 +69,7 @@ def check_source(
         pins = {pin: getattr(options, pin) for pin in (*_CHOICES, "header")}
         sample = read_sample(options.data, Selection(**pins), predictions=predictions)
     if sample is None:
-        return checks, None
+        return checks, None, record
     check_points(len(sample.points), "; choose the certificate's rows with --rows")
     checks.append(
         _check_trace("source.trace", certificate, hypotheses, sample.points, "the table's rows")
@@ -81,7 +83,7 @@ def check_source(
             sides = {"certificate": labeled.labels, "table": to_strings(sample.labels[None] > 0)[0]}
             same = labeled.labels == sides["table"]
             checks.append(decided("source.labels", same, "the labels are the table's", sides))
-    return checks, sample.points
+    return checks, sample.points, record and sample.record
 
 
 def _check_trace(

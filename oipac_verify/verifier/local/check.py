@@ -16,6 +16,7 @@ from oipac_verify.runtime.progress import track
 from oipac_verify.runtime.threads import in_threads
 from oipac_verify.specification.halves import Halves
 from oipac_verify.specification.voters import has_erm, width_of
+from oipac_verify.verifier.choices import check_pin, check_seed_pin
 from oipac_verify.verifier.constants import theorem_2_checks
 from oipac_verify.verifier.cube.instance import decided
 from oipac_verify.verifier.local.inequalities import check_inequalities
@@ -55,8 +56,9 @@ def check(document: Document, options: Options) -> Findings:
     if (local.voters is None) == is_builtin(hypotheses):
         raise InputError("the voters are stored for a built-in class, and only for one")
     sample, checks = check_table(local.table, options, predictions=finite, mixed=mixed)
-    checks.append(_check_choice("seed", local.seed, 0, options.seed))
-    checks.append(_check_choice("bags", local.bags, DEFAULT_BAGS, options.bags))
+    facts["table"] = (sample.record if sample else local.table).describe()
+    checks += check_seed_pin(local.seed, options)
+    checks += check_pin("bags", local.bags, options.bags, DEFAULT_BAGS)
     if options.data is None:
         detail = "the weights cannot be recomputed without the table: give your copy with --data"
         checks.append(Check("data", Status.UNDECIDED, detail))
@@ -69,21 +71,6 @@ def check(document: Document, options: Options) -> Findings:
     scope = "this covers the table's own labeling and its edges, with these bags, not all labelings"
     checks.append(Check("scope", Status.NOTE, scope))
     return Findings(tuple(checks), facts | {"d": d, "K": str(k)}, _ASSUMPTIONS)
-
-
-def _check_choice(name: str, recorded: int, default: int, asked: int | None) -> Check:
-    """A maker could try other values until the bags flatter the labels."""
-    if asked is None and recorded != default:
-        detail = f"it has {name} {recorded}, perhaps picked for the result: if you chose that, say"
-        return Check(name, Status.UNDECIDED, f"{detail} --{name} {recorded}")
-    if asked is not None and asked != recorded:
-        detail = f"you asked for {name} {asked}, but the certificate has {recorded}"
-        return Check(
-            name, Status.REFUTED, detail, witness={"asked": str(asked), "recorded": recorded}
-        )
-    return Check(
-        name, Status.NOTE, f"{'the default' if asked is None else 'as you asked'}: {recorded}"
-    )
 
 
 def _recompute(

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from msgspec import structs
+
 from oipac_verify.bounds.arguments import probability
 from oipac_verify.classes import HypothesisClass, is_builtin, resolve
 from oipac_verify.errors import UndecidedError
@@ -45,7 +47,9 @@ def check(document: Document, options: Options) -> Findings:
         checks = [_doubted(check) if check.name in _BOUNDS else check for check in checks]
     assumed = assumptions(run, own_seed=own_seed(options))
     cited = any("rests_on" in check.values for check in checks)
-    return Findings(tuple(checks), run.describe(), (*assumed, CITED) if cited else assumed)
+    # The run's own record could misname its columns, so describe those of the auditor's table.
+    seen = structs.replace(run, table=provenance.sample.record) if provenance.sample else run
+    return Findings(tuple(checks), seen.describe(), (*assumed, CITED) if cited else assumed)
 
 
 def _recompute(

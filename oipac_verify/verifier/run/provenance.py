@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from oipac_verify.classes import is_builtin, reads_predictions
-from oipac_verify.formats.run import RunCertificate, check_seed, takes_text
+from oipac_verify.formats.run import RunCertificate, takes_text
 from oipac_verify.formats.tables import Sample, TableRecord
 from oipac_verify.formats.tables.sample import digest_of
-from oipac_verify.formats.tables.table import is_labelled_pair, listed
+from oipac_verify.formats.tables.selection import is_nameless, recorded_column
+from oipac_verify.formats.tables.table import Table, is_labelled_pair, listed
 from oipac_verify.specification.arrangement import Arrangement, arrange
 from oipac_verify.specification.split import shuffle
-from oipac_verify.verifier.choices import check_rows
+from oipac_verify.verifier.choices import check_pin, check_rows, check_seed_pin
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
 from oipac_verify.verifier.table import check_table
@@ -39,7 +40,9 @@ def check_provenance(run: RunCertificate, options: Options) -> Provenance:
     sample, checks = check_table(run.table, options, predictions=finite, mixed=mixed)
     record = run.table if sample is None else sample.record
     checks += [*_check_source(run, record, options), *check_rows(record, options)]
-    checks += _check_pins(run, options)
+    checks += check_pin("rule", run.rule, options.rule)
+    checks += check_pin("bags", run.bags, options.bags)
+    checks += check_seed_pin(run.seed, options)
     order = None
     if run.table.canonical and sample is not None:
         order = arrange(sample.points, np.asarray(sample.labels), sample.levels, run.seed)
@@ -58,10 +61,15 @@ def _check_source(run: RunCertificate, record: TableRecord, options: Options) ->
         detail = "nothing ties this run to a table: give your own copy with --data"
         yield Check("data", Status.UNDECIDED, detail)
     counters = [name for name in record.identifiers if name in record.features]
-    if counters and options.features is None and options.ignore is None:
+    if counters and options.features is None:
         detail = f"the feature {listed(counters)} only counts or names the rows, perhaps by label"
         # The auditor's own X names its columns, and a table with no other features has no choice.
-        if is_labelled_pair(options.data) or len(record.identifiers) == len(record.columns) - 1:
+        # In version 1 this matters only with the auditor's seed, as there is no bound without it.
+        if (
+            is_labelled_pair(options.data)
+            or len(record.identifiers) == len(record.columns) - 1
+            or (options.ignore is not None if record.canonical else not own_seed(options))
+        ):
             yield Check("identifiers", Status.NOTE, detail)
         else:
             detail += ": if you mean to use it, say so with --features"
@@ -70,25 +78,15 @@ def _check_source(run: RunCertificate, record: TableRecord, options: Options) ->
     if ordered and record.columns != run.table.columns:
         detail = "your class may depend on the order of the columns, and your table's differ"
         yield Check("order", Status.UNDECIDED, detail)
+    elif is_nameless(run.table) and _places(run.table, run.table) != _places(run.table, record):
+        detail = "its features have no names, and it would predict from other places than yours"
+        yield Check("order", Status.UNDECIDED, detail)
 
 
-def _check_pins(run: RunCertificate, options: Options) -> Iterator[Check]:
-    seed = None if options.seed is None else check_seed(options.seed)
-    for name, asked in (("rule", options.rule), ("bags", options.bags), ("seed", seed)):
-        recorded = getattr(run, name)
-        if asked == recorded and asked is not None:
-            yield Check(name, Status.NOTE, f"as you asked: {recorded}")
-        elif asked is not None:
-            detail = f"you chose the {name} {asked}, but the run has {recorded}"
-            witness = {"asked": asked, "recorded": recorded}
-            yield Check(name, Status.REFUTED, detail, witness=witness)
-    if seed is None and run.seed:
-        detail = (
-            f"the seed is {run.seed}, perhaps picked for its result: if it is yours, say --seed"
-        )
-        yield Check("seed", Status.UNDECIDED, f"{detail} {run.seed}")
-    elif seed is None:
-        yield Check("seed", Status.NOTE, "the default: 0")
+def _places(used: TableRecord, layout: TableRecord) -> list[int]:
+    """The width of a table, and where it has the label and the features that are `used`."""
+    table, names = Table("the table", layout.columns), (str(used.label), *used.features)
+    return [len(layout.columns), *(recorded_column(table, name) for name in names)]
 
 
 def _check_shuffle(run: RunCertificate, sample: Sample | None, order: Arrangement | None) -> Check:

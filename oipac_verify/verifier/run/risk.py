@@ -75,8 +75,8 @@ def risk_check(run: RunCertificate, delta: Fraction, charged: Fraction | None) -
     values: dict[str, Any] = {"validation_errors": run.validation_errors, "rows": run.k}
     if charged is None:
         detail = (
-            "no bound is established, since renaming the categories or columns of so symmetric a "
-            "table could choose the split; pick a seed, and fit again with it"
+            "no bound is established, since renaming or moving this table's categories or columns "
+            "could draw another run; pick a seed, and fit again with it on your copy of the table"
             if run.table.canonical
             else "no bound is established, since in a run of version 1 the order of the table's "
             "rows chose the split; fit again with this release"

@@ -30,12 +30,9 @@ def check_choices(question: Question, options: Options) -> Iterator[Check]:
             witness = {"asked": asked, "recorded": stated}
             yield Check(f"pin.{name}", Status.REFUTED, detail, witness=witness)
     yield _check_tried(question, options)
-    if options.positive is None and _turns_on_chosen_classes(question):
-        detail = (
-            f"the maker chose {listed(question.record.positive)} as positive, and that changes "
-            "what the result means: if it is what you asked for, say it with --positive"
-        )
-        yield Check("positive", Status.UNDECIDED, detail)
+    for name, doubt, pin in _unowned(question, options):
+        detail = f"{doubt}: if it is what you asked for, say it with {pin}"
+        yield Check(name, Status.UNDECIDED, detail)
     yield from check_rows(question.record, options)
 
 
@@ -77,14 +74,12 @@ def _check_tried(question: Question, options: Options) -> Check:
             "--scores"
             if record.scores
             else "--compare"
-            if question.compare
+            if question.compare and shown == 2
             else "--ignore or --features"
         )
         detail = (
             "the bounds do not pay for the other columns, which may be candidates left out for "
             f"their results: if you chose so in advance, say it with {pins}"
-            + ", and name the groups with --by"
-            * bool(record.by)
         )
         return Check("tried", Status.UNDECIDED, detail)
     if question.merged and question.tried < columns * label_splits(
@@ -103,13 +98,42 @@ def _open_columns(question: Question, options: Options) -> int:
     record = question.record
     used = len(record.features) or 1
     if record.scores:
-        if options.scores is not None:
-            return used
-        disguised = any(map(looks_numeric, record.groups))
-    else:
-        if options.features is not None or options.compare is not None:
-            return used
-        disguised = not {*map(label_key, record.groups)}.isdisjoint(map(label_key, record.classes))
-    # A candidate could be hidden by calling it the groups, if its cells can be read as either.
-    hidden = disguised and options.by is None and record.by not in (record.label, record.scores)
-    return used + hidden + (question.left_out if record.scores or options.ignore is None else 0)
+        return used if options.scores is not None else used + len(question.left_out)
+    # A pinned pair does not settle a third candidate, which could be the one selected.
+    pinned = options.features, options.ignore, options.compare if used == 2 else None
+    return used if any(pin is not None for pin in pinned) else used + len(question.left_out)
+
+
+def _unowned(question: Question, options: Options) -> Iterator[tuple[str, str, str]]:
+    """The choices that no share of δ pays for: a check's name, the doubt, and the pin to give."""
+    record = question.record
+    if options.positive is None and _turns_on_chosen_classes(question):
+        doubt = f"the maker chose {listed(record.positive)} as positive"
+        yield "positive", f"{doubt}, and that changes what the result means", "--positive"
+    if record.by and options.by is None and _had_other_groups(question, options):
+        doubt = f"the maker took the groups from {record.by!r}"
+        yield "by", f"{doubt}, perhaps for the result or to hide a candidate", "--by"
+    # A low enough threshold has any recall, so it is no answer to a question about a model.
+    asked = options.metric is not None or options.require is not None
+    if record.scores and options.scores is None and asked:
+        doubt = f"the maker made its own classifier, by a threshold on {record.scores!r}"
+        yield "scores", doubt, "--scores"
+    # Identifiers are not counted among the columns that could have been picked.
+    pin, name = (options.scores, "--scores") if record.scores else (options.features, "--features")
+    used = {*record.features, record.scores}
+    if pin is None and (counters := [column for column in record.identifiers if column in used]):
+        yield "identifiers", f"{listed(counters)} only counts or names the rows", name
+
+
+def _had_other_groups(question: Question, options: Options) -> bool:
+    """Whether other columns could have held the groups, or theirs could be one more candidate."""
+    record = question.record
+    ignored = {*column_names(record, options.ignore)}
+    if {*question.left_out} - (set() if record.by in ignored else ignored):
+        return True
+    if record.by in (record.label, record.scores):
+        return False
+    if record.scores:
+        return options.scores is None and any(map(looks_numeric, record.groups))
+    alike = {*map(label_key, record.groups)} & {*map(label_key, record.classes)}
+    return bool(alike) and options.features is None

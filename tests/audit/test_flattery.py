@@ -1,0 +1,133 @@
+"""A maker who has seen the labels tries each free choice, and none gives a flattering pass."""
+
+import numpy as np
+import pytest
+
+from oipac_verify import audit, certify, fit, predict, verify
+from oipac_verify.formats.tables import Selection, read_sample
+from oipac_verify.learner.pac import runs
+from oipac_verify.specification.arrangement import Arrangement
+from oipac_verify.specification.split import shuffle
+from tests.cube.documents import failures, plain
+
+ROWS = 120
+
+
+def coins(seed):
+    return np.random.default_rng(seed).integers(2, size=ROWS)
+
+
+def noise(columns):
+    return {"y": coins(0), **{f"c{j}": coins(j) for j in range(1, columns + 1)}}
+
+
+def test_a_pinned_pair_does_not_pay_for_a_third_candidate():
+    table = noise(200)
+    lucky = audit(table, label="y").selected
+    asked = {"label": "y", "compare": "c1,c2", "require": "accuracy>=0.501"}
+    found = audit(table, **asked, features=["c1", "c2", lucky])
+    assert found.claim.status == "holds"  # It is false, since every candidate is a coin.
+    report = verify(found, data=table, **asked)
+    assert failures(report) == ["tried"] and "--features" in report.check("tried").detail
+
+
+def test_a_column_of_ranks_is_no_free_score():
+    ranks = {f"r{j}": np.random.default_rng(j).permutation(ROWS) for j in range(20)}
+    table = noise(1) | ranks
+    found = audit(table, label="y", scores="r7", require="recall>=0.5", tried=2)
+    report = verify(found, data=table)
+    assert found and failures(report) == ["identifiers"]
+    assert "--scores" in report.check("identifiers").detail
+    assert verify(found, data=table, scores="r7")
+
+
+@pytest.mark.parametrize("pin", [{"require": "recall>=0.9"}, {"metric": "recall"}])
+def test_a_threshold_does_not_answer_a_question_about_a_model(pin):
+    table = noise(1)
+    assert audit(table, label="y", require="recall>=0.9").exit_code == 1
+    always_yes = audit(table, label="y", scores="c1", require="recall>=0.9")
+    report = verify(always_yes, data=table, **pin)
+    assert always_yes and failures(report) == ["scores"]
+    assert "its own classifier" in report.check("scores").detail
+    assert verify(always_yes, data=table, **pin, scores="c1")
+
+
+def test_the_column_of_groups_cannot_be_picked_for_its_gap():
+    table = {name: np.where(cells, "p", "q") for name, cells in noise(60).items()}
+    table |= {"y": coins(0), "a": coins(99)}
+    groupings = [f"c{j}" for j in range(1, 61)]
+    asked = {"label": "y", "features": ["a"], "delta": 0.5}
+    audits = (audit(table, **asked, by=name, tried=1) for name in groupings)
+    found = next(a for a in audits if any(s.form == "gap" and s.low > 0 for s in a.statements))
+    for pins in ({"features": "a"}, {"ignore": groupings}, {"features": "a", "ignore": "c60"}):
+        report = verify(found, data=table, delta=0.5, **pins)
+        assert failures(report) == ["by"] and "largest gap" not in str(report)
+        assert "say it with --by" in report.check("by").detail
+        assert verify(found, data=table, by=found.certificate.table.by, **pins)
+
+
+def test_the_only_column_that_could_hold_groups_needs_no_pin():
+    table = noise(1) | {"site": np.where(coins(2), "p", "q"), "note": coins(3)}
+    assert verify(audit(table, label="y", by="site", ignore=["note"]), data=table, ignore=["note"])
+
+
+def test_an_audit_says_that_its_label_was_the_makers_choice():
+    table = noise(1) | {"copy": coins(1)}
+    found = audit(table, label="c1", claimed_accuracy=0.9)
+    assert "'c1' holds the true labels" in str(verify(found, data=table))
+    assert failures(verify(found, data=table, label="y")) == ["table.label"]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda data, **options: fit(data, bags=2, **options),
+        lambda data, **options: certify(data, hypotheses="stumps", **options),
+        lambda data, **options: certify(data, hypotheses="stumps", rows="1-5", **options),
+    ],
+    ids=["run", "local", "cube"],
+)
+def test_a_report_describes_the_auditors_table_and_not_the_records(make):
+    table = noise(2)
+    document = plain(make(table, label="y", features=["c1"]).certificate)
+    record = document.get("source", document)["table"]
+    # The record hides the label behind its position, and calls a column an identifier.
+    record |= {"columns": ["column 1", "c1", "C2"], "label": "column 1", "identifiers": ["C2"]}
+    report = verify(document, data=table)
+    assert report and "column 1" not in str(report.facts) and "C2" not in str(report.facts)
+
+
+def test_predict_takes_nameless_columns_from_the_places_that_were_verified():
+    rng = np.random.default_rng(0)
+    points = rng.random((ROWS, 2))
+    labels = points[:, 0] > 0.5
+    document = plain(fit((points[:, ::-1], labels), bags=2).certificate)
+    record = document["table"]
+    record["features"] = record["columns"][:2] = ["column 2", "column 1"]
+    assert (
+        predict(runs.RunCertificate.from_document(document), points).labels != labels
+    ).sum() > 30
+    report = verify(document, data=(points, labels))
+    assert failures(report) == ["order"] and "other places" in report.check("order").detail
+
+
+@pytest.mark.parametrize("pins", [{}, {"ignore": ["c2"]}])
+def test_a_run_of_version_1_cannot_learn_from_row_numbers(monkeypatch, pins):
+    table = noise(2) | {"y": np.sort(coins(0)), "id": np.arange(ROWS)}
+    released = read_sample(table, Selection(label="y", **pins))
+    monkeypatch.setattr(runs, "read_sample", lambda *_, **__: released)
+    order = Arrangement(b"", rows=shuffle(ROWS, 7), ties=1, repeats=0)
+    monkeypatch.setattr(runs, "arrange", lambda *_: order)
+    run = fit(table, rule="gibbs", seed=7).certificate
+    assert run.validation_errors < 3
+    report = verify(run, data=table, seed=7, **pins)
+    assert failures(report) == ["identifiers"] and report.check("risk").status == "note"
+
+
+def test_the_auditors_seed_does_not_pay_for_another_order_of_columns():
+    table = {"a": np.arange(12) ** 2, "b": coins(1)[:12], "y": coins(0)[:12]}
+    swapped = {name: table[name] for name in "bay"}
+    run = fit(swapped, rule="cube", seed=7)
+    assert verify(run, data=swapped, seed=7).check("risk").status == "holds"
+    risk = verify(run, data=table, seed=7).check("risk")
+    assert risk.status == "note" and "no bound is established" in risk.detail
