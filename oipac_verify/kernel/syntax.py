@@ -104,7 +104,7 @@ class _Reader:
         self.text, self.names, self.functions = text, names, functions or {}
         self.declared = names if isinstance(names, Collection) else ()
         self.indices: list[str] = []
-        self.tree = parse(text, with_not="not" not in self.functions)
+        self.tree = parse(text, with_not="not" not in self.functions and "not" not in self.declared)
 
     def refuse(
         self, problem: str, node: Node | None, error: type[InputError] = InputError

@@ -134,7 +134,8 @@ def _fitting(sentences: Sequence[str]) -> list[str]:
 
 
 def _sentence(check: Check, report: Report) -> str:
-    return f"{check.name}: {_in_words(check, report, numbered=True)}"
+    why = check.values.get("lines", [])[: report.kind == "proof"]
+    return "; ".join([f"{check.name}: {_in_words(check, report, numbered=True)}", *why])
 
 
 def _in_words(check: Check, report: Report, *, numbered: bool = False) -> str:

@@ -182,3 +182,15 @@ def test_sympy_s_numbers_and_indices_keep_their_meaning():
         assert prove(claim, timeout=60)[0].verdict == "refuted"
     with pytest.raises(InputError, match="two different symbols"):
         prove(sympy.Le(sympy.Sum(x, (index, 1, 1)), 1, evaluate=False))
+
+
+def test_a_range_that_speaks_of_an_unknown_function_is_never_left_behind():
+    claims = (
+        Claim(id="a", show="f(0) > 0*q"),
+        Claim(id="b", uses=("a",), show="f(0) > 0"),
+        Claim(id="c", uses=("b",), show="f(0) > 0"),
+    )
+    file = ClaimFile(
+        functions={"f": ()}, quantities={"q": Quantity(range="f(0) > 0")}, claims=claims
+    )
+    assert prove(file, timeout=60)["c"].text.endswith("if f(0) > 0, then f(0) > 0")

@@ -53,3 +53,7 @@ def test_a_raised_exponent_is_read_to_its_end():
     assert parse_term("x" + "⁰" * 40 + "²") is parse_term("x^2")
     with pytest.raises(LimitError, match="an exponent is beyond"):
         parse_term("x" + "²" * 5000)
+
+
+def test_a_variable_named_not_keeps_its_meaning():
+    assert str(parse_statement({"not": "real"}, [], "not -1 > 0")) == "not - 1 > 0"

@@ -1,6 +1,7 @@
 """The verdicts of `prove`: one screen by default, and every claim and proof on request."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from oipac_verify.report.blocks import Block, Checklist, Code, Headline, Mark
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 __all__ = ["claim_blocks", "headline", "most_urgent", "resting_on", "summary"]
 
 _MOST_CLAIMS = 6
+_MOST_CHARACTERS = 800
 _MOST_NAMED = 4
 _URGENCY = ("refuted", "ill-posed", "unknown", "assumed", "proved")
 _OUTCOMES = {1: "refuted", 2: "ill-posed", 3: "unknown", 70: "unknown"}
@@ -61,7 +63,9 @@ def most_urgent(results: Sequence["ClaimReport"], count: int) -> list["ClaimRepo
     if len(results) <= count:
         return list(results)
     open_ = [result for result in results if result.verdict != "proved"]
-    return sorted(open_, key=lambda result: _URGENCY.index(result.verdict))[: count - 1]
+    worst = sorted(open_, key=lambda result: _URGENCY.index(result.verdict))[: count - 1]
+    lengths = accumulate(len(result.text) for result in worst)
+    return worst[: max(1, sum(length <= _MOST_CHARACTERS for length in lengths))]
 
 
 def claim_blocks(

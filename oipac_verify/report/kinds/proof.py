@@ -58,7 +58,7 @@ class _Step:
 
 
 def answer(report: Report) -> list[Block]:
-    """Why the first claims fail; or else what was proved, which for a ledger is its last steps."""
+    """What was proved, which for a ledger is its last step, and the tally."""
     checks = [check for check in report.checks if "verdict" in check.values]
     words = Counter(
         "proved from assumptions"
@@ -67,9 +67,7 @@ def answer(report: Report) -> list[Block]:
         for c in checks
     )
     tally = ", ".join(f"{count} {word}" for word, count in words.most_common())
-    failing = [check for check in checks if _verdict(check) in _FAULTS]
-    failing.sort(key=lambda check: _FAULTS.index(_verdict(check)))
-    rows = [(Mark("note"), f"{c.name}: {c.values['lines'][0]}") for c in failing[:3]]
+    rows = []
     holding = [check for check in checks if _verdict(check) == "proved"]
     if len(holding) > _MOST_CLAIMS:
         holding = [max(reversed(holding), key=lambda check: len(check.values["rests_on"]))]

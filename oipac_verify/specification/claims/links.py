@@ -240,9 +240,11 @@ class Theory(Vocabulary):
         They are those `needed`, those that their ranges mention, and any quantity `inherited` from
         a lemma whose range mentions one of them. A range that is left out shares no quantity with
         the statement, and the lemma has shown that it can be met, so the claim holds without it.
+        That is not so if it speaks of an unknown function, so such a range is never left out.
         """
         found: set[str] = set()
         fresh = needed & self.ranges.keys()
+        fresh |= {name for name in inherited if Statement((), self.ranges[name], ()).functions}
         while fresh:
             found |= fresh
             fresh = {other for name in fresh for other in self._ties[name]}
