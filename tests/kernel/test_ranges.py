@@ -5,7 +5,7 @@ import pytest
 from oipac_verify.kernel import evidence
 from oipac_verify.kernel.check import check
 from oipac_verify.kernel.rules import infer
-from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
+from oipac_verify.kernel.sequent import FALSE, FaultyEvidenceError, Sequent
 from oipac_verify.kernel.syntax import parse_comparisons, parse_statement
 from oipac_verify.prover.search import search
 from oipac_verify.runtime.deadline import Deadline
@@ -176,3 +176,11 @@ def test_forged_points(show, found, reason):
     judgement = check(parse_statement({"x": "real"}, [], show), {**found, "witness": {"x": "0"}}, 5)
     assert judgement.rejected
     assert reason in judgement.reason
+
+
+def test_an_inner_index_is_not_taken_for_a_variable_of_the_same_name():
+    # 1/(2*n - 1) is defined for the integer n, but not all along the integral.
+    show = "sum(1/(2*n - 1) + integral(1/(2*n - 1), n, 0, i), i, 1, 2) > 0"
+    term = parse_statement(SORTS, [], show).goals[0].left
+    needs = Sequent((), FALSE, frozenset("n")).admitting([term])
+    assert any(str(need.goal) == "2*n' - 1 != 0" for need in needs)

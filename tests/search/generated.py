@@ -7,7 +7,7 @@ from itertools import product
 
 from oipac_verify.kernel.check import check
 from oipac_verify.kernel.syntax import parse_comparisons
-from oipac_verify.kernel.terms import Comparison, Statement, number
+from oipac_verify.kernel.terms import Comparison, Statement, joined, number
 from oipac_verify.prover.search import search
 from tests.kernel import oracle
 
@@ -61,7 +61,7 @@ def generate(seed):
 
 def faults(statement, judgement):
     """What mpmath holds against a verdict."""
-    items = (*statement.assumptions, *statement.goals)
+    items = (*statement.assumptions, joined("and", statement.goals))
     if judgement.witness is not None:
         with suppress(oracle.Murky):
             point = {name: oracle.value(term, {}) for name, term in judgement.witness}

@@ -183,7 +183,8 @@ def famous(goal: Goal) -> Iterator[Plan]:
     for guess in _candidates(whole):
         if any(map(whole.moves, guess.values)):
             continue
-        bare = {part: part.args[0] for part in subterms(guess.values) if part.op == "abs"}
+        bars = (part for part in subterms(guess.values) if part.op == "abs")
+        bare = {p: -p.args[0] if goal.cloud.sign(p.args[0]) < 0 else p.args[0] for p in bars}
         step = law(guess.name, *(value.replace(bare) for value in guess.values))
         known, value = comparisons_at(LAWS[step.name].show, *step.values)[0].sides
         weight = simplified(_by_gamma(whole.body) / _by_gamma(known.body(whole.index)), None)
@@ -193,7 +194,6 @@ def famous(goal: Goal) -> Iterator[Plan]:
             weaker = goal.claim.replace({binders[0]: rest + weight * value})
             # Powers can often be summed or integrated without citing anything.
             counting = any(t.op in ("binomial", "factorial") for t in subterms([whole.body]))
-            same = known.args[:2] == binders[0].args[:2]
-            yield reduction(
-                step, weaker, goal.hypotheses, (0 if counting else 0.125) if same else 0.25
-            )
+            # A tail is what this leaves, so to start again from one must cost something.
+            is_tail = bool(binders[0].args[0].variables)
+            yield reduction(step, weaker, goal.hypotheses, 0 if counting and not is_tail else 0.25)
