@@ -44,6 +44,10 @@ CERTIFIED = {
     ),
     "squares": ("|- (a^2 + b^2 + c^2)*(x^2 + y^2 + z^2) >= (a*x + b*y + c*z)^2", "gram"),
     "irrational zeros": ("|- (a^2 + b^2 + c^2)^2 >= 3*(a^3*b + b^3*c + c^3*a)", "symmetries"),
+    "zeros on no simple line": (
+        "|- 512*((a - b)*(b - c)*(c - a)*(a + b + c))^2 <= 81*(a^2 + b^2 + c^2)^4",
+        "gram",
+    ),
     "not a sum of squares": ("|- x^4*y^2 + x^2*y^4 + z^6 >= 3*x^2*y^2*z^2", "multipliers"),
     "two equations": ("a + b + c == 6; a*b + b*c + c*a == 9 |- a*b*c <= 4", "gram"),
     "strict": ("|- x^4 + y^4 + z^4 + 2 > 4*x*y*z", "gram"),

@@ -37,7 +37,7 @@ _BOX_SECONDS = 0.4
 #: Further runs of z3 on an algebraic claim as a whole, in each turn.
 _RUNS_PER_TURN = 9
 #: Processor seconds for certificates of positivity, at each level of effort in the first turns.
-_CERTIFYING = (0.8, 1.6, 3.0)
+_CERTIFYING = (0.8, 2.4, 3.0)
 #: Until this turn, z3 is not given a claim on which it may stall.
 _RECKLESS_TURN = 5
 #: Claims in one variable are quick to search, so they get this much more of a positive budget.

@@ -11,14 +11,14 @@ from flint import fmpq
 from msgspec.structs import replace
 
 from oipac_verify.kernel.evidence import Algebra, Idea, Instance, Positive, Summand
-from oipac_verify.kernel.terms import ZERO, Comparison, Term, apply, number, variable
+from oipac_verify.kernel.terms import ZERO, Comparison, Term, apply, number, subterms, variable
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.positivity.homogeneous import is_scale_free
 from oipac_verify.prover.search.positivity.linear import Vector, combination
 from oipac_verify.prover.search.positivity.problems import Effort, coefficients, problem_of
 from oipac_verify.prover.search.positivity.symmetry import Permutation, symmetries
 from oipac_verify.prover.search.roots import simplified
-from oipac_verify.prover.search.shapes import product, shape_of, summands_of, total
+from oipac_verify.prover.search.shapes import is_root, product, shape_of, summands_of, total
 
 __all__ = ["am_gm", "power_means"]
 
@@ -132,7 +132,9 @@ def power_means(goal: Goal, effort: Effort) -> Iterator[Plan]:
             if cloud.vanishes(part.substitute(change) - candidate)
         }
         seen |= copies.keys()
-        if len(copies) > 1:
-            rest = total([other for i, other in enumerate(parts) if i not in copies])
+        others = [other for i, other in enumerate(parts) if i not in copies]
+        # With more roots left than one power can clear, bounds on all of them do better.
+        if len(copies) > 1 and sum(any(map(is_root, subterms([other]))) for other in others) < 2:
+            rest = total(others)
             term = part if sign > 0 else -part
             yield from islice(_jensen(goal, term, sign, list(copies.values()), rest), effort.level)

@@ -85,7 +85,8 @@ class _Bound:
         y, weight = (np.exp(self.samples.log(part)) for part in (self.base, self.weight))
         top, bottom = (np.polyval(np.array(p[::-1], float), y) for p in self.approximant[2:])
         lost = weight * abs(top / bottom - y ** float(self.exponent))
-        return np.nan_to_num(lost[list(self.copies)] / self.samples.gap, nan=np.inf)
+        shares = np.nan_to_num(lost[list(self.copies)] / self.samples.gap, nan=np.inf)
+        return np.where(np.isfinite(self.samples.gap), shares, 0)
 
     def touching(self, log_base: float) -> _Bound:
         """The bound with one more tangent point, a simple one near where the base has this log."""
@@ -108,8 +109,9 @@ def _fit(bounds: list[_Bound], share: float) -> tuple[float, list[_Bound]]:
     """Refine the bounds until they lose at most this share of the gap; also say what they lose."""
     while True:
         losses = np.array([bound.errors.sum(axis=0) for bound in bounds])
-        sample = int(losses.sum(axis=0).argmax())
-        worst, index = float(losses[:, sample].sum()), int(losses[:, sample].argmax())
+        lost = 1 - (1 - losses.sum(axis=0)) / bounds[0].samples.caution
+        sample = int(lost.argmax())
+        worst, index = float(lost[sample]), int(losses[:, sample].argmax())
         if worst <= share or len(bounds[index].nodes) == _MAX_NODES:
             return worst, bounds
         bounds = [b.refined(sample) if i == index else b for i, b in enumerate(bounds)]
@@ -132,7 +134,8 @@ class _Summands:
         ]
         values = [self.samples.of(c) * np.exp(self.samples.log(roots)) for c, roots in self.items]
         sizes = [self.samples.size(c) * np.exp(self.samples.log(roots)) for c, roots in self.items]
-        self.samples.set_gap(np.sum(values, axis=0), np.sum(sizes, axis=0))
+        against = -np.minimum(values, 0).sum(axis=0)
+        self.samples.set_gap(np.sum(values, axis=0), np.sum(sizes, axis=0), against)
         self.values = values
 
     def _roots(self, key: tuple[int, ...]) -> _Product:
@@ -186,12 +189,13 @@ class _Summands:
         fixing = [
             i for i, row in enumerate(self.values[index]) if _same(row, self.values[index][0])
         ]
+        anchor = (int(abs(self.values[index][:, samples.tightest]).argmax()), samples.tightest)
         rated: dict[object, tuple[float, int, _Bound]] = {}
         for part in self._splits(whole):
             logs = samples.log(part)
             if frozenset(part.items()) in rated or not all(_same(logs[i], logs[0]) for i in fixing):
                 continue
-            spread = np.cosh(np.clip(logs - logs[0, samples.tightest], -40, 40))
+            spread = np.cosh(np.clip(logs - logs[anchor], -40, 40))
             loss = np.log1p(share * (spread - 1 if sign < 0 else 1 - 1 / spread)).mean()
             order = lcm(*(k.denominator for k in part.values()))
             count = gcd(*(int(k * order) for k in part.values()))
@@ -203,7 +207,7 @@ class _Summands:
         for *_, bound in sorted(rated.values())[:_SHORTLIST]:
             first = replace(bound, nodes=self._exact_nodes(index, bound))
             if not first.nodes:
-                first = first.touching(samples.log(bound.base)[0, samples.tightest])
+                first = first.touching(samples.log(bound.base)[anchor])
             worst, (fitted,) = _fit([first], _SHARES[0])
             fits.append((max(worst, _SHARES[0]), fitted.degree, worst, len(fits), fitted))
         if not fits:

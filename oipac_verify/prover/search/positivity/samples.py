@@ -78,13 +78,20 @@ class Samples:
         self.of_term, self.degree = cache(self._of_term), cache(self._degree)
         self._log = cache(lambda factor: np.log(self.of_term(factor)))
 
-    def set_gap(self, gap: Floats, size: Floats) -> None:
-        """Record the gap, as infinite where rounding hides it, and where it is least."""
+    def set_gap(self, gap: Floats, size: Floats, against: Floats) -> None:
+        """Record the gap, as infinite where rounding hides it, and where it is least.
+
+        `size` measures the terms that cancel in it, and `against` is its negative summands' size.
+        """
         share = gap[0] / size[0]
         if (share < -1e-9).any():
             raise UndecidedError("the claim fails at a sample")
-        self.gap = np.where(share > 1e-11, gap[0], np.inf)
-        self.tightest = 0 if share[0] < 1e-11 else int(np.nan_to_num(share, nan=np.inf).argmin())
+        #: Where one side dwarfs the other, nearly all of the gap can be spared.
+        self.caution = np.nan_to_num(against[0] / abs(gap[0]), nan=1).clip(1e-7, 1)
+        self.gap = np.where((share > 1e-11) & (self.caution > 1e-7), gap[0], np.inf)
+        self.tightest = (
+            0 if share[0] < 1e-11 else int(np.nan_to_num(share[-50:], nan=1).argmin()) - 50
+        )
         #: The patterns at which the claim is an equation, and the size of its summands there.
         self.tight = {int(i): size[0, i] for i in np.flatnonzero(share[: self._patterns] < 1e-13)}
 

@@ -1,15 +1,16 @@
 """Where a target vanishes, and so where every square in a certificate for it must vanish too.
 
 Zeros are sought exactly, on lines along which each variable is 0, 1 or the line's parameter.
-Symmetric inequalities are tight on such lines, at rational and at irrational points.
+Symmetric inequalities are mostly tight on such lines, at rational and at irrational points. In the
+plane, all isolated zeros are found too, as the singular points of a curve.
 """
 
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import product
+from itertools import dropwhile, product, zip_longest
 from math import prod
 from typing import Any, NamedTuple
 
@@ -21,11 +22,14 @@ __all__ = ["Zero", "zeros"]
 
 _X = fmpq_poly([0, 1])
 _MAX_VARIABLES = 5
+_MAX_DEGREE = 10
+_MAX_ALGEBRAIC = 12
+_SHEAR = 7
 _FOREVER = 99
 
 
 class Zero(NamedTuple):
-    """On `line` the target has the irreducible `factor`, `order` times, at an admissible point."""
+    """On the curve `line`, the target has `factor` `order` times, at an admissible point."""
 
     line: tuple[fmpq_poly, ...]
     factor: fmpq_poly
@@ -45,12 +49,14 @@ def _monomial(line: Sequence[fmpq_poly], powers: Powers) -> fmpq_poly:
     return prod((x**k for x, k in zip(line, powers, strict=True) if k), start=fmpq_poly([1]))
 
 
-def _on(line: Sequence[fmpq_poly], polynomial: fmpq_mpoly) -> fmpq_poly:
-    ring = polynomial.context()
-    x = ring.gens()[0]
-    restricted = polynomial.compose(*(x * part[1] + part[0] for part in line))
-    terms = {powers[0]: value for powers, value in coefficients(restricted).items()}
+def _univariate(terms: Mapping[int, fmpq]) -> fmpq_poly:
     return fmpq_poly([terms.get(k, 0) for k in range(max(terms, default=0) + 1)])
+
+
+def _on(line: Sequence[fmpq_poly], polynomial: fmpq_mpoly) -> fmpq_poly:
+    x = polynomial.context().gens()[0]
+    parts = (sum((c * x**k for k, c in enumerate(part.coeffs())), 0 * x) for part in line)
+    return _univariate({m[0]: c for m, c in coefficients(polynomial.compose(*parts)).items()})
 
 
 def _order(polynomial: fmpq_poly, factor: fmpq_poly) -> int:
@@ -60,6 +66,11 @@ def _order(polynomial: fmpq_poly, factor: fmpq_poly) -> int:
     while (polynomial % factor).is_zero():
         polynomial, count = polynomial // factor, count + 1
     return count
+
+
+def _real_roots(polynomial: fmpq_poly) -> list[arb]:
+    roots: list[Any] = polynomial.numer().complex_roots()
+    return [root.real for root, _ in roots if root.imag.is_zero()]
 
 
 def _admits(facts: Sequence[fmpq_poly], x: arb) -> bool:
@@ -81,14 +92,52 @@ def _on_line(
         yield from (Zero(line, _X - x, 1) for x in points if _admits(facts, arb(x)))
         return
     for factor, order in [(only, _order(common, only))] if only else common.factor()[1]:
-        every: list[Any] = factor.numer().complex_roots()
-        roots = [root.real for root, _ in every if root.imag.is_zero()]
+        roots = _real_roots(factor)
         # The whole order counts only if the line is admissible on one side of the zero.
         beside = (x + side * arb(2) ** -40 for x in roots for side in (1, -1))
         if not ties and any(_admits(facts, x) for x in beside):
             yield Zero(line, factor, order)
         elif any(_admits(facts, x) for x in roots):
             yield Zero(line, factor, 1)
+
+
+def _common_root(curves: Sequence[fmpq_mpoly], modulus: fmpq_poly) -> fmpq_poly | None:
+    """The one y at which all the curves vanish, as a polynomial in x where `modulus` is zero.
+
+    This is Euclid's algorithm in y, with coefficients in the field that a root x generates.
+    """
+
+    def monic(row: list[fmpq_poly]) -> list[fmpq_poly]:
+        row = list(dropwhile(fmpq_poly.is_zero, (c % modulus for c in row)))
+        inverse = row[0].xgcd(modulus)[1] if row else modulus
+        return [c * inverse % modulus for c in row]
+
+    a: list[fmpq_poly] = []
+    for terms in map(coefficients, curves):
+        highest = range(max((m[1] for m in terms), default=0), -1, -1)
+        b = monic([_univariate({m[0]: c for m, c in terms.items() if m[1] == k}) for k in highest])
+        while b:
+            if len(a) >= len(b):
+                a = monic([c - d for c, d in zip_longest(a, b, fillvalue=fmpq_poly([]))])
+            else:
+                a, b = b, a
+    return -a[1] if len(a) == 2 else None
+
+
+def _singular(problem: Problem) -> Iterator[Zero]:
+    """The isolated zeros of a polynomial in two variables, or of a form in three."""
+    x, y, *last = problem.ring.gens()
+    # After a shear, different zeros have different values of x.
+    curve = problem.target.compose(x + _SHEAR * y, y, *(z * 0 + 1 for z in last))
+    slopes = [curve.derivative(index) for index in (0, 1)]
+    crossing = slopes[1].resultant(curve, 1).gcd(slopes[1].resultant(slopes[0], 1))
+    for factor, _ in _univariate({m[0]: c for m, c in coefficients(crossing).items()}).factor()[1]:
+        roots = _real_roots(factor) if factor.degree() <= _MAX_ALGEBRAIC else []
+        if roots and (root := _common_root([*slopes, curve], factor)) is not None:
+            line = (_X + _SHEAR * root, root, *(fmpq_poly([1]) for _ in last))
+            facts = [_on(line, fact.polynomial) for fact in problem.facts]
+            if any(_admits(facts, value) for value in roots):
+                yield Zero(line, factor, 1)
 
 
 def zeros(problem: Problem) -> list[Zero]:
@@ -100,6 +149,12 @@ def zeros(problem: Problem) -> list[Zero]:
     else:
         patterns = [(_X,) * size]
     found = [zero for line in patterns for zero in _on_line(problem, line)]
+    if (
+        size == 2 + problem.is_form
+        and not problem.equations
+        and problem.target.total_degree() <= _MAX_DEGREE
+    ):
+        found += _singular(problem)
     points: dict[tuple[fmpq, ...], None] = {}
     for zero in (zero for zero in found if zero.factor.degree() == 1):
         point = tuple(part(-zero.factor[0] / zero.factor[1]) for part in zero.line)
