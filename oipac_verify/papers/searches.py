@@ -64,6 +64,8 @@ class Searches:
         }
         self._search([s for s in hints if s not in found], min(limit, _SHORT_SECONDS), spent, found)
         left = [s for s in hints if s not in found or found[s].judgement.verdict == "unknown"]
+        if self.timeout is None:  # A step has one long search, whatever its share was then.
+            left = [statement for statement in left if spent[statement] <= _SHORT_SECONDS]
         if left and not briefly:
             self._search(left, self.timeout or min(limit, SHARED_SECONDS / len(left)), spent, found)
         nothing = Decision(Judgement("unknown", "an earlier run found no proof in the same time"))

@@ -6,8 +6,11 @@ from pathlib import Path
 import pytest
 
 from oipac_verify import InputError, check, prove, verify
+from oipac_verify.kernel.judgement import Judgement
+from oipac_verify.papers import searches
 from oipac_verify.papers.searches import cache_path
 from oipac_verify.prover.decide import forget
+from oipac_verify.verifier.proof.verdicts import Decision
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "paper.tex"
 
@@ -146,3 +149,18 @@ def test_a_wrong_sign_is_pointed_out(checked):
     assert step.verdict == "suspect" and step.flip is None  # Either factor could be the wrong one.
     (step,) = checked(r"For $x > 0$, $(x + 2)(x + 1) = x^2 + x - 2$.")
     assert step.flip == ("x + 1", "x - 1")
+
+
+def test_a_search_that_failed_is_not_repeated_unless_given_more_time(paper, monkeypatch):
+    limits = []
+
+    def fail(statements, seconds):
+        limits.extend([seconds] * len(statements))
+        return [Decision(Judgement("unknown", "no proof"))] * len(statements)
+
+    monkeypatch.setattr(searches, "decide", fail)
+    monkeypatch.setattr(searches, "SHARED_SECONDS", 4)
+    check(paper("$x^2 > -1$ and $x^2 > -2$"))
+    check(paper("$x^2 > -1$"))
+    check(paper("$x^2 > -1$"), timeout=9)
+    assert limits == [0.6, 0.6, 2, 2, 9]
