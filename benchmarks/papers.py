@@ -152,7 +152,8 @@ def whole(path: Path) -> Iterator[Row]:
     measured = f"{result.tally}; {times[0]:.1f} s, then {times[1]:.1f} s with the cache"
     yield Row(f"Checking {path.name}", measured)
     marks = Counter(changed_constants(path, [step.verdict == "proved" for step in result]))
-    yield Row(f"False constants in {path.name}", f"{marks[True]} of {marks.total()} are found")
+    if marks:
+        yield Row(f"False constants in {path.name}", f"{marks[True]} of {marks.total()} are found")
 
 
 def changed_constants(path: Path, proved: list[bool]) -> Iterator[bool]:

@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from oipac_verify.errors import InputError
 from oipac_verify.kernel.terms import Statement, variable
+from oipac_verify.papers.abstraction import abstracted
 from oipac_verify.papers.alarms import innocence, reservation
 from oipac_verify.papers.claims import Wording
 from oipac_verify.papers.results import StepReport
@@ -28,15 +29,8 @@ _FAR = 10.0
 def judge(steps: Sequence[Step], searches: Searches) -> list[StepReport]:
     """A report on each step."""
     plans = _plans(steps)
-    wordings = {step: Wording(plans[step].statement, step.context.notation) for step in plans}
-    hints: dict[Statement, object] = {}
-    for step, plan in plans.items():
-        try:
-            if not plan.reason:
-                hints[wordings[step].checked] = _hint(plan, wordings[step])
-        except InputError as error:
-            plans[step] = replace(plan, reason=f"it cannot be stated as a claim: {error}")
-    decisions, reports, places = searches.decide(hints), dict[Step, StepReport](), Counter[str]()
+    wordings, decisions = _decided(plans, searches)
+    reports, places = dict[Step, StepReport](), Counter[str]()
     for step in steps:
         report = StepReport(
             step.file, step.line, step.latex, step.verdict, step.reason, step.text or None
@@ -73,6 +67,33 @@ def _plans(steps: Sequence[Step]) -> dict[Step, Plan]:
             plan(step)
             advance(1)
     return plans
+
+
+def _decided(
+    plans: dict[Step, Plan], searches: Searches
+) -> tuple[dict[Step, Wording], dict[Statement, Decision]]:
+    """Each step's wording, and the kernel's judgements. A plan is changed if another succeeds."""
+    wordings = {step: Wording(plans[step].statement, step.context.notation) for step in plans}
+    hints: dict[Statement, object] = {}
+    for step, plan in plans.items():
+        try:
+            if not plan.reason:
+                hints[wordings[step].checked] = _hint(plan, wordings[step])
+        except InputError as error:
+            plans[step] = replace(plan, reason=f"it cannot be stated as a claim: {error}")
+    decisions = searches.decide(hints)
+    retries: dict[Step, tuple[Plan, Wording]] = {}
+    for step, plan in plans.items():
+        is_open = (
+            not plan.reason and decisions[wordings[step].checked].judgement.verdict == "unknown"
+        )
+        if is_open and plan.witness is None and (wider := abstracted(step, plan)):
+            retries[step] = wider, Wording(wider.statement, step.context.notation)
+    decisions |= searches.decide({wording.checked: None for _, wording in retries.values()})
+    for step, (wider, wording) in retries.items():
+        if decisions[wording.checked].judgement.verdict == "proved":
+            plans[step], wordings[step] = wider, wording
+    return wordings, decisions
 
 
 def _hint(plan: Plan, wording: Wording) -> object:

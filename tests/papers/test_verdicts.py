@@ -8,6 +8,9 @@ import pytest
 from oipac_verify import InputError, check, prove, verify
 from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.papers import searches
+from oipac_verify.papers.abstraction import abstracted
+from oipac_verify.papers.claims import Wording
+from oipac_verify.papers.screening import screen
 from oipac_verify.papers.searches import cache_path
 from oipac_verify.prover.decide import forget
 from oipac_verify.verifier.proof.verdicts import Decision
@@ -164,3 +167,13 @@ def test_a_search_that_failed_is_not_repeated_unless_given_more_time(paper, monk
     check(paper("$x^2 > -1$"))
     check(paper("$x^2 > -1$"), timeout=9)
     assert limits == [0.6, 0.6, 2, 2, 9]
+
+
+def test_logarithms_become_letters_only_where_the_step_stays_true(steps):
+    def wider(text):
+        step = steps(r"Let $x > 1$. Then " + text)[-1]
+        plan = abstracted(step, screen(step, step.goal, set()))
+        return plan and str(Wording(plan.statement, step.context.notation).statement)
+
+    assert wider(r"$2\sqrt{\ln x} \le 1 + \ln x$") == "if log1 > 0, then 2*sqrt(log1) <= 1 + log1"
+    assert wider(r"$\ln x \le x$") is None

@@ -98,6 +98,10 @@ class Notation:
             words = f"{kind}_{_words(items)}"
         return self._variable(symbol, words)
 
+    def abbreviation(self, latex: str, kind: str) -> Term:
+        """A variable to stand for a term that was read."""
+        return self._variable(Symbol(f"{{{latex}}}", frozenset(), kind), "")
+
     def is_unread(self, name: str) -> bool:
         """Whether a variable stands for a term that is not read."""
         return name in self.symbols and bool(self.symbols[name].kind)
