@@ -1,7 +1,7 @@
 """Checking sample sizes: each answer is put back into its law."""
 
-from oipac_verify.bounds.arguments import count, proportion
-from oipac_verify.bounds.decimals import shown_above
+from oipac_verify.bounds.arguments import count, probability, proportion
+from oipac_verify.bounds.decimals import exact_text, shown_above
 from oipac_verify.errors import InputError
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.samples import SamplesCertificate
@@ -23,6 +23,11 @@ def check(document: Document, options: Options) -> Findings:
     if others := certificate.answers.keys() - known.keys():
         raise InputError(f"the law {min(others)!r:.40} is not one of {', '.join(known)}")
     checks = tuple(_check_answer(certificate, name, law) for name, law in known.items())
+    if options.delta is not None and certificate.delta is not None:
+        own, asked = (probability(delta, "delta") for delta in (certificate.delta, options.delta))
+        if own > asked:
+            detail = f"the answers are for δ = {exact_text(own)}, which is more than your --delta"
+            checks += (Check("delta", Status.UNDECIDED, detail),)
     return Findings(checks, facts(certificate), assumptions(certificate))
 
 

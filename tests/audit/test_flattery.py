@@ -1,9 +1,11 @@
 """A maker who has seen the labels tries each free choice, and none gives a flattering pass."""
 
+import re
+
 import numpy as np
 import pytest
 
-from oipac_verify import audit, certify, fit, predict, verify
+from oipac_verify import audit, certify, fit, predict, samples, verify
 from oipac_verify.formats.tables import Selection, read_sample
 from oipac_verify.learner.pac import runs
 from oipac_verify.specification.arrangement import Arrangement
@@ -11,6 +13,7 @@ from oipac_verify.specification.split import shuffle
 from tests.cube.documents import failures, plain
 
 ROWS = 120
+TARGETS = range(5, 100, 5)
 
 
 def coins(seed):
@@ -50,6 +53,29 @@ def test_a_threshold_does_not_answer_a_question_about_a_model(pin):
     assert always_yes and failures(report) == ["scores"]
     assert "its own classifier" in report.check("scores").detail
     assert verify(always_yes, data=table, **pin, scores="c1")
+
+
+def test_an_unpinned_target_comes_with_a_bound_that_holds_for_any_target():
+    # The scores of the positive rows are uniform, so a threshold's true recall is 1 less itself.
+    rng, passed = np.random.default_rng(0), []
+    for _ in range(12):
+        table = {"y": [0] + [1] * 300, "s": rng.random(301)}
+        audits = (audit(table, label="y", scores="s", require=f"recall>={t}%") for t in TARGETS)
+        found = max(audits, key=lambda a: a.threshold + a.bound)
+        note = verify(found, data=table).check("targets")
+        shown = float(re.search(r"only recall ≥ ([0-9.]+) is shown", note.detail)[1])
+        assert shown <= 1 - found.threshold
+        passed.append(found.bound > 1 - found.threshold)
+    assert any(passed) and "--require" in str(verify(found, data=table))
+    pinned = verify(found, data=table, scores="s", require=f"recall>={found.bound}")
+    assert pinned and "picked after" not in str(pinned)
+
+
+def test_a_plan_at_a_larger_delta_than_the_auditors_is_undecided():
+    plan = samples(claimed_accuracy="95%", expected="96%", delta=0.5)
+    assert verify(plan) and verify(plan, delta=0.5)
+    report = verify(plan, delta=0.05)
+    assert failures(report) == ["delta"] and "more than your" in report.check("delta").detail
 
 
 def test_the_column_of_groups_cannot_be_picked_for_its_gap():
@@ -95,6 +121,12 @@ def test_a_report_describes_the_auditors_table_and_not_the_records(make):
     record |= {"columns": ["column 1", "c1", "C2"], "label": "column 1", "identifiers": ["C2"]}
     report = verify(document, data=table)
     assert report and "column 1" not in str(report.facts) and "C2" not in str(report.facts)
+
+
+def test_a_run_says_that_it_lists_the_columns_in_another_order():
+    table = noise(2)
+    run = fit(dict(reversed(table.items())), label="y", bags=2)
+    assert "lists the columns 'c2', 'c1', 'y'" in str(verify(run, data=table))
 
 
 def test_predict_takes_nameless_columns_from_the_places_that_were_verified():

@@ -45,7 +45,8 @@ MAX_SHOWN_FEATURES = 20
 _CURVE_POINTS = 300
 _BINS = 10
 _FEATURES_WIDTH = 180
-_SHOWN = ("risk", "excess", "(2)", "identifiers", "repeats", "choices", "features", "positive")
+_NOTES = ("identifiers", "repeats", "choices", "features", "positive", "table.columns")
+_SHOWN = ("risk", "excess", "(2)", *_NOTES)
 
 SUFFIX_AVERAGE = Formula(
     "p(x) = (1/k) · Σ q_t(x), over t = k, …, 2k − 1",

@@ -18,7 +18,7 @@ from oipac_verify.formats.selection import Count, Counts, Metric
 from oipac_verify.specification.audit.metrics import ROWS, as_misses
 from oipac_verify.specification.audit.question import Question
 
-__all__ = ["Statement", "ceiling", "group_level", "passes", "statements", "total"]
+__all__ = ["Statement", "ceiling", "for_any_target", "group_level", "passes", "statements", "total"]
 
 _TARGETS = 1000
 """At a chosen threshold, a metric with no requirement is tested against each multiple of 1/1000."""
@@ -93,6 +93,14 @@ def passes(metric: Metric, count: Count, rows: int, allowed: Fraction, level: Fr
     return test(count.misses, count.rows, allowed, level)
 
 
+def for_any_target(metric: Metric, count: Count, rows: int, level: Fraction) -> Fraction:
+    """The most that a threshold misses. `passes` needs a fixed target, so each is paid for."""
+    steps = least_integer(
+        lambda i: passes(metric, count, rows, Fraction(i, _TARGETS), level / _TARGETS), 0, _TARGETS
+    )
+    return Fraction(steps, _TARGETS)
+
+
 def _share(question: Question, delta: Fraction) -> Fraction:
     """A comparison states each metric's difference, and its rate only if that is required."""
     return delta / (len(question.metrics) + (len(question.required) if question.compare else 0))
@@ -138,15 +146,10 @@ def _at_threshold(
 def _most_at_threshold(
     question: Question, metric: Metric, part: Count, level: Fraction
 ) -> Fraction:
-    """The tests are valid for a target that was fixed first, so any other target is paid for."""
-    rows = question.rows
-    if metric in question.required:
-        allowed = as_misses(metric, question.required[metric])
-        return allowed if passes(metric, part, rows, allowed, level) else Fraction(1)
-    steps = least_integer(
-        lambda i: passes(metric, part, rows, Fraction(i, _TARGETS), level / _TARGETS), 0, _TARGETS
-    )
-    return Fraction(steps, _TARGETS)
+    if metric not in question.required:
+        return for_any_target(metric, part, question.rows, level)
+    allowed = as_misses(metric, question.required[metric])
+    return allowed if passes(metric, part, question.rows, allowed, level) else Fraction(1)
 
 
 def _rate(

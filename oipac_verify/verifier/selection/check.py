@@ -20,8 +20,9 @@ from oipac_verify.formats.selection import Count, Counts, SelectionCertificate
 from oipac_verify.formats.tables import Outcomes, TableRecord
 from oipac_verify.specification.audit.claims import decisions
 from oipac_verify.specification.audit.counts import count_errors, count_misses
+from oipac_verify.specification.audit.metrics import as_misses, requirement_text
 from oipac_verify.specification.audit.question import DEFAULT_DELTA, Question, column_names
-from oipac_verify.specification.audit.statements import statements
+from oipac_verify.specification.audit.statements import for_any_target, group_level, statements
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
 from oipac_verify.verifier.selection.bounds import check_bounds, check_risk_bounds
@@ -61,6 +62,8 @@ def check(document: Document, options: Options) -> Findings:
         results = [check_bounds(certificate, statements(question, counts, delta))]
     if counts and (options.delta is not None or delta <= _LARGEST_DELTA):
         results.append(_conclusions(question, counts, asked))
+        if table.scores and options.require is None:
+            results.append(_unpinned_targets(question, counts, asked))
     for metric, status, detail, vacuous, witness in decisions(question, counts, asked):
         results.append(Check(metric, Status(status), detail, "Arb", vacuous, witness))
     checks += [result if settled else _doubted(result) for result in results]
@@ -180,6 +183,16 @@ def _conclusions(question: Question, counts: Counts, delta: Fraction) -> Check:
     return Check(
         "delta", Status.NOTE, detail, "Arb", all(each.vacuous for each in found), None, values
     )
+
+
+def _unpinned_targets(question: Question, counts: Counts, delta: Fraction) -> Check:
+    """What a threshold still achieves if the maker searched over the targets as well."""
+    level, met = group_level(question, delta), []
+    for metric in question.required:
+        most = max(for_any_target(metric, part, question.rows, level) for part in counts[metric])
+        met.append(requirement_text(metric, as_misses(metric, most)))
+    detail = f"if a target was picked after the rows were seen, only {', '.join(met)} is shown"
+    return Check("targets", Status.NOTE, f"{detail}; pin yours with --require", "Arb")
 
 
 def _doubted(result: Check) -> Check:
