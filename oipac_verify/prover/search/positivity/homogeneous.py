@@ -147,7 +147,11 @@ def homogenization(goal: Goal, effort: Effort) -> Iterator[Plan]:
         ):
             # The claim may be worst where a bound is tight, and then it follows from that case.
             both = Positive(summands=(Summand((link,)), Summand((free.show,))), idea=lemma.idea)
-            yield Plan(both, keyed={free.show: Plan(free)})
+            side = ">=" if goal.cloud.sign(at[t.name] - 1) > 0 else "<="
+            assume = [other.claim for other in problem.facts if other is not fact]
+            assume += [Comparison(t, ">", ZERO), Comparison(t, side, ONE)]
+            scaling = Instance(tuple(assume), Comparison(goal.gap, ">=", show.gap), at)
+            yield Plan(both, keyed={free.show: Plan(free), link: Plan(scaling)})
     if not problem.equations:
         yield _renamed(lemma, images, None)
 

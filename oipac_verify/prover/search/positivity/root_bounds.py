@@ -153,7 +153,7 @@ class _Summands:
         total, centre = self.samples.total, self.samples.centre
         if not all(parts):
             return {}
-        roots = parts[0]
+        roots = min(parts, key=lambda p: sum(self.samples.degree(f) for f in p if f is not total))
         degree = sum((k * self.samples.degree(f) for f, k in roots.items()), Fraction(0)) % 1
         values = [(f.substitute(centre).rational, k) for f, k in (*roots.items(), (total, -degree))]
         constants = (({number(value): k}, 1) for value, k in values if value not in (None, 0, 1))

@@ -53,11 +53,12 @@ def sums_of_squares(goal: Goal, effort: Effort) -> Iterator[Plan]:
         or len(by_roots(problem)) > _MAX_ROOTS
     ):
         return
-    from oipac_verify.prover.search.positivity.gram import Squares
+    from oipac_verify.prover.search.positivity.blocks import Setting
+    from oipac_verify.prover.search.positivity.gram import squares_plan
 
-    squares, one = Squares(problem), problem.ring.constant(1)
-    if squares.is_homogeneous:
-        positive = [gen if squares.is_orthant else gen**2 for gen in gens]
+    setting, one = Setting(problem), problem.ring.constant(1)
+    if setting.is_homogeneous:
+        positive = [gen if setting.is_orthant else gen**2 for gen in gens]
         multiplier = sum(positive[1:], positive[0])
         options = [(one, degree), (multiplier, degree + int(multiplier.total_degree()))]
     else:
@@ -65,7 +66,7 @@ def sums_of_squares(goal: Goal, effort: Effort) -> Iterator[Plan]:
         options = [(one, degree + k) for k in range(3)]
     for multiplier, highest in options:
         with suppress(UndecidedError):
-            plan = squares.plan(multiplier, highest, effort)
+            plan = squares_plan(setting, multiplier, highest, effort)
             if problem.seems_positive(term := problem.term(multiplier)):
                 yield plan
             else:
