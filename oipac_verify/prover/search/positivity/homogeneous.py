@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mpoly
 
 from oipac_verify.kernel.evidence import Instance, Positive, Replace, Summand
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, subterms, variable
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Relation, Term, subterms, variable
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.positivity.problems import (
     Effort,
@@ -147,7 +147,7 @@ def homogenization(goal: Goal, effort: Effort) -> Iterator[Plan]:
         ):
             # The claim may be worst where a bound is tight, and then it follows from that case.
             both = Positive(summands=(Summand((link,)), Summand((free.show,))), idea=lemma.idea)
-            side = ">=" if goal.cloud.sign(at[t.name] - 1) > 0 else "<="
+            side: Relation = ">=" if goal.cloud.sign(at[t.name] - 1) > 0 else "<="
             assume = [other.claim for other in problem.facts if other is not fact]
             assume += [Comparison(t, ">", ZERO), Comparison(t, side, ONE)]
             scaling = Instance(tuple(assume), Comparison(goal.gap, ">=", show.gap), at)
