@@ -134,7 +134,7 @@ def clauses(sentence: Sentence, *, assuming: bool = False) -> list[Clause]:
     exists = claimed = False
     for k, (words, mention) in enumerate(zip(sentence.words, sentence.mentions, strict=False)):
         exists = exists or bool(re.search(r"(?i)\bthere (is|are|exist)", words))
-        role = _role(words, mention, role, exists=exists, other=claimed or [k] < related[-1:])
+        role = _role(words, mention, role, exists=exists, claimed=claimed, last=[k] >= related[-1:])
         if assuming and role not in ASSUMING:
             role = "let" if _defines(mention.chain.links) else "suppose"
         claimed = claimed or (role not in ASSUMING and k in related)
@@ -180,12 +180,15 @@ def _last_cue(words: str) -> re.Match[str] | None:
     return cues[-1] if cues else None
 
 
-def _role(words: str, mention: Mention, previous: Role, *, exists: bool, other: bool) -> Role:
+def _role(
+    words: str, mention: Mention, previous: Role, *, exists: bool, claimed: bool, last: bool
+) -> Role:
     """The role that the last cue gives, unless the formula cannot be what that cue speaks of.
 
-    `exists` says that the sentence asserts that something exists, and `other` that it has another
-    relation which could be its claim.
+    `exists` says that the sentence asserts that something exists, `claimed` that it has made a
+    claim already, and `last` that it has no later relation.
     """
+    other = claimed or not last
     links, found = mention.chain.links, _last_cue(words)
     cue, tail = (found[0].lower(), words[found.end() :]) if found else ("", words)
     role = _CUES[(found.lastindex or 1) - 1][0] if found else previous
@@ -226,7 +229,7 @@ def _role(words: str, mention: Mention, previous: Role, *, exists: bool, other: 
     if cue in ("", "for", "all", "any", "each", "every") and not (
         simple or (other and _is_linear(links))
     ):
-        return "claim" if not other or (role == "for" and not cue) else role
+        return "claim" if not other or (claimed and not cue) else role
     if cue in ("where", "with") and not simple:
         return "reason"
     constant = defines and all(item.is_number for item in links[0].right)

@@ -113,6 +113,14 @@ class Sample:
         return bool(np.isfinite(self._misses).any()) and not self.miss
 
     @property
+    def is_pinched(self) -> bool:
+        """Whether inequalities leave no room: one of them is an equation at all points met."""
+        weak = (item.gap for item in self.statement.assumptions if item.sign == ">=")
+        with np.errstate(all="ignore"):
+            tight = (_values(gap, self._points, {}, 0) == 0 for gap in weak)
+            return self._met.sum() > 2 and any((zero | ~self._met).all() for zero in tight)
+
+    @property
     def miss(self) -> float:
         """0 if the goal seems to hold."""
         worst = float(self._misses.max())

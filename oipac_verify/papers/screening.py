@@ -63,6 +63,10 @@ def screen(step: Step, goal: Comparison, asserted: Collection[Step]) -> Plan:
             return plan
     plain = Plan(context.statement(goal))
     sample = Sample(plain.statement)
+    if sample.is_pinched and len(plain.statement.assumptions) > len(
+        context.conditions(goal.variables)
+    ):
+        return replace(plain, reason="its terms are defined only at the edge of its context")
     if not sample.miss:
         hopeless = not sample.passes and _loose(step, goal)
         return replace(plain, reason=excuse(step, plain) if hopeless else "")

@@ -234,7 +234,8 @@ def _claimed(clause: Clause) -> list[Link]:
 
 def _conditions_of(position: int, claims: list[int], entries: list[list[Entry]]) -> list[Entry]:
     """The sentence's conditions on one of its claims. Those nearest to it prevail."""
-    leading = any(e.role in ("for", "if") for group in entries[: claims[0]] for e in group)
+    # Conditions between two claims go with the later one, unless the last claim has some after it.
+    leading = not any(e.role in ("for", "if") for group in entries[claims[-1] + 1 :] for e in group)
     owned: dict[int, list[Entry]] = {}
     for k, group in enumerate(entries):
         before, after = [c for c in claims if c < k][-1:], [c for c in claims if c >= k]

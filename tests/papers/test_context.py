@@ -32,6 +32,7 @@ STATEMENTS = {
     r"For example, take $n = 2$. Next, $n^2 > n$.": "n^2 > n",
     r"It holds with equality at $x = 0$. Also $x^2 \le x$.": "x^2 <= x",
     r"So $x > 0$ for $x > 1$ and $x^3 < 0$ for $x < -1$.": "if x < -1, then x^3 < 0",
+    r"For $a > 0$, $x^2 > x$ if $x > 1$ and $x^3 < x$ if $x < -1$.": "if x < -1, then x^3 < x",
     # The user has the last word.
     "% oipac: assume x > 1, y in (0, 1]\n$x > y$": "if x > 1 and 0 < y and y <= 1, then x > y",
     r"$p^2 < p$ % oipac: p \in (0,1)": "if 0 < p and p < 1, then p^2 < p",

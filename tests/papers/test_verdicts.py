@@ -35,6 +35,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "paper.tex"
         (r"Then $3^2 < 8$. This is a contradiction.", "suspect", "may not assert"),
         (r"It is $10^{-3} \ge 0.1$\% of them.", "suspect", "may not assert"),
         (r"Let $c = 2^{10} = 1000$.", "refuted", "it is false"),
+        (r"For $x \le 1$, $\sqrt{x - 1} = 0$.", "unknown", "only at the edge"),
         (r"$1/3 = 0.33$", "unknown", "digits shown"),
         (r"Solving $x^2 = 2x$ ends the proof.", "unknown", "may not assert"),
         (r"$\Pr[X > t] \le e^{-t}$", "unknown", r"an argument about \Pr[X>t]"),
