@@ -107,7 +107,7 @@ def test_a_false_claim_shows_both_sides(results, page):
 def test_uses_and_places_are_links(page):
     (uses,) = (block for block in panels(page)["ranged"] if isinstance(block, Jumps))
     assert list(uses.targets.items()) == [("3", "cited"), ("1", "whole")]
-    assert '<td>Lemma 1</td><td><a href="#panel-0" data-jump="0">chain</a>' in page.html()
+    assert 'Lemma 1</td><td data-label="Steps"><a href="#panel-0" data-jump="0">' in page.html()
 
 
 def test_slack_is_proved_or_absent():
