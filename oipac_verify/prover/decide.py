@@ -74,15 +74,13 @@ def _with_uses(obligations: Sequence[Obligation], timeout: float) -> list[Decisi
 
 
 def _fewer(obligation: Obligation) -> list[list[int]]:
-    """The uses without each of the likeliest culprits, then without the facts, and then none."""
+    """The uses without each of the likeliest culprits, without equations or facts, and none."""
     brought, facts = obligation.brought, obligation.facts
-
-    def suspicion(use: int) -> tuple[bool, bool, int]:
-        return any(item.relation == "==" for item in brought[use]), use in facts, use
-
-    likeliest = sorted(brought, key=suspicion, reverse=True)[:_MOST_DROPPED]
-    dropped = dict.fromkeys(map(frozenset, (*([use] for use in likeliest), facts, brought)))
-    return [[use for use in brought if use not in group] for group in dropped if group]
+    equations = {use for use in brought if any(item.relation == "==" for item in brought[use])}
+    ranked = sorted(brought, key=lambda use: (use in equations, use in facts, use), reverse=True)
+    groups = (*([use] for use in ranked[:_MOST_DROPPED]), equations, facts, brought)
+    dropped = filter(None, dict.fromkeys(map(frozenset, groups)))
+    return [[use for use in brought if use not in group] for group in dropped]
 
 
 def _naming(obligation: Obligation, uses: list[int], decision: Decision) -> Decision:

@@ -200,3 +200,10 @@ def test_a_fact_that_leans_on_a_use_left_out_must_be_met_by_the_example():
     forged = {"uses": [2], "verdict": "proved", "order": [0, 1, 2], "example": {"x": "1/2"}}
     judgement = check(*obligation.judged_by(forged | {"premises": [None]}), 30)
     assert judgement.rejected and "x^2 >= x is false at the given point" in judgement.reason
+
+
+def test_a_retry_drops_every_identity_at_once():
+    twins = [Claim(id=f"twin-{k}", assumed=True, show=f"sin({k}*q) == r") for k in range(5)]
+    goal = Claim(id="goal", uses=("small", *(twin.id for twin in twins)), show="q < 2")
+    file = ClaimFile(claims=(LEMMAS[5], *twins, goal), quantities=QUANTITIES)
+    assert [1] in deciding._fewer(Theory(file).obligations("goal")["claim"])
