@@ -37,6 +37,7 @@ def decide(assume, show):
         ("0 < x < 1", "sum(x^i, i, 0, oo) == 1/(1 - x)", "proved"),
         ("1 > 0", "integral(log(t), t, 0, 1) == -1", "proved"),
         ("1 > 0", "integral(t^2, t, 0, x) == x^3/3", "proved"),
+        ("1 > 0", "integral(abs(t), t, -1, 2) == 5/2", "proved"),
         ("n >= -1", "sum(1, i, 1, n) == n", "refuted"),
         ("1 > 0", "integral(exp(-t^2), t, -oo, oo) < 1.77", "refuted"),
         ("1 > 0", "sum(1/i, i, 1, oo) >= 0", "ill-posed"),

@@ -16,12 +16,24 @@ from oipac_verify.prover.search.goals import Goal, Plan, cloud_of
 from oipac_verify.prover.search.primitives import limit_of, smoothed
 from oipac_verify.prover.search.roots import roots, simplified, summands
 
-__all__ = ["End", "Range", "convergence"]
+__all__ = ["End", "Range", "branch", "convergence"]
 
 _COUNTING = ("factorial", "gamma", "binomial")
 _BOUNDED = {"sin": 1, "cos": 1, "tanh": 1, "erf": 1, "atan": 2}
 #: A bound is tested on this many points of the goal, at each of these steps towards the end.
 _POINTS, _STEPS = 30, (0.001, 1, 30, 1e4, 1e12)
+
+
+def branch(term: Term, name: str, cloud: Cloud) -> Term:
+    """The term with each min, max or abs in `name` replaced by the one branch that is taken."""
+    if name not in term.variables or not term.args:
+        return term
+    node = term.with_args(branch(arg, name, cloud) for arg in term.args)
+    if node.op not in ("min", "max", "abs"):
+        return node
+    a, b = (node.args[0], -node.args[0]) if node.op == "abs" else node.args
+    sign = cloud.sign(a - b) * (-1 if node.op == "min" else 1)
+    return a if sign > 0 else b if sign else node
 
 
 class Range:
@@ -99,6 +111,8 @@ class End:
             return number(_BOUNDED[op])
         if op == "neg":
             return self.majorant(args[0])
+        if op == "min" and all(self._close.sign(arg) > 0 for arg in args):
+            return self.majorant(max(args, key=self.range.moves))
         if op in ("*", "/"):
             return apply(
                 op,

@@ -18,6 +18,7 @@ from oipac_verify.kernel.evidence import (
 from oipac_verify.kernel.rules import infer
 from oipac_verify.kernel.sequent import is_infinite
 from oipac_verify.kernel.terms import BINDERS, ZERO, Comparison, Term, number, subterms, variable
+from oipac_verify.prover.search.charts import switches
 from oipac_verify.prover.search.clouds import fraction_of
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.roots import roots, simplified
@@ -30,6 +31,7 @@ __all__ = [
     "binders_of",
     "heads",
     "induction",
+    "kinks",
     "known_bounds",
     "logarithms",
     "short_ranges",
@@ -119,6 +121,17 @@ def alignment(goal: Goal) -> Iterator[Plan]:
                 return
 
 
+def kinks(goal: Goal) -> Iterator[Plan]:
+    """Cut an integral where a min, max or abs in its body changes branch."""
+    for binder in (binder for binder in binders_of(goal.claim) if binder.op == "integral"):
+        index = goal.sequent.fresh(binder.binding.index)
+        for switch in switches([binder.body(index)]):
+            for place in roots(switch, index.name, goal.cloud):
+                if not goal.cloud.gaps(place) and (cut := _cut(goal, binder, place, 1)):
+                    yield _rewriting(goal, Split(binder, (cut,)))
+                    return
+
+
 def heads(goal: Goal) -> Iterator[Plan]:
     """Set apart the start of a range, where a bound on the body is at its worst."""
     for binder in binders_of(goal.claim) if goal.claim.sign in (">", ">=") else ():
@@ -153,7 +166,9 @@ def known_bounds(goal: Goal) -> Iterator[Plan]:
     own, unknown = binders_of(goal.claim), variable(next(goal.fresh("s")))
     if about:
         plain = [item for item in goal.hypotheses if item not in about]
-        yield reduction(None, goal.claim, plain, 0.5 if own else 0)
+        # After the step of an induction has failed, going on without its hypothesis seldom helps.
+        shared = set(own) & set(binders_of(*about))
+        yield reduction(None, goal.claim, plain, 2 if shared else 0.5 if own else 0)
     for item in about:
         others = [other for other in goal.hypotheses if other != item]
         for binder in (binder for binder in binders_of(item) if binder in own):

@@ -91,6 +91,13 @@ def _gosper(sympy: Any, summand: Any, i: Any) -> Any:
     return sympy.factor(gosper_term(summand, i) * summand)
 
 
+def _multiply(sympy: Any, factor: Any, i: Any) -> Any:
+    """The product of the factors before the i-th, from a start that is past their small zeros."""
+    k = sympy.Dummy(integer=True)
+    found = sympy.combsimp(sympy.product(factor.subs(i, k), (k, 10, i - 1)))
+    return found.as_independent(i, as_Add=False)[1] if found.is_rational_function(i) else None
+
+
 def _limit(sympy: Any, expression: Any, t: Any, side: Any, *place: Any) -> Any:
     towards = place[0] if place else sympy.oo if side else -sympy.oo
     return sympy.limit(expression, t, towards, "-" if side else "+")
@@ -109,8 +116,12 @@ def antiderivative(body: Term, name: str, cloud: Cloud) -> Term | None:
 def antidifference(body: Term, name: str, cloud: Cloud) -> Term | None:
     """A term that seems to grow by `body` when the index grows by 1, by Gosper's algorithm.
 
-    That needs a body with a rational ratio between one term and the next.
+    That needs a body with a rational ratio between one term and the next, or else the log of a
+    factor whose product has a closed form.
     """
+    if body.op == "log":
+        product = _by_sympy(_multiply, _positive(body, cloud), body.args[0], variable(name))
+        return product and apply("log", product)
     ratio = simplified(body.substitute({name: variable(name) + 1}) / body, None)
     hard = (part for part in subterms([ratio]) if part.op in ("sqrt", "log", "exp", "sin", "cos"))
     if any(name in part.variables for part in hard):

@@ -15,7 +15,7 @@ from oipac_verify.kernel.laws import LAWS
 from oipac_verify.kernel.sequent import FaultyEvidenceError, domain_conditions, is_infinite
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, subterms, variable
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
-from oipac_verify.prover.search.limits import End, Range
+from oipac_verify.prover.search.limits import End, Range, branch
 from oipac_verify.prover.search.pieces import added_by, binders_of
 from oipac_verify.prover.search.primitives import antiderivative, antidifference, smoothed
 from oipac_verify.prover.search.roots import simplified
@@ -139,7 +139,7 @@ def comparisons(goal: Goal) -> Iterator[Plan]:
             binder.body(whole.index) * weight if terms[1:] else whole.body
             for weight, binder in terms
         ]
-        body = sum(bodies[1:], bodies[0])
+        body = branch(sum(bodies[1:], bodies[0]), whole.name, whole.cloud)
         for primitive in _primitives(whole, body):
             with suppress(FaultyEvidenceError, UndecidedError):
                 yield from _comparison(goal, whole, terms, body, primitive)

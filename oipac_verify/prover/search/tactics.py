@@ -73,6 +73,7 @@ _REARRANGING: tuple[Tactic, ...] = (
 )
 _ON_RANGES: tuple[Tactic, ...] = (
     *_REARRANGING,
+    pieces.kinks,
     series.famous,
     pieces.induction,
     series.comparisons,
