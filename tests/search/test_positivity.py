@@ -88,6 +88,8 @@ SEARCHED = {
     "named subterms": "x > 0; 0 < y < 1 |- x^130*y^140 <= x^130 + y^140",
     "an identity among the hypotheses": "x > 1; y > 1; log(x*y) == log(x) + log(y) |- "
     "log(x) >= 2*(x - 1)/(x + 1)",
+    "a hard hypothesis that only gives a sign": "h >= 1; u >= 1; x >= u*(h + exp(1/h))*log(2 + h)"
+    " |- x >= 2*h*u*log(x/(h*u))",
     "a true extra bound": "x > 0; exp(x^2) >= 1 + x^2; log(1 + x) <= x |- (1 + 1/x)^x < e",
 }
 

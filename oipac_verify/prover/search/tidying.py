@@ -129,9 +129,13 @@ def plain_hypotheses(goal: Goal) -> Iterator[Plan]:
     algebraic = [item for item in goal.hypotheses if _is_bound(item) or is_algebraic(item.gap)]
     tangled = own.union(*(i.variables for i in goal.hypotheses if i not in algebraic))
     single = [item for item in goal.hypotheses if len(item.variables) == 1]
+    # A hard hypothesis may be needed only to keep a variable positive.
+    unbounded = own.difference(*(item.variables for item in algebraic))
+    signs = [Comparison(variable(name), ">", ZERO) for name in sorted(unbounded)]
     choices = [
         (list(filter(_is_bound, _cleaned(goal, single, own))), own),
         (algebraic, own),
+        ([*algebraic, *filter(goal.cloud.supports, signs)], own),
         (goal.hypotheses, own),
         (goal.hypotheses, tangled),
     ]
