@@ -12,12 +12,16 @@ PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 INTRODUCTION = """# Performance
 
 `python -m benchmarks` measures all of this and writes this page; `python -m benchmarks cube`
-renews one section. It needs the `dev` extra. Each alternative is timed in the same run as ours.
-Rows on public tables need a folder, named by `OIPAC_DATA`, with these files from the UCI Machine
-Learning Repository: `magic04.data` (R. K. Bock), `HTRU_2.csv` (R. Lyon and colleagues), `wdbc.data`
-(W. H. Wolberg, W. N. Street and O. L. Mangasarian), `banknote_authentication.csv` (V. Lohweg),
-`haberman.csv` (S. J. Haberman) and `winequality-white.csv` (P. Cortez and colleagues, "Modeling
-wine preferences by data mining from physicochemical properties", 2009).
+renews one section. It needs the `dev` and `peers` extras. Each alternative is timed in the same run
+as ours. Rows on public tables need a folder, named by `OIPAC_DATA`, with these files:
+
+- From the UCI Machine Learning Repository: `magic04.data` (R. K. Bock), `HTRU_2.csv` (R. Lyon and
+  colleagues), `wdbc.data` (W. H. Wolberg, W. N. Street and O. L. Mangasarian), `bcw.data`
+  (W. H. Wolberg), `banknote_authentication.csv` (V. Lohweg), `haberman.csv` (S. J. Haberman),
+  `adult-train.csv` (B. Becker and R. Kohavi), `german.csv` (H. Hofmann), `mushrooms.csv`
+  (J. Schlimmer) and `winequality-white.csv` (P. Cortez and colleagues, "Modeling wine preferences
+  by data mining from physicochemical properties", 2009).
+- `mammography.csv` (Woods and colleagues, 1993) and `telco.csv` (IBM sample data).
 """
 
 

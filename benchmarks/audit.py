@@ -37,8 +37,8 @@ print(betainccinv(errors + 1, len(table) - errors, 0.05 / table.shape[1]))
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        yield _selection(folder / "small.csv", 20, 1000, None)
-        yield _selection(folder / "large.csv", 1000, 100_000, 10)
+        yield _selection(folder / "small.csv", 20, 1000)
+        yield _selection(folder / "large.csv", 1000, 100_000)
         yield from _commands(folder)
     yield from audit_peers.measure()
     yield _rule(12)
@@ -59,9 +59,9 @@ def _write_predictions(path: Path, candidates: int, rows: int) -> None:
             file.write(text.tobytes())
 
 
-def _selection(path: Path, candidates: int, rows: int, target: float | None) -> Row:
+def _selection(path: Path, candidates: int, rows: int) -> Row:
     _write_predictions(path, candidates, rows)
-    repeats = 1 if target else 3
+    repeats = 2
     ours = run_command("audit", path, "--label", "y", "--json", repeats=repeats)
     answers: list[float] = []
     script = [sys.executable, "-c", _PANDAS, path]
@@ -74,8 +74,6 @@ def _selection(path: Path, candidates: int, rows: int, target: float | None) -> 
         f"`oipac audit`, {candidates:,} candidates on {rows:,} rows",
         str(ours),
         f"pandas and SciPy: {theirs:.2f} s",
-        f"{target} s" if target else "",
-        ours.seconds < target if target else None,
     )
 
 
@@ -100,7 +98,13 @@ def _commands(folder: Path) -> Iterator[Row]:
     experiment = folder / "experiment.json"
     for work, arguments in {
         "`oipac samples`, a finite class": ["samples", "--hypotheses", 1000, "--epsilon", 0.05],
-        "`oipac rules`, five rules on 12 points": ["rules", "--class", "intervals", "--points", 12],
+        "`oipac rules`, the built-in rules on 12 points": [
+            "rules",
+            "--class",
+            "intervals",
+            "--points",
+            12,
+        ],
         "`oipac simulate`, 1,200 trials up to n = 3,000": ["simulate", "-o", experiment],
         "`oipac verify`, replaying that simulation": ["verify", experiment],
     }.items():

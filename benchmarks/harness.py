@@ -22,13 +22,11 @@ print(f"\\n{code} {elapsed} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_max
 
 @dataclass(frozen=True)
 class Row:
-    """One line of docs/performance.md. `met` is None where there is no target."""
+    """One line of docs/performance.md."""
 
     work: str
     measured: str
     alternative: str = ""
-    target: str = ""
-    met: bool | None = None
 
 
 @dataclass(frozen=True)

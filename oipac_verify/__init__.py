@@ -4,26 +4,11 @@ The exports are listed in __init__.pyi. Each is imported on first use, so that v
 loads the learner.
 """
 
-import os
-import sys
-
 import lazy_loader
+
+# This module takes note of forks, which may come before anything else of ours is imported.
+from oipac_verify.runtime import settings as _settings  # noqa: F401
 
 __version__ = "0.2.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-
-_polars_is_lost = False
-"""A fork has none of its parent's threads, so a Polars that the parent started waits forever.
-
-This is noted here because the table reader, which acts on it, may be imported only after the fork.
-"""
-
-
-def _after_fork() -> None:
-    global _polars_is_lost
-    _polars_is_lost = "polars" in sys.modules
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-__all__ = ["long_integers", "working_precision"]
+__all__ = ["long_integers", "was_loaded_before_fork", "working_precision"]
 
 _PRINTED_DIGITS = 400_000
 """Enough for a product of twenty of the longest integers that a certificate may hold."""
@@ -20,6 +20,7 @@ class _Shared:
         self.counting = threading.Lock()
         self.holders = 0
         self.digits = 0
+        self.inherited_modules: frozenset[str] = frozenset()
 
 
 _shared = _Shared()
@@ -29,10 +30,16 @@ def _start_afresh() -> None:
     """A forked child has none of the threads that may have held the parent's locks."""
     global _shared
     _shared = _Shared()
+    _shared.inherited_modules = frozenset(sys.modules)
 
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_start_afresh)
+
+
+def was_loaded_before_fork(module: str) -> bool:
+    """Whether this process is a fork that has a library without the threads that it started."""
+    return module in _shared.inherited_modules
 
 
 @contextmanager

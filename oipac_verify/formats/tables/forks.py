@@ -1,13 +1,11 @@
 """Reading tables in a forked process, as the workers of `multiprocessing` are on Linux."""
 
-import os
-import sys
 from collections.abc import Callable
 from functools import partial, wraps
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 from oipac_verify.errors import InputError, UndecidedError
+from oipac_verify.runtime.settings import was_loaded_before_fork
 
 _Arguments = ParamSpec("_Arguments")
 _Value = TypeVar("_Value")
@@ -19,11 +17,11 @@ def fork_safe(function: Callable[_Arguments, _Value]) -> Callable[_Arguments, _V
 
     @wraps(function)
     def run(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Value:
-        if not sys.modules["oipac_verify"]._polars_is_lost:
+        if not was_loaded_before_fork("polars"):
             return function(*arguments, **options)
         from oipac_verify.runtime.pool import Failure, run_limited
 
-        call = (partial(run, *arguments, **options), Path.cwd())
+        call = (partial(run, *arguments, **options),)
         [value] = run_limited(f"{__name__}:_call", [call], seconds=_SECONDS, description="Reading")
         if isinstance(value, Failure):
             raise UndecidedError(f"the table was not read: {value.reason}")
@@ -34,8 +32,7 @@ def fork_safe(function: Callable[_Arguments, _Value]) -> Callable[_Arguments, _V
     return run
 
 
-def _call(call: Callable[[], Any], folder: Path) -> Any:
-    os.chdir(folder)
+def _call(call: Callable[[], Any]) -> Any:
     try:
         return call()
     except InputError as error:
