@@ -6,6 +6,7 @@ from itertools import permutations
 from typing import Any
 
 import sympy
+from flint import fmpq, fmpq_mpoly_ctx
 
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number
 
@@ -39,10 +40,30 @@ def simpler(term: Term) -> Term:
         if sympy.count_ops(top) <= _MOST_MONOMIALS:
             functions = [symbol for atom, symbol in atoms.items() if atom.args]
             parts = sympy.collect(top, functions, evaluate=False).items()
-            forms.append(sympy.Add(*(key * sympy.factor(part / bottom) for key, part in parts)))
-            forms.append(sympy.factor(top / bottom))
+            forms.append(sympy.Add(*(key * _factored(part, bottom) for key, part in parts)))
+            forms.append(_factored(top, bottom))
     terms = {symbol: atom for atom, symbol in atoms.items()}
     return min([term, *(_from_sympy(form, terms) for form in forms)], key=lambda t: len(str(t)))
+
+
+def _factored(top: Any, bottom: Any) -> Any:
+    """A quotient of polynomials in factors. sympy's own method is random, and can take minutes."""
+    constant, product = sympy.Integer(1), sympy.Integer(1)
+    for part, side in ((top, 1), (bottom, -1)):
+        if part.is_number:
+            constant *= part**side
+            continue
+        polynomial = sympy.Poly(part)
+        ring = fmpq_mpoly_ctx.get(("x", len(polynomial.gens)), "lex")
+        content, factors = ring.from_dict(
+            {m: fmpq(c.p, c.q) for m, c in polynomial.terms()}
+        ).factor()
+        constant *= sympy.Rational(str(content)) ** side
+        for factor, count in factors:
+            terms = {tuple(map(int, m)): sympy.Rational(str(c)) for m, c in factor.terms()}
+            product *= sympy.Poly.from_dict(terms, polynomial.gens).as_expr() ** (side * int(count))
+    is_kept_apart = product.is_Add and constant not in (0, 1, -1)
+    return sympy.Mul(constant, product, evaluate=not is_kept_apart)
 
 
 def simpler_comparison(item: Comparison) -> Comparison:
