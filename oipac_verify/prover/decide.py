@@ -13,6 +13,8 @@ DEFAULT_TIMEOUT = 5.0
 WORKER = "oipac_verify.prover.attempt"
 
 _MOST_DROPPED = 4
+# One false lemma puts all that follows it in doubt, so each gets only a short search.
+_WITNESS_SECONDS = 1.0
 _REMEMBERED = 5_000
 _decided: dict[Statement, Decision] = {}
 
@@ -48,7 +50,27 @@ def decide_obligations(obligations: Sequence[Obligation], timeout: float) -> lis
             if (item.claim.assumed and item.part == MAIN) == is_assumed
         }
         found |= zip(group, _with_uses(list(group.values()), seconds), strict=True)
-    return [found[place] for place in range(len(obligations))]
+    decisions = [found[place] for place in range(len(obligations))]
+    return _without_doubtful_facts(obligations, decisions, min(timeout, _WITNESS_SECONDS))
+
+
+def _without_doubtful_facts(
+    obligations: Sequence[Obligation], decisions: list[Decision], timeout: float
+) -> list[Decision]:
+    """A fact whose lemma or side conditions failed can prove a false goal, so seek its witness."""
+    failed: set[str] = set()
+    retries: dict[int, list[int]] = {}
+    for place, (item, decision) in enumerate(zip(obligations, decisions, strict=True)):
+        claim, is_proved = item.claim, decision.judgement.verdict == "proved"
+        if any(use.claim in failed for use in claim.links) or not (is_proved or claim.assumed):
+            failed.add(claim.id)
+        if claim.id in failed and is_proved and item.part == MAIN and item.facts:
+            retries[place] = [use for use in item.brought if use not in item.facts]
+    again = decide([obligations[place].using(uses) for place, uses in retries.items()], timeout)
+    for (place, uses), decision in zip(retries.items(), again, strict=True):
+        if decision.judgement.verdict == "refuted":
+            decisions[place] = _naming(obligations[place], uses, decision)
+    return decisions
 
 
 def _with_uses(obligations: Sequence[Obligation], timeout: float) -> list[Decision]:
