@@ -181,6 +181,7 @@ class _Routes(NamedTuple):
 def says_plus(forest: Forest, points: Points) -> NDArray[np.bool_]:
     """A row for each voter, which is true at the points where it votes +1.
 
+    >>> from oipac_verify.formats.forest import LEAF
     >>> stump = Forest.of([[(0, 2.5), (LEAF, -1), (LEAF, 1)]])
     >>> says_plus(stump, np.array([[2.0], [3], [np.nan]])).tolist()
     [[False, True, False]]
