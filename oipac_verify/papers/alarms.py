@@ -1,5 +1,6 @@
 """How much alarm a confirmed counterexample deserves: none, a suspicion, or a refutation."""
 
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 
@@ -42,9 +43,10 @@ def reservation(step: Step, plan: Plan) -> str:
     if step.hedged:
         return "it is false, but the text may not assert it"
     numerals = _numerals(goal)
-    if len(numerals) == 2 and (goal.sign == "==" or max(numerals) <= 2):
+    modular = step.context.notation.has_residues and goal.sign in ("==", "!=")
+    if modular or (len(numerals) == 2 and (goal.sign == "==" or max(numerals) <= 2)):
         return "it is false, but the numbers may stand for something else"
-    bases = (2, 10) if goal.sign == "==" else (2,)
+    bases = (2, 10) if goal.sign == "==" or re.search(r"\\log\W*10", step.latex) else (2,)
     for base in bases if r"\log" in step.latex else ():
         rebased: dict[Term, Term] = {}
         for term in (term for term in subterms(goal.sides) if term.op == "log"):

@@ -77,11 +77,16 @@ class Context:
         fresh = {e.subject for e in new if e.role in ("let", "for")} - {""} | valued.keys()
         cases = {e.subject for e in new if e.role in _CASES}
         resorted = {e.subject for e in new if e.sort}
+        changed = {
+            e.subject for e in new if e.value and self.values.get(e.subject, e.value) != e.value
+        }
         kept = []
         for entry in self.entries:
             about = {entry.subject} if entry.subject or not entry.holds else entry.holds.variables
             if entry.value and entry.subject in needed and entry.value.variables & valued.keys():
                 continue  # The two definitions would go round in a circle.
+            if (said := entry.value or entry.holds) and said.variables & changed:
+                continue  # It speaks of the value that a symbol had before.
             if not (about & fresh or (entry.role in _CASES and entry.subject in cases)):
                 kept.append(replace(entry, sort="") if entry.subject in resorted else entry)
             elif entry.sort == "integer" and entry.subject[0] in _COUNTERS and not about & resorted:
@@ -158,6 +163,8 @@ class Context:
         # A condition on a variable that occurs nowhere else says next to nothing of the others.
         for _ in range(2):
             uses = Counter(name for item in found for name in item.variables - asked)
+            cases = (c for c in found if c.left.op == "or")
+            uses.update(name for item in cases for name in item.variables)
             found = {c: None for c in found if all(uses[name] != 1 for name in c.variables)}
         return list(found)
 

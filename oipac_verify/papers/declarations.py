@@ -14,8 +14,11 @@ from oipac_verify.prover.latex.relations import comparisons
 
 __all__ = ["assumed", "described", "hinted", "name_of"]
 
-_SPACE = re.compile(r"\\math(bb|bf)\{([RZN]\}(_\{.*\})?\^\{(?![+*]).*|[CF]\}.*)|.*\^\{[dn]\}")
-_OBJECT = re.compile("matri|vector|set|operator|graph|complex")
+_SPACE = re.compile(
+    r"\\math(bb|bf)\{([RZN]\}(_\{.*\})?\^\{(?![+*]).*|[CFHS]\}.*|Z\}(_\{[\dmnpq]+\}|/.*))(?<!_\{0\})"
+    r"|.*\^\{[dn]\}|.*\^\{.*\\times.*\}|(\\math\w+\{)?(M|Mat|[GS]L|SO|SU)\}?(_\{.*\})?\(.*\)"
+)
+_OBJECT = re.compile("matri|vector|set|operator|graph|complex|quaternion|element|polynomial|tensor")
 
 
 def name_of(side: Items, reader: Reader) -> str:

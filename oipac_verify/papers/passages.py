@@ -8,19 +8,25 @@ from oipac_verify.errors import LimitError
 from oipac_verify.papers.sources import MISSING, OPEN_ENDED, STATEMENTS
 from oipac_verify.prover.latex import commands
 from oipac_verify.prover.latex.chains import Chain, chains
-from oipac_verify.prover.latex.items import Items, UnreadableError, nest
+from oipac_verify.prover.latex.items import Item, Items, UnreadableError, nest, walk
+from oipac_verify.prover.latex.macros import ENDLESS
 from oipac_verify.prover.latex.tokens import DIRECTIVE, PARAGRAPH, Stream, Token, joined
 
-__all__ = ["Border", "Gap", "Mention", "Passage", "Sentence", "passages"]
+__all__ = ["UNNAMED", "Border", "Gap", "Mention", "Passage", "Sentence", "passages"]
 
 MAX_UNCLOSED = 100
+UNNAMED = "?"
+"""The label of a proof whose title names its statement in words alone."""
 
+_MAX_JOINED = 1_000
 _STATEMENT = re.compile(rf"(?i)(my|re|rep)?({STATEMENTS}|th?m|theo|lem|prop|cor|coro|rem)\w*\*?")
 _SKIPPED = re.compile(r"tikzpicture|picture|thebibliography|algorithmic|filecontents|axis")
 _SECTION = re.compile(r"\\((sub)?section|chapter)")
 _DROPPED = re.compile(r"\\(\w*ref|\w*cite\w*|includegraphics|[hv]space|bibliography\w*|tag)")
 _ABBREVIATION = re.compile(r"(?i)(\b[a-z]\.[a-z]|\b(eqs?|eqn|resp|cf|al|fig|thm|sec|vs))\.\W*$")
 _AFTER_DISPLAY = re.compile(r"(?: *\((?P<number>[\d.]+)\))?(?P<more> +(?=\$\$))?")
+_OUTSIDE = "a relation stands outside the formulas that we can find"
+_INTERTEXT = re.compile(r"intertext\{[^}$]*\$[^$]*([<=>]|\\[lg]eq?\b)")
 _CLOSERS = {r"\(": r"\)", r"\[": r"\]", "$": "$"}
 
 
@@ -37,12 +43,14 @@ class Sentence:
     """`words[k]` stands before `mentions[k]`, and the last of `words` ends the sentence.
 
     `labels` name its own displays. Any equation that it cites is in its words, as (LABEL).
+    An `aside` is part of a footnote or a caption.
     """
 
     words: list[str] = field(default_factory=lambda: [""])
     mentions: list[Mention] = field(default_factory=list)
     comments: list[Token] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
+    aside: bool = False
 
 
 class Border(NamedTuple):
@@ -51,7 +59,7 @@ class Border(NamedTuple):
     A part is `open_ended` in Markdown, where it lasts until the next one begins.
     """
 
-    kind: Literal["statement", "proof", "assumption", "end", "section", "label"]
+    kind: Literal["statement", "proof", "assumption", "end", "section", "label", "item"]
     label: str = ""
     open_ended: bool = False
 
@@ -72,8 +80,8 @@ def passages(tokens: list[Token]) -> list[Passage]:
 
 
 class _Walk:
-    def __init__(self, tokens: list[Token]) -> None:
-        self.stream, self.sentence = Stream(tokens), Sentence()
+    def __init__(self, tokens: list[Token], *, aside: bool = False) -> None:
+        self.stream, self.sentence, self.aside = Stream(tokens), Sentence(), aside
         self.done: list[Passage] = []
         self.statements: set[str] = set()
         self.comments: list[Token] = []
@@ -124,6 +132,7 @@ class _Walk:
             self._end_sentence()
 
     def _end_sentence(self) -> None:
+        self.sentence.aside = self.aside
         self.done.append(self.sentence)
         self.sentence = Sentence()
 
@@ -145,7 +154,14 @@ class _Walk:
         elif text == r"\label":
             self.done.append(Border("label", joined(stream.argument())))
         elif text == r"\item":
-            self._end_sentence()
+            self._border(Border("item"))
+        elif text in (r"\footnote", r"\caption") and not self.aside:
+            stream.option()
+            self.done += _Walk(stream.argument(), aside=True).run()
+        elif text == ENDLESS:
+            self.done.append(Gap(token, "a macro expands past the limit"))
+        elif commands.SYNONYMS.get(text, text) in commands.RELATIONS:
+            self.done.append(Gap(token, _OUTSIDE))
         elif _SECTION.fullmatch(text):
             stream.skip("*")
             self._border(Border("section", _reference(stream.argument())))
@@ -165,10 +181,12 @@ class _Walk:
             stream.push([Token("{"), Token(name), Token("}")])
             self._add(token, [token, *self._body(name)], displayed=name != "math")
         elif name == "document" and begins:
-            self.done = [p for p in self.done if isinstance(p, Gap)]
+            self.done = [p for p in self.done if isinstance(p, Gap) and p.reason != _OUTSIDE]
             self.sentence = Sentence()
         elif name == "document":
             stream.waiting.clear()
+        elif name in ("itemize", "enumerate", "description") and not begins:
+            self._border(Border("item"))
         elif _SKIPPED.match(name) and begins:
             self._body(name)
         elif is_proof or is_assumption or name in self.statements or _STATEMENT.fullmatch(name):
@@ -176,7 +194,9 @@ class _Walk:
             if is_proof and stream.ahead() == "{":
                 title = stream.argument()
             kind = Border("proof" if is_proof else "assumption" if is_assumption else "statement")
-            kind = kind._replace(label=_reference(title), open_ended=name.endswith(OPEN_ENDED))
+            named = is_proof and re.search(f"(?i){STATEMENTS}", joined(title))
+            label = _reference(title) or (UNNAMED if named else "")
+            kind = kind._replace(label=label, open_ended=name.endswith(OPEN_ENDED))
             self._border(kind if begins else Border("end"))
 
     def _body(self, name: str) -> list[Token]:
@@ -244,12 +264,39 @@ class _Walk:
         except UnreadableError as error:
             self.done.append(Gap(place, str(error)))
             return
+        if _INTERTEXT.search(joined(tokens)):
+            self.done.append(Gap(place, "a relation stands in the text between two rows"))
+        formula = self._continued(formula, displayed)
         for part in chains(formula):
+            if displayed and isinstance(part, Chain) and _hides_relations(part):
+                self.done.append(Gap(place, "its relations stand inside a bracket or a table"))
             if isinstance(part, str):
                 self.sentence.words[-1] += f"{part} " if part in ".," else f" {part} "
             else:
                 self.sentence.mentions.append(Mention(part, formula, displayed))
                 self.sentence.words.append("")
+
+    def _continued(self, formula: Items, displayed: bool) -> Items:
+        """The formula, joined to the one just before it if an operator stands at the seam."""
+        words, mentions = self.sentence.words, self.sentence.mentions
+        texts = [item.text for item in formula if item.text not in commands.GAPS]
+        if not mentions or not texts or words[-1].strip():
+            return formula
+        before = mentions[-1].formula
+        negative = texts[0] == "-" and not commands.SIGNS.isdisjoint(texts)
+        seam = {before[-1].text, "" if negative else texts[0]} - {","}
+        if commands.OPERATORS.isdisjoint(seam) or len(before) > _MAX_JOINED:
+            return formula
+        while mentions and mentions[-1].formula is before:
+            del mentions[-1], words[-1]
+        return (*before, *[Item(r"\\")] * displayed, *formula)
+
+
+def _hides_relations(chain: Chain) -> bool:
+    """Whether a formula with no sign of its own is a bracket or a table that holds some."""
+    side = chain.sides[0]
+    boxes = [i for i in side if i.text.startswith(r"\begin") or (len(side) == 1 and i.inner)]
+    return not chain.signs and any(item.text in commands.RELATIONS for item in walk(boxes))
 
 
 def _reference(title: list[Token]) -> str:

@@ -67,7 +67,9 @@ _HEDGE = re.compile(
     r"(?i)\b(iff|only if|equivalent\w*|suffic\w+|enough|solv\w+|solution|need\w*|want|requir\w+"
     r"|whether|not|cannot|never|false|wrong|fails?|either|would|mod|modulo|until|ensur\w+"
     r"|(?<!on the )(?<!on this )event|constraints?|subject to|characteristic|incorrect\w*)\b"
-    r"|^\W*(or|million|billion|thousand|percent|[kMG]B?)\b"
+    r"|\b(unless|except|for some)\b|\?|^\W*(or|million|billion|thousand|percent|[kMG]B?|[kcm]?[mgs]"
+    r"|(kilo|mega|giga|centi|milli)?(bit|byte|met(er|re)|gram|second)s?|minutes?|hours?|days?"
+    r"|years?|degrees?|nats?|dollars?|cents?)\b"
 )
 _BACKWARD = re.compile(
     r"(?i)\W*(here|indeed|this (is|follows|uses)|((in|for) )?the \w+ (two )?(step|line|\w*equalit))"
@@ -82,6 +84,17 @@ _AFTER = re.compile(
     r"(?i)\s*(?:be|is|are|denotes?)\s+(?:(?:an?|any|the|two|three|some|both|all)\s+)??"
     rf"((?:(?:{_DESCRIBING})\b\s*)+)"
 )
+_OBJECTS = re.compile(
+    r"(?i)\s*(?:be|is|are|denotes?)\s+(?:(?!(?:of|in|for|and|that|with|by|to|on)\b)[\w$-]+\s+){0,5}?"
+    r"(matri(?:x|ces)|vectors?|(?:sub)?sets?(?! to)|operators?|quaternions?|tensors?"
+    r"|elements? of an? (?:\w+ )?(?:group|ring|algebra))\b"
+)
+# Words before and after a condition or a definition, with which it need not hold.
+_DENIED_BEFORE = re.compile(
+    r"(?i)\b(unless|except|only (if|when)|not|never|without(?! loss)|drop\w*|or)\b[\w ]{0,25}$"
+)
+_DENIED_AFTER = re.compile(r"(?i)\W*(or|fails|does not|is (false|violated)|for some)\b")
+_BY_CASES = re.compile(r"(?i)\W*(if|when|with probability|w\.p)\b")
 _AIM = re.compile(r"(?i)\b(prov|show|establish|obtain|get|giv|yield|impl)\w*( \w+)?[ (]+\([\w.]+\)")
 _ASIDE = re.compile(
     r"(?i)\b(for (example|instance)|e\.g\.|special case|experiments?|in particular)"
@@ -90,11 +103,17 @@ _AND = re.compile(r"\s*(,|,?\s*and)\s*")
 
 
 class Clause(NamedTuple):
-    """A formula with its role, and the words such as "positive integer" that describe it."""
+    """A formula with its role, and the words such as "positive integer" that describe it.
+
+    A `denied` condition or definition is negated, or is only one of several possibilities. A
+    clause `renames` a symbol with "be" or "denote".
+    """
 
     mention: Mention
     role: Role
     description: str
+    denied: bool
+    renames: bool
 
 
 def is_hedged(sentence: Sentence) -> bool:
@@ -104,7 +123,7 @@ def is_hedged(sentence: Sentence) -> bool:
 
 def is_aside(sentence: Sentence) -> bool:
     """Whether the sentence is about an example, so that what it sets holds nowhere else."""
-    return any(map(_ASIDE.search, sentence.words))
+    return sentence.aside or any(map(_ASIDE.search, sentence.words))
 
 
 def refers_back(sentence: Sentence) -> bool:
@@ -138,8 +157,18 @@ def clauses(sentence: Sentence, *, assuming: bool = False) -> list[Clause]:
         if assuming and role not in ASSUMING:
             role = "let" if _defines(mention.chain.links) else "suppose"
         claimed = claimed or (role not in ASSUMING and k in related)
-        found.append(Clause(mention, role, _description(sentence, k)))
+        renames = re.match(r"\s*(be|denote)\b", sentence.words[k + 1]) is not None
+        denied = _is_denied(sentence, k, role)
+        found.append(Clause(mention, role, _description(sentence, k), denied, renames))
     return found
+
+
+def _is_denied(sentence: Sentence, position: int, role: Role) -> bool:
+    before, after = sentence.words[position : position + 2]
+    if role == "let" and _defines(sentence.mentions[position].chain.links):
+        later = " ".join(sentence.words[position + 1 :])
+        return bool(_BY_CASES.match(after) or re.search(r"\botherwise\b|^\W*or\b", later))
+    return bool(_DENIED_BEFORE.search(before[-60:]) or _DENIED_AFTER.match(after))
 
 
 def _defines(links: list[Link]) -> bool:
@@ -250,7 +279,8 @@ def _description(sentence: Sentence, position: int) -> str:
         and not mentions[last].chain.signs
     ):
         last += 1
-    matches = _BEFORE.search(words[first][-60:]), _AFTER.match(words[last + 1])
+    after = _OBJECTS.match("$".join(words[last + 1 : last + 4])) or _AFTER.match(words[last + 1])
+    matches = _BEFORE.search(words[first][-60:]), after
     description = " ".join(found[1].lower() for found in matches if found)
     everything = not mentions[position].chain.signs and re.search(
         r"(?i)\bfor (all|any|every)\s*$", words[first]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from oipac_verify.papers.context import Context, Entry
-from oipac_verify.papers.passages import Border
+from oipac_verify.papers.passages import UNNAMED, Border
 from oipac_verify.prover.latex.notation import Notation
 
 __all__ = ["GENERIC", "Scopes"]
@@ -32,6 +32,9 @@ class Scopes:
         # The hypotheses of each statement by its labels, and of the latest under "".
         self._hypotheses: dict[str, list[Entry]] = {}
         self._proving = ""
+        # What was in force when this item of a list or this case began, and whether it has a claim.
+        self._before_case: tuple[Entry, ...] | None = None
+        self._has_claim = False
 
     @property
     def kind(self) -> str:
@@ -40,7 +43,11 @@ class Scopes:
 
     def cross(self, border: Border) -> None:
         """Open or close a part."""
-        if border.kind == "label":
+        if border.kind not in ("label", "item"):
+            self._before_case = None
+        if border.kind == "item":
+            self.next_case()
+        elif border.kind == "label":
             for part in self._parts[-1:]:
                 part.labels.append(border.label)
         elif border.kind == "end":
@@ -56,9 +63,10 @@ class Scopes:
                 self._close()
             self._parts.append(_Part(border.kind, self.context))
             if border.kind == "proof":
-                self.context = self.context.adding(
-                    self._hypotheses.get(border.label or self._proving, [])
-                )
+                given = self._hypotheses.get(border.label or self._proving, [])
+                if border.label == UNNAMED:
+                    given = [replace(e, soft=True) for e in self._hypotheses.get("", [])]
+                self.context = self.context.adding(given)
 
     def _close(self) -> None:
         if not self._parts:
@@ -77,6 +85,12 @@ class Scopes:
             self._hypotheses |= dict.fromkeys(("", *part.labels), own)
             self._proving = ""
 
+    def next_case(self) -> None:
+        """Begin an item or a case. What the last one supposed for a claim of its own is dropped."""
+        if (before := self._before_case) is not None and self._has_claim:
+            self.context = self.context.keeping(lambda e: e.role != "suppose" or e in before)
+        self._before_case, self._has_claim = self.context.entries, False
+
     def end_case(self) -> None:
         """Forget what was supposed, as after "Otherwise"."""
         self.context = self.context.keeping(lambda entry: entry.role not in ("if", "suppose"))
@@ -86,6 +100,7 @@ class Scopes:
 
         So does all that is said in an `aside`, such as an example.
         """
+        self._has_claim |= first_claim is not None
         for part in self._parts[-1:]:
             part.assertions += first_claim is not None
         sets_up = self.kind in ("statement", "assumption") or any(

@@ -189,7 +189,10 @@ def excuse(step: Step, plan: Plan, factor: float = _NO_REPAIR) -> str:
         stated = one_sided <= context.stated
         if (stated and step.alone) or (factor < _NO_REPAIR and (stated or step.alone)):
             return ""
-    tied = _mentioned([other.goal for other in plan.earlier if other.goal])
+    # Sums of one term over two ranges are related in a way that no earlier step need state.
+    bodies = [body for name in loose if (body := context.notation.symbols[name].body)]
+    earlier = plan.earlier if len(set(bodies)) == len(bodies) else ()
+    tied = _mentioned([other.goal for other in earlier if other.goal])
     unsettled = (loose | lone) & typed.variables
     if factor < (_SLIP if unsettled else _NEAR) and unsettled <= tied | context.values.keys():
         return ""

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Literal
 
-from oipac_verify.kernel.terms import Comparison, all_of
+from oipac_verify.kernel.terms import Comparison, all_of, joined, variable
 from oipac_verify.papers.comments import obey
 from oipac_verify.papers.context import Context, Entry
 from oipac_verify.papers.declarations import assumed, described, hinted
@@ -33,9 +34,20 @@ __all__ = ["Step", "read_steps"]
 _RECENT = 12
 _SHORT_PAPER = 15
 _SPECIAL = {"lambert": ("W", "lambertw"), "digamma": (r"\Psi \psi", "digamma")}
-_BASE_TWO = re.compile(r"(?i)\blogarithms\b[^.]{0,50}\bbase[ -](2|two)\b|\bbinary logarithm")
+_BASE = (
+    r"(?i)\blog(arithm)?s?\b[^.]{0,50}\bbase[ -]+(%s|%s)\b|\b%s logarithm|\\log ?:?= ?\\log_\{%s\} "
+)
+_BASES = {
+    n: re.compile(_BASE % (n, word, name, n))
+    for n, word, name in ((2, "two", "binary"), (10, "ten", "decimal"))
+}
+_RESIDUES = re.compile(
+    r"(?i)\b(p?mod|modulo|modular arithmetic|finite field|in (binary|octal|hexadecimal)[,.:]"
+    r"|legendre|tropical)|\\mathbb\{(F|Z(?=\}(/|_\{[1-9mnpq])))"
+)
+_CASE = re.compile(r"(?i)\W*case\b ?\W?\w{0,3}\W? ?[:.(]")
 _OTHERWISE = re.compile(r"(?i)\W*(otherwise|conversely|in general|in the (other|remaining) case)")
-_ABSURD = re.compile(r"(?i)contradict|absurd|impossible")
+_ABSURD = re.compile(r"(?i)contradict|absurd|impossible|contrary|(suppose|assume) (not|otherwise)")
 
 
 @dataclass(eq=False)
@@ -90,7 +102,11 @@ def read_steps(passages: list[Passage]) -> list[Step]:
 def _notation(sentences: list[Sentence]) -> Notation:
     """What the whole paper shows of its notation."""
     notation, seen = Notation(), None
-    prose = " ".join(words for sentence in sentences for words in sentence.words)
+    prose = " ".join(
+        f"{words} {spell(mention.formula[:8]) if mention else ''}"
+        for sentence in sentences
+        for words, mention in zip_longest(sentence.words, sentence.mentions)
+    )
     for mention in (mention for sentence in sentences for mention in sentence.mentions):
         if mention.formula is not seen:
             notation.observe(seen := mention.formula)
@@ -102,8 +118,9 @@ def _notation(sentences: list[Sentence]) -> Notation:
     for word, (heads, name) in _SPECIAL.items():
         if word in prose.lower():
             notation.special |= dict.fromkeys(heads.split(), name)
-    notation.base = 2 if _BASE_TWO.search(prose) else None
+    notation.base = next((base for base, words in _BASES.items() if words.search(prose)), None)
     notation.has_matrices = "matri" in prose
+    notation.has_residues = _RESIDUES.search(prose) is not None
     return notation
 
 
@@ -122,16 +139,22 @@ class _Walk:
             self.steps.append(Step(file, line, "", self.scopes.context, "unread", reason))
         elif isinstance(passage, Border):
             self.scopes.cross(passage)
-            if passage.kind != "label":
+            if passage.kind not in ("label", "item"):
                 self.recent, self.previous, self.absurd = [], [], False
         else:
             if _OTHERWISE.match(passage.words[0]):
                 self.scopes.end_case()
+            if _CASE.match(passage.words[0]):
+                self.scopes.next_case()
             if passage.mentions:
                 self._read(passage)
             # In a proof by contradiction, a false comparison of numbers may be the very point.
-            self.absurd = self.absurd or any(map(_ABSURD.search, passage.words))
-            for step in self.previous if self.absurd else ():
+            words = " ".join(passage.words)
+            if _ABSURD.search(words):
+                self.absurd = True
+                if not re.search("(?i)suppos|assume", words):
+                    self.scopes.end_case()
+            for step in (*self.recent, *self.previous) if self.absurd else ():
                 step.hedged = step.hedged or step.is_closed
 
     def _read(self, sentence: Sentence) -> None:
@@ -139,6 +162,7 @@ class _Walk:
         found = clauses(sentence, assuming=self.scopes.kind == "assumption")
         steps: list[list[Step]] = [[] for _ in found]
         entries = [self._assume(clause, made) for clause, made in zip(found, steps, strict=True)]
+        entries = _without_denied(found, entries)
         claims = [k for k, clause in enumerate(found) if _claimed(clause)]
         backward = self.previous if refers_back(sentence) else []
         self.recent = [step for step in self.recent[-_RECENT:] if step not in backward]
@@ -172,14 +196,19 @@ class _Walk:
         reader = Reader(self.notation, context.functions, clause.mention.formula)
         middle = chain.sides[1] if len(chain.sides) == 3 else ()
         entries: list[Entry] = []
-        afresh = (
+        afresh = bool(
             clause.role == "let" and not chain.signs and GENERIC.fullmatch(spell(chain.sides[0]))
         )
+        if clause.role == "let" and not chain.signs and clause.renames:
+            afresh = True
+            entries.append(Entry(spell(chain.sides[0]), "let"))
         if afresh or (clause.description and all(sign.text != "=" for sign in chain.signs)):
             entries += described(middle or chain.sides[0], clause.description, clause.role, reader)
         claimed = _claimed(clause)
         for link in chain.links:
             role = "let" if link.sign.text in commands.DEFINING else clause.role
+            if link.sign.text in (r"\gets", r"\leftarrow"):
+                entries += described(link.left, "", "let", reader)
             if link in claimed or role not in ASSUMING:
                 entries += hinted(link, reader)
                 continue
@@ -197,18 +226,49 @@ class _Walk:
         """Give the step its goal. Raises UnreadableError if it is not about numbers."""
         context = step.context
         reader = Reader(self.notation, context.functions, clause.mention.formula)
+        if link.sign.text in commands.SET_SIGNS:
+            raise UnreadableError("it is about sets")
         (typed,), _ = comparisons(link, reader)
         goal = context.written_out(typed)
+        if varying := (goal.variables - typed.variables) & reader.bound:
+            raise UnreadableError(f"a symbol in it may change with the index {min(varying)}")
         if objects := goal.variables & context.of_sort("object"):
             raise UnreadableError(f"{self.notation.latex(min(objects))} is not a real number")
         letters = (name for name in goal.variables if not self.notation.is_unread(name))
         capitals = {name for name in letters if re.fullmatch("[A-Z](_.*)?", name)} - context.stated
         if self.notation.has_matrices and goal.relation == "==" and len(capitals) > 1:
             raise UnreadableError("its capital letters may be matrices")
+        stated = ((item.gap, item.sign) for item in context.conditions(goal.variables))
+        if clause.role == "claim" and (goal.gap, goal.sign) in stated:
+            step.text, step.reason = (
+                str(goal),
+                "it repeats an assumption, which it may mean to show",
+            )
+            return
         step.typed, step.goal, step.doubts = typed, goal, tuple(dict.fromkeys(reader.doubts))
         step.earlier = [other for other in self.recent[-_RECENT:] if other.supports(context)]
         step.needs = context.bearing_on(typed.variables | goal.variables)
         self.recent.append(step)
+
+
+def _without_denied(found: list[Clause], entries: list[list[Entry]]) -> list[list[Entry]]:
+    """Each clause's entries, less what need not hold. A symbol set by cases has one such value."""
+    values: dict[str, list[Comparison]] = {}
+    for entry in (entry for group in entries for entry in group):
+        if entry.value is not None:
+            case = Comparison(variable(entry.subject), "==", entry.value)
+            values.setdefault(entry.subject, []).append(case)
+    # A formula with no sign may be one more value.
+    is_whole = all(clause.mention.chain.signs for clause in found)
+    cases = {
+        name: joined("or", listed) for name, listed in values.items() if listed[1:] and is_whole
+    }
+    return [
+        [Entry(e.subject, e.role, cases.get(e.subject), e.sort) for e in group]
+        if clause.denied
+        else group
+        for clause, group in zip(found, entries, strict=True)
+    ]
 
 
 def _claimed(clause: Clause) -> list[Link]:
@@ -224,12 +284,14 @@ def _claimed(clause: Clause) -> list[Link]:
             and not is_head(first.right)
         )
         links = links[1:] if goes_on else []
-    signs = (*commands.RELATIONS, *commands.VAGUE)
-    return [
-        k
-        for k in links
-        if k.sign.text in signs and (clause.mention.displayed or (k.left and k.right))
-    ]
+    return [k for k in links if _compares(k) and (clause.mention.displayed or (k.left and k.right))]
+
+
+def _compares(link: Link) -> bool:
+    """Whether it bounds a number, as a place in an interval does too."""
+    if link.sign.text in (r"\in", r"\notin"):
+        return re.fullmatch(r"[(\[].*,.*[)\]]", spell(link.right)) is not None
+    return link.sign.text in (*commands.RELATIONS, *commands.VAGUE)
 
 
 def _conditions_of(position: int, claims: list[int], entries: list[list[Entry]]) -> list[Entry]:

@@ -1,5 +1,6 @@
 """From a formula to its chains of relations, and the words that stand between them."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
@@ -11,6 +12,11 @@ __all__ = ["BREAK", "COMMA", "Chain", "Link", "chains"]
 
 _MAX_ROW = 300
 _MAX_LISTED = 10
+# Words that go on with the sentence, where others would be part of a term.
+_LINKING = re.compile(
+    rf"(?i)\s*([(.,;]|$|\w\.|({'|'.join(sorted(commands.PROSE))}|almost|on|in|at|such|is|are"
+    r"|holds?|because|using|from|unless|except|which|while|whereas|but|uniformly|under|we)\b)"
+)
 BREAK = r"\oipac@break"
 """Stands where a line break may or may not mean a product."""
 COMMA = r"\oipac@comma"
@@ -27,7 +33,7 @@ class Link(NamedTuple):
     @property
     def latex(self) -> str:
         """The relation as plain LaTeX."""
-        text = f"{spell(self.left)} {self.sign.text} {spell(self.right)}"
+        text = f"{spell(self.left)} {spell([self.sign])} {spell(self.right)}"
         return text.replace(BREAK, r"\;").replace(COMMA, ",")
 
 
@@ -63,20 +69,22 @@ def chains(items: Items) -> list[Chain | str]:
     parts: list[Chain | str] = []
     current: Chain | None = None
     main: Chain | None = None
-    rest, new_row = list(items)[::-1], True
+    rest, new_row, item = list(items)[::-1], True, Item("")
     while rest:
-        item = rest.pop()
+        joined, item = current is not None and item.text not in commands.GAPS, rest.pop()
         if item.text in commands.GAPS:
-            gaps = {item.text}
+            gaps = [item.text]
             while rest and rest[-1].text in commands.GAPS:
-                gaps.add(rest.pop().text)
+                gaps.append(rest.pop().text)
             new_row = new_row or r"\\" in gaps
-            if current and _ends_chain(current, gaps, rest):
+            next_column = gaps == ["&", "&"] and rest and rest[-1].text in commands.SIGNS
+            if current and ((next_column and current.signs) or _ends_chain(current, {*gaps}, rest)):
                 current = None
         elif item.text == "," and current and _goes_on(current, rest):
             continue
-        elif item.text == WORDS or item.text in commands.CONNECTIVES:
-            parts.append(commands.CONNECTIVES.get(item.text, item.close))
+        elif _is_punctuation(item, rest[-1] if rest else Item(""), joined=joined):
+            words = "" if item.close.startswith("(") else item.close
+            parts.append(commands.CONNECTIVES.get(item.text, words))
             current = None
         else:
             if current is None and new_row and main and item.text in (*commands.SIGNS, "+"):
@@ -92,6 +100,16 @@ def chains(items: Items) -> list[Chain | str]:
             else:
                 current.sides[-1] += (item,)
     return parts
+
+
+def _is_punctuation(item: Item, after: Item, *, joined: bool) -> bool:
+    """Whether words or a stop end a side. They may be `joined` to it, with no space between."""
+    if item.text != WORDS:
+        repeats = joined and item.text == "." and after.text in (r"\bar", r"\dot")
+        return item.text in commands.CONNECTIVES and not repeats
+    if after.text in ("+", "-", "/", *commands.TIMES):
+        return bool(_LINKING.match("".join(item.close.split()[-1:]))) and item.close[:1] != "("
+    return not joined or bool(_LINKING.match(item.close))
 
 
 def _segment(rest: list[Item]) -> list[Item]:

@@ -82,6 +82,7 @@ ALIGNMENTS = frozenset(
         "multlined",
         "dmath",
         "IEEEeqnarray",
+        "empheq",
     ]
 )
 
@@ -108,7 +109,7 @@ FUNCTIONS = {
     **{r"\ln": "log", r"\lg": "log"},
 }
 """The functions of one number, with their names in a claim."""
-EXTREMES = frozenset(_commands("max min sup inf lim limsup liminf"))
+EXTREMES = frozenset(_commands("max min sup inf lim limsup liminf argmax argmin"))
 SUMS = frozenset(_commands("sum prod int"))
 OTHER_FUNCTIONS = frozenset(_commands("Pr det deg dim gcd arg cot sec csc coth ker"))
 NAMED = frozenset((*FUNCTIONS, *EXTREMES, *OTHER_FUNCTIONS))
@@ -122,11 +123,14 @@ RELATIONS: dict[str, Relation] = {
     "=": "==",
 }
 DEFINING = frozenset((":=", "=:"))
-VAGUE = frozenset(_commands("approx simeq lesssim gtrsim ll gg asymp preceq succeq prec succ"))
-SET_SIGNS = frozenset(
+VAGUE = frozenset(
     _commands(
-        "in notin not subset subseteq supset supseteq sim to mapsto gets leftarrow equiv propto"
+        "approx simeq lesssim gtrsim ll gg asymp preceq succeq prec succ questeq cong equiv "
+        "not nleq ngeq nless ngtr nleqslant ngeqslant lneq gneq lessapprox gtrapprox lessgtr"
     )
+)
+SET_SIGNS = frozenset(
+    _commands("in notin subset subseteq supset supseteq sim to mapsto gets leftarrow propto")
 )
 SIGNS = frozenset((*RELATIONS, *DEFINING, *VAGUE, *SET_SIGNS))
 TIMES = frozenset((r"\cdot", r"\times", "*"))
@@ -164,7 +168,7 @@ KNOWN = frozenset(
 ) | frozenset(_commands("dots infty partial nabla cup cap circ pm mid vee wedge setminus top"))
 
 RUN = re.compile(
-    r"[1-9]\d{0,2}(?:\{,\}\d{3}|,0\d\d)+(?:\.\d+)?(?!\d)|\d*\.\d+|\d+"
+    r"\d*\.?\d+[eE][-+]?\d+(?![\w^(\\])|[1-9]\d{0,2}(?:\{,\}\d{3}|,0\d\d)+(?:\.\d+)?(?!\d)|\d*\.\d+|\d+"
     r"|:=|=:|<=|>=|\|\||\.\.\."
     r"|(?:(?:exp|log|ln|max|min|sup|sin|cos|Pr|KL|[A-Z][a-z]?[aeiou][a-z]+|[A-Z]{3,}(?=[(_])"
     r"|[a-z]{1,2}[aeiou][a-z]*(?=\()(?<=[a-z]{3})|[a-z]{2}(?<!ab)[a-z]{3,}|poly)(?![a-z]))"

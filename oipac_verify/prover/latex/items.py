@@ -13,7 +13,7 @@ from oipac_verify.prover.latex.tokens import DIRECTIVE, Stream, Token, joined
 __all__ = ["WORDS", "Item", "Items", "UnreadableError", "nest", "spell", "split_at", "walk"]
 
 WORDS = r"\text"
-"""The text of an item that is prose. Its words are in `close`."""
+"""The text of an item that is prose. Its words are in `close`, in brackets if they are a remark."""
 MAX_NESTING = 40
 MAX_FORMULA_TOKENS = 20_000
 
@@ -167,13 +167,17 @@ class _Scanner:
         stream, text = self.stream, item.text
         if text in commands.LAYOUT or text.startswith(DIRECTIVE):
             return []
+        if text in (r"\ref", r"\eqref") and self.depth:
+            return [_named(item, "ref" + re.sub(r"\W", "_", joined(stream.argument())))]
         if text in commands.DROPPED:
             stream.skip("*")
             for _ in range(commands.DROPPED[text]):
                 stream.argument()
             return []
         if text == r"\not" and stream.peek():
-            return [item._replace(text=r"\ne") if stream.pop().text == "=" else item]
+            denied = stream.pop().text
+            sign = {"=": r"\ne", r"\in": r"\notin"}.get(denied)
+            return [item._replace(text=sign) if sign else item._replace(args=((Item(denied),),))]
         if text == "{":
             return self._loose(stream.until("}"))
         if text in commands.SWITCHES:
@@ -238,8 +242,12 @@ class _Scanner:
     def _stacked(self, item: Item) -> list[Item]:
         """A remark on a sign is dropped, and one under an operator is its subscript."""
         remark, base = self._argument(), self._loose(self._argument())
-        if len(base) != 1:
+        if len(base) != 1 and any(part.text in commands.SIGNS for part in base):
             return base
+        if len(base) != 1 or (base[0].is_symbol and item.text == r"\overset"):
+            return [item._replace(args=(nest(remark, self.depth + 1), tuple(base)))]
+        if base[0].text in commands.SIGNS and "?" in joined(remark):
+            return [base[0]._replace(text=r"\questeq")]
         if base[0].text == "=" and re.search(r"def|triangle|Delta", joined(remark)):
             return [base[0]._replace(text=":=")]
         if base[0].text == "=" and re.fullmatch(r"(\\\w+)?\W*(d|D|law)\W*", joined(remark)):
@@ -253,7 +261,8 @@ class _Scanner:
     def _environment(self, item: Item) -> list[Item]:
         name = joined(self.stream.argument())
         if name.rstrip("*") in commands.ALIGNMENTS:
-            if item.text == r"\begin" and re.match("alignat|alignedat|IEEE", name):
+            if item.text == r"\begin" and re.match("alignat|alignedat|IEEE|empheq", name):
+                self.stream.option()
                 self.stream.argument()
             return []
         return [item._replace(text=f"{item.text}{{{name}}}")]
@@ -268,13 +277,17 @@ class _Scanner:
             return [_named(item, word)]
         if item.text != WORDS and not re.search("[A-Za-z]{2}", re.sub(r"\\\w+", "", raw)):
             return self._loose(tokens)
-        if re.fullmatch(r"\s*[(\[].*[)\]][\s.,]*", raw):
-            return [item._replace(text=WORDS)]
+        if re.fullmatch(r"\s*[(\[](?!mod).*[)\]][\s.,]*", raw):
+            return [item._replace(text=WORDS, close=f"({_prose(raw)})")]
         found, parts = [], Stream(tokens)
         while parts:
-            words = re.sub(r"\\[A-Za-z]+|[^\w.,;]+", " ", joined(parts.until("$")))
+            words = _prose(joined(parts.until("$")))
             found += [item._replace(text=WORDS, close=words), *self._loose(parts.until("$"))]
         return found
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"\\[A-Za-z]+|[^\w.,;<=>+-]+", " ", text)
 
 
 def _named(place: Item, word: str) -> Item:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from oipac_verify.errors import LimitError
 from oipac_verify.prover.latex.tokens import Stream, Token, joined, tokenize
 
-__all__ = ["ENDLESS", "MAX_EXPANSION", "MAX_TOKENS", "Macros"]
+__all__ = ["ENDLESS", "MAX_EXPANSION", "MAX_TOKENS", "UNSURE", "Macros"]
 
 MAX_EXPANSION = 20_000
 """Tokens that one use of a macro may produce."""
@@ -16,6 +16,8 @@ MAX_TOKENS = 3_000_000
 """Tokens in a whole paper, with its inputs read and its macros expanded."""
 ENDLESS = r"\oipac@endless"
 """Stands where the expansion of a macro passed the limit."""
+UNSURE = r"\oipac@unsure"
+"""Stands for a macro whose meaning depends on a group or a conditional that we do not follow."""
 
 _NO_VALUE = r"\oipac@absent"
 
@@ -32,7 +34,7 @@ _STANDARD = re.compile(r"(end )?(proof|theorem|lemma|equation|align|eqnarray|abs
 _CUSTOMARY = r"""
 \def\E{\mathbb{E}} \def\P{\mathbb{P}} \def\R{\mathbb{R}} \def\N{\mathbb{N}} \def\Z{\mathbb{Z}}
 \def\eps{\varepsilon} \def\norm#1{\lVert#1\rVert} \def\abs#1{\lvert#1\rvert}
-\def\ensuremath#1{#1} \def\xspace{}
+\def\ensuremath#1{#1} \def\xspace{} \def\sout#1{}
 """
 
 
@@ -60,6 +62,8 @@ class Macros:
     def __init__(self, hooks: dict[str, Hook] | None = None) -> None:
         self._macros: dict[str, _Macro] = {}
         self._produced = 0
+        # For each open group or conditional, the macros that it has given another meaning.
+        self._changed: list[set[str]] = []
         self._hooks: dict[str, Hook] = {
             **dict.fromkeys((r"\newcommand", r"\renewcommand"), self._newcommand),
             **dict.fromkeys((r"\providecommand", r"\DeclareRobustCommand"), self._newcommand),
@@ -74,7 +78,8 @@ class Macros:
             r"\let": self._let,
             r"\DeclareMathOperator": self._operator,
             r"\DeclarePairedDelimiter": self._delimiter,
-            r"\iffalse": _skip_branch,
+            **dict.fromkeys((r"\iffalse", r"\iftrue", r"\if"), _branch),
+            r"\newif": self._newif,
             **(hooks or {}),
         }
         self._customary: set[str] = set()
@@ -110,7 +115,15 @@ class Macros:
                 done.append(token)
             else:
                 done.append(stream.pop())
+            if name not in self._hooks and name not in self._macros:
+                self._follow_groups(done[-1].text)
         return done
+
+    def _follow_groups(self, text: str) -> None:
+        if text in ("{", r"\begin", r"\begingroup") or _is_conditional(text):
+            self._changed.append(set())
+        elif text in ("}", r"\end", r"\endgroup", r"\fi") and self._changed:
+            self._macros |= dict.fromkeys(self._changed.pop(), _Macro([Token(UNSURE)]))
 
     def _count(self, tokens: list[Token]) -> list[Token]:
         self._produced += len(tokens)
@@ -131,6 +144,9 @@ class Macros:
 
     def _define(self, name: str, macro: _Macro) -> list[Token]:
         if len(name) > 1 and not _PROTECTED.fullmatch(name) and name not in self._hooks:
+            old = macro if name in self._customary else self._macros.get(name, macro)
+            if self._changed and joined(old.body) != joined(macro.body):
+                self._changed[-1].add(name)
             self._macros[name] = macro
             self._customary.discard(name)
         return []
@@ -155,7 +171,7 @@ class Macros:
                 return self._define(name, _Macro([Token(r"\oipac@kept"), Token(name)]))
         return self._define(name, _Macro(body, ("",) * count, defaults))
 
-    def _def(self, _: Token, stream: Stream) -> list[Token]:
+    def _def(self, token: Token, stream: Stream) -> list[Token]:
         name, ends, opening = joined(stream.argument()), list[str](), ""
         stream.peek()
         while stream and stream.ahead() != "{":
@@ -166,7 +182,17 @@ class Macros:
                 ends[-1] = text
             else:
                 opening = text
-        return self._define(name, _Macro(stream.argument(), tuple(ends), opening=opening))
+        body = stream.argument()
+        if token.text == r"\edef" and any(part.text in self._macros for part in body):
+            body = [Token(UNSURE)]
+        return self._define(name, _Macro(body, tuple(ends), opening=opening))
+
+    def _newif(self, _: Token, stream: Stream) -> list[Token]:
+        name = joined(stream.argument())
+        for value in ("true", "false"):
+            setting = [Token(text) for text in (r"\def", name, "{", rf"\if{value}", "}")]
+            self._define(f"\\{name[3:]}{value}", _Macro(setting))
+        return setting
 
     def _let(self, token: Token, stream: Stream) -> list[Token]:
         name = joined(stream.argument())
@@ -231,13 +257,22 @@ def _if_value(token: Token, stream: Stream) -> list[Token]:
     return branches.get("T" if is_true else "F", [])
 
 
-def _skip_branch(_: Token, stream: Stream) -> list[Token]:
-    r"""Pass over the text between ``\iffalse`` and its ``\else`` or ``\fi``."""
-    depth = 1
-    while stream and depth:
-        text = stream.pop().text
-        if text.startswith(r"\if") and text not in (r"\iff", r"\ifthenelse"):
-            depth += 1
-        elif text == r"\fi" or (text == r"\else" and depth == 1):
-            depth -= 1
-    return []
+def _is_conditional(text: str) -> bool:
+    return text.startswith(r"\if") and text not in (r"\iff", r"\ifthenelse")
+
+
+def _branch(token: Token, stream: Stream) -> list[Token]:
+    r"""The branch that ``\iftrue``, ``\iffalse`` or ``\if0`` takes."""
+    if token.text == r"\if" and not stream.skip("0"):
+        return [Token(r"\oipac@kept"), token]
+    taken, is_taken, depth = [], token.text == r"\iftrue", 1
+    while stream:
+        inner = stream.pop()
+        depth += _is_conditional(inner.text) - (inner.text == r"\fi")
+        if not depth:
+            break
+        if inner.text == r"\else" and depth == 1:
+            is_taken = not is_taken
+        elif is_taken:
+            taken.append(inner)
+    return taken

@@ -15,6 +15,7 @@ Range: TypeAlias = Literal["", "nonnegative", "unit"]
 _MAX_NAME = 20
 _RESERVED = re.compile(r"sqrt|log\d*|ln|exp|abs|floor|ceil|min|max|and|or|not|in|oo|e|pi")
 _SPELLED = {"*": "star", "+": "p", "-": "m", r"\mathrm": "", r"\mathcal": "cal", r"\mathbb": ""}
+_INDICES = tuple("cijkst")
 _LABELS = ("*", "+", "-", r"\dagger", r"\circ", r"\pi", r"\mathrm", r"\mathcal", *commands.NAMED)
 
 
@@ -42,7 +43,7 @@ def is_label(item: Item) -> bool:
     (mark,) = item.sup
     if mark.text == r"\mathrm":
         return len(spell(mark.args[0])) > 1
-    indexed = bool(item.sub) and not item.sub[0].is_number and mark.text in ("i", "j", "k")
+    indexed = bool(item.sub) and not item.sub[0].is_number and mark.text in _INDICES
     return mark.text in _LABELS or (mark.text == "(" and not mark.sup) or indexed
 
 
@@ -57,7 +58,8 @@ class Notation:
 
     `variables` holds e or π if the text uses it for something of its own. `special` gives the
     names that the text has for special functions, and `base` that of a plain logarithm.
-    `declared` holds the user's word on whether a symbol is a function.
+    `declared` holds the user's word on whether a symbol is a function. A text `has_residues` if
+    it speaks of arithmetic in which numerals mean something else.
     """
 
     symbols: dict[str, Symbol] = field(default_factory=dict)
@@ -67,6 +69,7 @@ class Notation:
     special: dict[str, str] = field(default_factory=lambda: {r"\Gamma": "gamma"})
     base: int | None = None
     has_matrices: bool = False
+    has_residues: bool = False
     declared: dict[str, bool] = field(default_factory=dict)
     _names: dict[str, str] = field(default_factory=dict)
 

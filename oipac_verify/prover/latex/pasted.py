@@ -17,6 +17,10 @@ from oipac_verify.prover.latex.tokens import tokenize
 __all__ = ["is_latex", "translate"]
 
 _CONDITION = re.compile(r"\b(for|if|when|whenever|where|with|provided)\b")
+_BEYOND = re.compile(
+    r"\b(or|unless|except|not|some|exists?|equivalently|iff|only|mod\w*|integers?|natural"
+    r"|even|odd|large|small)\b"
+)
 _DELIMITERS = (r"\[", r"\]", r"\(", r"\)")
 
 
@@ -69,6 +73,10 @@ def _read(
     is_condition = False
     for part in parts:
         if isinstance(part, str):
+            if word := _BEYOND.search(part):
+                raise UnreadableError(f"{word[0]!r} is not read; type it as a claim")
+            if re.search(r"\bthen\b", part) and goals:
+                raise UnreadableError("it is an implication; give its condition with --assume")
             is_condition = is_condition or bool(_CONDITION.search(part))
             continue
         is_condition = not is_goal or (is_condition and (bool(goals) or part is not longest))

@@ -26,8 +26,16 @@ from oipac_verify.kernel.terms import (
 from oipac_verify.prover.latex import commands, shapes
 from oipac_verify.prover.latex.chains import BREAK, COMMA
 from oipac_verify.prover.latex.ellipses import dotted_sum
-from oipac_verify.prover.latex.items import Item, Items, UnreadableError, spell, split_at, walk
-from oipac_verify.prover.latex.macros import ENDLESS
+from oipac_verify.prover.latex.items import (
+    WORDS,
+    Item,
+    Items,
+    UnreadableError,
+    spell,
+    split_at,
+    walk,
+)
+from oipac_verify.prover.latex.macros import ENDLESS, UNSURE
 from oipac_verify.prover.latex.notation import Notation, Range, is_label, stem
 from oipac_verify.prover.latex.operators import EXPECTATION, folded, indices, is_operator, summands
 
@@ -40,6 +48,8 @@ _NO_FUNCTIONS = commands.KNOWN.union(commands.ARGUMENTS) - commands.OTHER_FUNCTI
 _REASONS = {
     BREAK: "a line break stands between two terms, with no operator",
     COMMA: "a comma stands between two numbers",
+    WORDS: "words stand among its terms",
+    UNSURE: "a macro in it has more than one definition",
     ENDLESS: "a macro in it expands past the limit",
     **dict.fromkeys((",", ":", r"\in", r"\cap", r"\cup"), "it is about lists or sets"),
     r"\infty": "it has an infinite term",
@@ -57,6 +67,8 @@ class Definition(NamedTuple):
 class Reader:
     r"""Reads the sides of one formula. `doubts` collects the conventions that decided a reading.
 
+    `bound` collects the indices of its sums, products and integrals.
+
     >>> from oipac_verify.prover.latex.items import nest
     >>> from oipac_verify.prover.latex.tokens import tokenize
     >>> Reader(Notation()).side(nest(tokenize(r"2x\sqrt{\Pr[X > 1]} + \log 2n")))
@@ -67,7 +79,7 @@ class Reader:
         self, notation: Notation, defined: Mapping[str, Definition] = {}, formula: Items = ()
     ) -> None:
         self.notation, self.defined, self.doubts = notation, defined, list[str]()
-        self.here = Notation()
+        self.here, self.bound = Notation(), set[str]()
         self.here.observe(formula)
         self._has_logarithms = any(i.text in (r"\log", r"\ln", r"\exp", "e") for i in walk(formula))
 
@@ -124,6 +136,7 @@ class Reader:
         ):
             *first, last = map(self._product, (*runs[:-2], runs[-1]))
             if (found := dotted_sum(first, last)) is not None:
+                self.doubts.append(f"the dots stand for {found}")
                 return found
         if items[-1].text == r"\dots" or len(split_at(items, ",")) > 1:
             raise UnreadableError(_REASONS[r"\dots"])
@@ -155,6 +168,11 @@ class Reader:
                 raise UnreadableError("two numbers stand side by side")
             factor, rest = self._factor(operand)
             if term.op == "number" and operand[0].text == sign == r"\frac" and factor.rational:
+                if (
+                    re.fullmatch(r"\\frac\{\d+\}\{\d+\}", spell(operand[:1]))
+                    and factor.rational < 1
+                ):
+                    raise UnreadableError("a number before a fraction may be added to it")
                 self.doubts.append("a number before a fraction multiplies it")
             term *= factor
         return term
@@ -181,6 +199,8 @@ class Reader:
             term, rest = self._extreme(item, items[1]), items[2:]
         elif applied := self._application(items):
             term, rest = applied
+        elif items[1:] and shapes.lacks_brackets(item, items[1]):
+            raise UnreadableError(f"it is unclear how far {spell([item]):.40} reaches")
         else:
             term, rest = self._atom(item), items[1:]
         if rest and rest[0].text == "!":
@@ -202,7 +222,10 @@ class Reader:
         text = item.text
         if item.is_symbol:
             return self._symbol(item)
+        if item.is_number and "e" in text.lower():
+            raise UnreadableError(f"the e in {text} may be Euler's number or a power of ten")
         if item.is_number and len(text) < 100:
+            self.doubts += [f"{text} is a decimal"] * bool(re.fullmatch(r"[1-9]\d*\.\d00", text))
             return self._raised(decimal(Fraction(text)), item)
         if item.inner is not None:
             return self._bracket(item, item.inner)
@@ -213,13 +236,15 @@ class Reader:
                     first ** (number(1) / rest[0]) if rest else apply("sqrt", first), item
                 )
             return self._raised(apply("/" if text == r"\frac" else "binomial", first, *rest), item)
-        if item.args and not shapes.is_derivative(item):
+        if item.args and text != r"\not" and not shapes.is_derivative(item):
             return self.notation.quantity((item,), "term")
         raise UnreadableError(_REASONS.get(text, f"{text:.40} is not arithmetic that we read"))
 
     def _symbol(self, item: Item) -> Term:
         name = stem(item)
         if item.text == "e" and not item.sub and not item.primes and not is_label(item):
+            if re.fullmatch(r"-?(2\\pi ?)?i[\w\\ ]+", spell(item.sup)):
+                raise UnreadableError("its i may be imaginary")
             if "e" in self.notation.variables and spell(item.sup) in ("", "2"):
                 self.doubts.append("e is Euler's number")
             return apply("exp", self._sum(item.sup)) if item.sup else apply("e")
@@ -238,12 +263,12 @@ class Reader:
         if text in (r"\|", r"\langle") or (text == "|" and item.sub):
             whole = quantity((item._replace(sup=()),), *_KINDS.get(text, _KINDS[r"\|"]))
             return self._raised(whole, item.bare._replace(sup=item.sup))
-        if text == "|":
+        if text == "|" and not spell(inner).startswith(r"\begin"):
             if len(inner) > 2 or not inner or not re.search("^[^_]*[A-Z]", spell(inner)):
                 with suppress(UnreadableError):
                     return self._raised(apply("abs", self._sum(inner)), item)
             return self._raised(quantity((item.bare,), "size", "nonnegative"), item)
-        if text.startswith(r"\begin") or (text in ("[", r"\{") and _is_lone(item)):
+        if text.startswith((r"\begin", "|")) or (text in ("[", r"\{") and _is_lone(item)):
             raise UnreadableError("it has cases, a matrix or a set")
         term = self._sum(inner)
         rounding = {r"\lfloor": "floor", r"\lceil": "ceil"}.get(text)
@@ -265,6 +290,8 @@ class Reader:
             if rest and rest[0].text not in (*commands.FUNCTIONS, *commands.TIMES):
                 self.doubts.append(f"the argument of {item.text} is {argument}")
         term = apply(commands.FUNCTIONS[item.text], argument)
+        if term.op in ("sin", "cos", "tan") and (argument.rational or 0) >= 10:
+            self.doubts.append("angles are in radians")
         base = {r"\log": self.notation.base, r"\lg": 2}.get(item.text)
         if item.sub and term.op != "log":
             raise UnreadableError(f"{spell([item]):.40} is not a function that we read")
@@ -288,6 +315,8 @@ class Reader:
         index = item.sub[:1]
         if kind == "integral" and spell(operand[-2:-1]) == "d":
             operand, index = operand[:-2], operand[-1:]
+            if re.match("[A-Z]", index[0].text):  # It may be a process or a signed measure.
+                return self.notation.quantity((item,), kind)
         if kind == "E" and len(operand) == 1 and operand[0].text in ("[", "("):
             averaged = split_at(operand[0].inner or (), r"\mid", "|")[0]
             operand = (operand[0]._replace(text="(", inner=averaged),)
@@ -298,14 +327,19 @@ class Reader:
                 # It is unclear whether a product takes in a last factor that lacks its index.
                 clear = kind != "prod" or index[0].text in {i.text for i in walk(operand[-1:])}
                 if clear and not self.depends(body, name):
+                    self.bound.add(name)
                     return bind(kind, body, name, *self._ends(item))
         if body is not None and kind != "E":
             # What the text says of a letter does not hold where an operator binds it.
             bound = indices(item) | {i.text for i in index}
             free = {v for v in body.variables if self.notation.symbols[v].latex in bound}
-            body = body.substitute(dict.fromkeys(free, variable("_")))
+            body = body.substitute({name: variable(f"_{name}") for name in free})
+        # An integral has the sign of its body only if it runs upwards.
+        downwards = item.sup and spell(item.sub) not in ("0", r"-\infty")
+        if kind.startswith("arg") or (kind == "integral" and downwards):
+            body = None
         head = spell([item._replace(inner=None)])
-        return self.notation.quantity((item,), kind, "", None if kind == "arg" else body, head)
+        return self.notation.quantity((item,), kind, "", body, head)
 
     def _ends(self, item: Item) -> tuple[Term, Term]:
         low, high = item.sub, item.sup
@@ -322,7 +356,7 @@ class Reader:
         """The value of a function, if the items begin with one."""
         item, group = items[0], items[1] if len(items) > 1 else Item("")
         inner = group.inner if group.text in ("(", "[", r"\{") else None
-        if shapes.INDICATOR.fullmatch(spell([item.bare])) and (inner or item.sub):
+        if shapes.is_indicator(item, inner or ()):
             end = 2 if inner else 1
             return self.notation.quantity(items[:end], "indicator", "unit"), items[end:]
         if inner is None or not self._is_function(item, inner):

@@ -24,7 +24,7 @@ def comparisons(link: Link, reader: Reader) -> tuple[list[Comparison], set[str]]
     """
     sign = link.sign.text
     if sign in commands.VAGUE:
-        raise UnreadableError(f"{sign} has no exact meaning for numbers")
+        raise UnreadableError(f"{spell([link.sign])} has no exact meaning for numbers")
     if sign == r"\in" and len(link.right) == 1:
         member = reader.side(link.left)
         found, whole = _membership(member, link.right[0], reader)

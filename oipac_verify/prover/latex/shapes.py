@@ -9,20 +9,24 @@ from oipac_verify.prover.latex.operators import is_operator, summands
 
 __all__ = [
     "ASYMPTOTIC",
-    "INDICATOR",
     "has_vectors",
     "is_applied",
     "is_derivative",
     "is_divergence",
+    "is_indicator",
     "is_transposed",
+    "lacks_brackets",
     "range_of",
 ]
 
 ASYMPTOTIC = re.compile(r"(\\tilde\{)?(\\math(cal|rm)\{)?(O|o|\\Omega|\\Theta|poly(log)?)\}*")
-INDICATOR = re.compile(r"\\math(bb|bf)\{[1I]\}")
+_INDICATOR = re.compile(r"\\math(bb|bf)\{[1I]\}")
 
 _PROBABILITY = re.compile(r"\\Pr|\\math(bb|bf|rm)\{(P|Prob)\}")
-_NONNEGATIVE = re.compile(r"\\deg|\\dim|\\math(rm|bb)\{(V|[vV]ar|KL|kl|TV|VC|rank|diam|dist)\}")
+_NONNEGATIVE = re.compile(
+    r"\\deg|\\dim|\\mathbb\{V\}|\\math(rm|bb)\{([vV]ar|KL|kl|TV|VC|rank|diam|dist)\}"
+)
+_OPERATOR = re.compile(r"E|\\mathrm\{([a-z]{2,}|Var|Cov|Tr|Re|Im|Ent)\}")
 _DIVERGENCE = re.compile(r"[Dd]|\\math(rm|cal)\{(D|KL|kl)\}")
 _USUAL_NUMBERS = re.compile(
     r"([abcdjkmnxyz]|\\(alpha|beta|gamma|delta|(var)?epsilon|eta|lambda))(_.*|'*)|[^fghFGH]_\{\d+\}"
@@ -37,7 +41,9 @@ def is_applied(item: Item, inner: Items, here: Notation, paper: Notation) -> boo
     that it is taken for a factor because such a letter usually is a number.
     """
     head = spell([stem(item)])
-    if item.text == r"\mathbb" or any(i.text in _SEPARATORS and i.inner is None for i in inner):
+    if item.text == r"\mathbb" or head == "E":
+        return True
+    if any(i.text in _SEPARATORS and i.inner is None for i in inner):
         return True
     if head in ("e", r"\pi") and head not in here.functions:
         return False
@@ -53,10 +59,29 @@ def is_applied(item: Item, inner: Items, here: Notation, paper: Notation) -> boo
 
 def range_of(function: Item, inner: Items) -> Range:
     """The natural range of a function's value."""
-    name, is_event = spell([function.bare]), any(part.text in commands.SIGNS for part in inner)
-    if _PROBABILITY.fullmatch(name) or (is_event and name in ("P", "I")):
+    name = spell([function.bare])
+    if _PROBABILITY.fullmatch(name) or (name in ("P", "I") and _is_event(inner)):
         return "unit"
-    return "nonnegative" if _NONNEGATIVE.fullmatch(name) or len(split_at(inner, r"\|")) == 2 else ""
+    return "nonnegative" if _NONNEGATIVE.fullmatch(name) or is_divergence(function, inner) else ""
+
+
+def _is_event(inner: Items) -> bool:
+    first = split_at(inner, ",", ";", "|", r"\mid")[0]
+    return any(part.text in commands.SIGNS for part in first)
+
+
+def is_indicator(item: Item, inner: Items) -> bool:
+    """Whether a bold 1 or I is an indicator, and not a vector of ones or an information."""
+    if not _INDICATOR.fullmatch(spell([item.bare])):
+        return False
+    if spell(item.args[0]) == "I":
+        return _is_event(inner or (item.sub[0].inner or item.sub if item.sub else ()))
+    return bool(inner) or not re.fullmatch(r"[a-z\d]*", spell(item.sub))
+
+
+def lacks_brackets(item: Item, after: Item) -> bool:
+    """Whether a name such as tr or E is applied to what follows, with nothing to say how far."""
+    return after.is_symbol and _OPERATOR.fullmatch(spell([item.bare])) is not None
 
 
 def is_divergence(function: Item, inner: Items) -> bool:
@@ -82,12 +107,21 @@ def is_derivative(item: Item) -> bool:
     )
 
 
+def _may_be_bold(item: Item) -> bool:
+    """Whether a symbol is bold under its accents, or is a macro whose definition was not found."""
+    while item.text in commands.ACCENTS and len(item.args[0]) == 1:
+        (item,) = item.args[0]
+        if item.text[1:].isalpha() and not item.is_symbol and not item.args:
+            return True
+    return item.text == r"\mathbf"
+
+
 def has_vectors(items: Items) -> bool:
     """Whether a product has a factor that is bold, transposed or a derivative."""
     for item, after in zip(items, (*items[1:], None), strict=True):
         acts = is_operator(item) or (after and after.inner is not None)
-        indicates = item.sub and INDICATOR.fullmatch(spell([item.bare]))
-        if item.text == r"\mathbf" and not (acts or indicates):
+        indicates = is_indicator(item, ())
+        if _may_be_bold(item) and not (acts or indicates):
             return True
         if is_transposed(item) and (r"\top" in spell(item.sup) or (after and after.text != "/")):
             return True

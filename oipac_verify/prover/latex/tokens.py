@@ -12,8 +12,9 @@ DIRECTIVE = "%"
 """Starts the text of a token that holds what follows ``% oipac:``."""
 
 _TOKEN = re.compile(
-    r"(?P<verbatim>\\begin\{(?P<name>verbatim\*?|comment|lstlisting|minted)\}(?s:.*?)"
-    r"(?:\\end\{(?P=name)\}|\Z)|\\verb\*?(?P<fence>[^\w\s]).*?(?P=fence)|\\url\{[^}\n]*\})"
+    r"(?P<verbatim>\\begin\{(?P<name>[vV]erbatim\*?|comment|lstlisting|minted)\}(?s:.*?)"
+    r"(?:\\end\{(?P=name)\}|\Z)|\\(?:verb\*?|lstinline)(?P<fence>[^\w\s\[{]).*?(?P=fence)"
+    r"|\\url\{[^}\n]*\})"
     r"|%+[ \t]*(?i:oipac)[ \t]*:(?P<directive>.*)"
     r"|(?P<comment>%.*(?:\n(?![ \t]*\n)[ \t]*)?)"
     r"|(?P<space>\s+)"
