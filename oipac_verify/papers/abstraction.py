@@ -8,6 +8,7 @@ from oipac_verify.papers.intervals import is_evident
 from oipac_verify.papers.sampling import Sample
 from oipac_verify.papers.screening import Plan
 from oipac_verify.papers.steps import Step
+from oipac_verify.prover.latex.relations import counters
 
 __all__ = ["abstracted"]
 
@@ -26,8 +27,10 @@ def abstracted(step: Step, plan: Plan) -> Plan | None:
     assumptions = [item.replace(letters) for item in (*signs, *given)]
     assumptions = [item for item in assumptions if item.variables & goal.variables]
     names = sorted(goal.variables.union(*(item.variables for item in assumptions)))
-    sorts: dict[str, Sort] = dict(plan.statement.variables)
-    variables = tuple((name, sorts.get(name, "real")) for name in names)
-    statement = Statement(variables, tuple(dict.fromkeys(assumptions)), (goal,))
-    is_promising = bool(letters) and Sample(statement).passes
-    return replace(plan, statement=statement, widened=True) if is_promising else None
+    # Algebra over the reals is the easier, so integers are kept only if they are needed.
+    for integers in (counters(goal), plan.statement.integers) if letters else ():
+        sorts: dict[str, Sort] = {name: "integer" if name in integers else "real" for name in names}
+        statement = Statement(tuple(sorts.items()), tuple(dict.fromkeys(assumptions)), (goal,))
+        if Sample(statement).passes:
+            return replace(plan, statement=statement, widened=True)
+    return None

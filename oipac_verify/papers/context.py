@@ -163,9 +163,8 @@ class Context:
         # A condition on a variable that occurs nowhere else says next to nothing of the others.
         for _ in range(2):
             uses = Counter(name for item in found for name in item.variables - asked)
-            cases = (c for c in found if c.left.op == "or")
-            uses.update(name for item in cases for name in item.variables)
-            found = {c: None for c in found if all(uses[name] != 1 for name in c.variables)}
+            lone = {name for name, count in uses.items() if count == 1}
+            found = {c: None for c in found if c.left.op == "or" or not c.variables & lone}
         return list(found)
 
     @cached_property

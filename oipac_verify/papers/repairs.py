@@ -53,7 +53,13 @@ def find_repair(sample: Sample) -> Repair | None:
         return None
     options = templates(goal)[-_MAX_NUMBERS:]
     found = filter(None, (_bisected(option, sample, 10) for option in options))
-    best = min(found, key=_cost, default=None)
+    refined = (_refined(repair, sample) for repair in sorted(found, key=_cost)[:3])
+    return next(filter(None, refined), None)
+
+
+def _refined(repair: Repair, sample: Sample) -> Repair | None:
+    """The repair with a value that stands up to samples near its worst points, if any does."""
+    best: Repair | None = repair
     for _ in range(3):
         if best is not None:
             sample.refine(best.at(best.value), 2)
