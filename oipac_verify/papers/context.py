@@ -113,6 +113,12 @@ class Context:
         return {entry.subject: entry.value for entry in self.firm if entry.value is not None}
 
     @cached_property
+    def determined(self) -> set[str]:
+        """The symbols that are defined by a formula, or have one of a few values."""
+        listed = (e.subject for e in self.firm if e.holds and e.holds.left.op == "or")
+        return {*self.values, *listed}
+
+    @cached_property
     def stated(self) -> set[str]:
         """The symbols whose range is given."""
         return {entry.subject for entry in self.firm if entry.holds or entry.sort == "real"}

@@ -26,6 +26,7 @@ _DROPPED = re.compile(r"\\(\w*ref|\w*cite\w*|includegraphics|[hv]space|bibliogra
 _ABBREVIATION = re.compile(r"(?i)(\b[a-z]\.[a-z]|\b(eqs?|eqn|resp|cf|al|fig|thm|sec|vs))\.\W*$")
 _AFTER_DISPLAY = re.compile(r"(?: *\((?P<number>[\d.]+)\))?(?P<more> +(?=\$\$))?")
 _OUTSIDE = "a relation stands outside the formulas that we can find"
+_ENDLESS = "a macro expands past the limit"
 _INTERTEXT = re.compile(r"intertext\{[^}$]*\$[^$]*([<=>]|\\[lg]eq?\b)")
 _CLOSERS = {r"\(": r"\)", r"\[": r"\]", "$": "$"}
 
@@ -159,7 +160,7 @@ class _Walk:
             stream.option()
             self.done += _Walk(stream.argument(), aside=True).run()
         elif text == ENDLESS:
-            self.done.append(Gap(token, "a macro expands past the limit"))
+            self.done.append(Gap(token, _ENDLESS))
         elif commands.SYNONYMS.get(text, text) in commands.RELATIONS:
             self.done.append(Gap(token, _OUTSIDE))
         elif _SECTION.fullmatch(text):
@@ -181,7 +182,8 @@ class _Walk:
             stream.push([Token("{"), Token(name), Token("}")])
             self._add(token, [token, *self._body(name)], displayed=name != "math")
         elif name == "document" and begins:
-            self.done = [p for p in self.done if isinstance(p, Gap) and p.reason != _OUTSIDE]
+            gaps = (passage for passage in self.done if isinstance(passage, Gap))
+            self.done = [gap for gap in gaps if gap.reason not in (_OUTSIDE, _ENDLESS)]
             self.sentence = Sentence()
         elif name == "document":
             stream.waiting.clear()

@@ -67,9 +67,9 @@ _HEDGE = re.compile(
     r"(?i)\b(iff|only if|equivalent\w*|suffic\w+|enough|solv\w+|solution|need\w*|want|requir\w+"
     r"|whether|not|cannot|never|false|wrong|fails?|either|would|mod|modulo|until|ensur\w+"
     r"|(?<!on the )(?<!on this )event|constraints?|subject to|characteristic|incorrect\w*)\b"
-    r"|\b(unless|except|for some)\b|\?|^\W*(or|million|billion|thousand|percent|[kMG]B?|[kcm]?[mgs]"
-    r"|(kilo|mega|giga|centi|milli)?(bit|byte|met(er|re)|gram|second)s?|minutes?|hours?|days?"
-    r"|years?|degrees?|nats?|dollars?|cents?)\b"
+    r"|\b(unless|except|for some)\b|\?|^\W*(or|million|billion|thousand|percent|[kMG]B?"
+    r"|[kcm][mg]|ms|(kilo|mega|giga|centi|milli)?(bit|byte|met(er|re)|gram|second)s?|minutes?"
+    r"|hours?|days?|years?|degrees?|nats?|dollars?|cents?)\b"
 )
 _BACKWARD = re.compile(
     r"(?i)\W*(here|indeed|this (is|follows|uses)|((in|for) )?the \w+ (two )?(step|line|\w*equalit))"
@@ -78,6 +78,7 @@ _DESCRIBING = (
     r"(?:strictly )?positive|non-? ?negative|fixed|arbitrary|universal|absolute|random|symmetric"
     r"|(?:semi-?)?definite|integers?|naturals?|reals?|numbers?|constants?|scalars?|parameters?"
     r"|matri(?:x|ces)|vectors?|subsets?|operators?|graphs?|complex|(?:an?|the|any|finite) set"
+    r"(?! size)"
 )
 _BEFORE = re.compile(rf"(?i)\b((?:(?:{_DESCRIBING})\s+)+)$")
 _AFTER = re.compile(
@@ -88,6 +89,7 @@ _OBJECTS = re.compile(
     r"(?i)\s*(?:be|is|are|denotes?)\s+(?:(?!(?:of|in|for|and|that|with|by|to|on)\b)[\w$-]+\s+){0,5}?"
     r"(matri(?:x|ces)|vectors?|(?:sub)?sets?(?! to)|operators?|quaternions?|tensors?"
     r"|elements? of an? (?:\w+ )?(?:group|ring|algebra))\b"
+    r"(?! (?:size|dimension|norm|length))"
 )
 # Words before and after a condition or a definition, with which it need not hold.
 _DENIED_BEFORE = re.compile(

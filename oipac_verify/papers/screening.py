@@ -194,7 +194,7 @@ def excuse(step: Step, plan: Plan, factor: float = _NO_REPAIR) -> str:
     earlier = plan.earlier if len(set(bodies)) == len(bodies) else ()
     tied = _mentioned([other.goal for other in earlier if other.goal])
     unsettled = (loose | lone) & typed.variables
-    if factor < (_SLIP if unsettled else _NEAR) and unsettled <= tied | context.values.keys():
+    if factor < (_SLIP if unsettled else _NEAR) and unsettled <= tied | context.determined:
         return ""
     shown = [context.notation.latex(name) for name in sorted(loose or lone or one_sided)]
     listed = ", ".join(text if len(text) < 40 else text[:37] + "…" for text in shown[:3])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Literal
 
-from oipac_verify.kernel.terms import Comparison, all_of, joined, variable
+from oipac_verify.kernel.terms import Comparison, Term, all_of, variable
 from oipac_verify.papers.comments import obey
 from oipac_verify.papers.context import Context, Entry
 from oipac_verify.papers.declarations import assumed, described, hinted
@@ -26,7 +26,7 @@ from oipac_verify.prover.latex.chains import Link
 from oipac_verify.prover.latex.items import UnreadableError, spell
 from oipac_verify.prover.latex.notation import Notation
 from oipac_verify.prover.latex.reader import Reader
-from oipac_verify.prover.latex.relations import comparisons
+from oipac_verify.prover.latex.relations import comparisons, one_of
 from oipac_verify.runtime.progress import track
 
 __all__ = ["Step", "read_steps"]
@@ -253,20 +253,19 @@ class _Walk:
 
 def _without_denied(found: list[Clause], entries: list[list[Entry]]) -> list[list[Entry]]:
     """Each clause's entries, less what need not hold. A symbol set by cases has one such value."""
-    values: dict[str, list[Comparison]] = {}
-    for entry in (entry for group in entries for entry in group):
-        if entry.value is not None:
-            case = Comparison(variable(entry.subject), "==", entry.value)
-            values.setdefault(entry.subject, []).append(case)
-    # A formula with no sign may be one more value.
-    is_whole = all(clause.mention.chain.signs for clause in found)
-    cases = {
-        name: joined("or", listed) for name, listed in values.items() if listed[1:] and is_whole
-    }
+    values: dict[str, list[Term]] = {}
+    # A formula with no sign may be one more value, and then the cases are not all known.
+    if all(clause.mention.chain.signs for clause in found):
+        for entry in (entry for group in entries for entry in group):
+            values.setdefault(entry.subject, []).extend(filter(None, [entry.value]))
+
+    def weakened(entry: Entry) -> list[Entry]:
+        cases = values.get(entry.subject, [])
+        known = one_of(variable(entry.subject), cases) if len(cases) > 1 else [None]
+        return [Entry(entry.subject, entry.role, item, entry.sort) for item in known]
+
     return [
-        [Entry(e.subject, e.role, cases.get(e.subject), e.sort) for e in group]
-        if clause.denied
-        else group
+        [new for entry in group for new in weakened(entry)] if clause.denied else group
         for clause, group in zip(found, entries, strict=True)
     ]
 

@@ -115,6 +115,8 @@ def test_a_step_that_context_could_save_is_only_suspect(checked, text):
         r"Here $\log$ is to base $10$. So $\log 100 < 3$.",
         r"\if0 $6 < 5$ \fi \lstinline|$6 < 5$| \begin{Verbatim} $6 < 5$ \end{Verbatim} $1 < 2$",
         r"\newif\iflong \longtrue \iflong Let $x > 1$. \else $6 < 5$ \fi So $x^2 > x$.",
+        r"\def\a{\a\a} \a \begin{document} \[ x + 1 > 0 \quad \text{for all } -1 < x \]",
+        r"Let $N$ be the set size. Then $N^2 \ge 0$.",
         r"Without loss of generality assume $x > 1$. Then $x^2 > x$.",
         r"Let $c = 1$ if $t > 0$, and $c = 2$ if $t \le 0$. Then $c^2 \ge 1$.",
     ],
@@ -137,3 +139,8 @@ def test_a_step_that_is_true_as_meant_is_proved(paper, text):
 def test_pasted_logic_that_is_not_read_is_refused(latex, reason):
     with pytest.raises(InputError, match=reason):
         translate(latex)
+
+
+def test_a_false_bound_on_a_symbol_set_by_cases_is_found(checked):
+    text = r"Set $c = \min(1/2, t^2)$ if $u > 0$, and $c = 1/2$ if $u \le 0$. So $c \le %s$."
+    assert [checked(text % bound)[-1].verdict for bound in (0.5, 0.45)] == ["proved", "suspect"]

@@ -15,7 +15,8 @@ _MAX_LISTED = 10
 # Words that go on with the sentence, where others would be part of a term.
 _LINKING = re.compile(
     rf"(?i)\s*([(.,;]|$|\w\.|({'|'.join(sorted(commands.PROSE))}|almost|on|in|at|such|is|are"
-    r"|holds?|because|using|from|unless|except|which|while|whereas|but|uniformly|under|we)\b)"
+    r"|holds?|because|using|from|unless|except|which|while|whereas|but|uniformly|under|we"
+    r"|all|any|each|every|that|have)\b)"
 )
 BREAK = r"\oipac@break"
 """Stands where a line break may or may not mean a product."""

@@ -1,14 +1,15 @@
 """What one relation says about numbers: a comparison, or that a number lies in a set."""
 
 import re
+from functools import partial, reduce
 
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Relation, Term, joined, subterms
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Relation, Term, apply, joined, subterms
 from oipac_verify.prover.latex import commands
 from oipac_verify.prover.latex.chains import Link
 from oipac_verify.prover.latex.items import Item, UnreadableError, spell, split_at
 from oipac_verify.prover.latex.reader import Reader
 
-__all__ = ["comparisons", "counters"]
+__all__ = ["comparisons", "counters", "one_of"]
 
 _NUMBERS = re.compile(
     r"\\math(?:bb|bf|rm)\{(?P<set>[NZQR])\}"
@@ -41,6 +42,16 @@ def counters(item: Comparison) -> set[str]:
     return {name for end in ends if _is_plain(end) for name in end.variables}
 
 
+def one_of(x: Term, values: list[Term]) -> list[Comparison]:
+    """That x is one of the values, and so lies between the least and the greatest."""
+    if all(value.rational is not None for value in values):
+        low, high = (pick(values, key=lambda value: value.rational or 0) for pick in (min, max))
+    else:
+        low, high = (reduce(partial(apply, op), values) for op in ("min", "max"))
+    cases = joined("or", (Comparison(x, "==", value) for value in values))
+    return [Comparison(low, "<=", x), Comparison(x, "<=", high), cases]
+
+
 def _is_plain(term: Term) -> bool:
     return all(part.op in ("variable", "number", "+", "-", "*", "neg") for part in subterms([term]))
 
@@ -71,8 +82,7 @@ def _listed(x: Term, members: list[Term | None]) -> tuple[list[Comparison], bool
     """Membership in a short list of numbers, or in a run of integers, where None is the dots."""
     values = {m.rational: m for m in members if m and m.rational is not None}
     if len(values) == len(members) <= _MAX_MEMBERS:
-        ends = [Comparison(values[min(values)], "<=", x), Comparison(x, "<=", values[max(values)])]
-        return [*ends, joined("or", (Comparison(x, "==", v) for v in values.values()))], False
+        return one_of(x, list(values.values())), False
     first, second, last = members[0], members[1 % len(members)], members[-1]
     if first and None in members and _is_plain(first) and (first.rational or 0) % 1 == 0:
         rises = second is first + 1 or (second and (second - first).rational == 1)
