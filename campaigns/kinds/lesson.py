@@ -56,9 +56,17 @@ def judge(case: Case) -> bool:
     for example in case.document["examples"]:
         exact = _exact(example["setting"])
         truths += [exact[name] == Fraction(x) for name, x in example.get("values", {}).items()]
-        for name, relation, x in map(str.split, example.get("claims", ())):
-            truths.append(_RELATIONS[relation](exact[name], Fraction(x)))
+        for words in map(str.split, example.get("claims", ())):
+            sides = [_side(word, exact) for word in words[::2]]
+            links = list(zip(sides[:-1], words[1::2], sides[1:], strict=True))
+            truths += [bool(links), *(_RELATIONS[sign](a, b) for a, sign, b in links)]
     return all(truths)
+
+
+def _side(word: str, exact: dict[str, Fraction]) -> Fraction:
+    """A number, a name, or their product. Doubling a claim's text makes one, as in 0fixed_gap."""
+    name = word.lstrip("-0123456789/")
+    return Fraction(word.removesuffix(name) or 1) * (exact[name] if name else 1)
 
 
 def _exact(setting: dict[str, Any]) -> Any:
