@@ -53,7 +53,7 @@ def install(target: str) -> None:
     if not stamp.exists():
         # A newer Python has no wheels of the pinned versions, and building them would take hours.
         pinned = "-c constraints.txt" if sys.version_info[:2] <= NEWEST_PINNED_PYTHON else ""
-        run(f"python -m pip install --quiet --no-compile --prefer-binary {pinned} -e {target}")
+        run(f"python -m pip install --quiet --prefer-binary {pinned} -e {target}")
         stamp.touch()
 
 

@@ -13,7 +13,8 @@ INTRODUCTION = """# Performance
 
 `python -m benchmarks` measures all of this and writes this page; `python -m benchmarks cube`
 renews one section. It needs the `dev` and `peers` extras. Each alternative is timed in the same run
-as ours. Rows on public tables need a folder, named by `OIPAC_DATA`, with these files:
+as ours. These figures were taken with `PYTHONDONTWRITEBYTECODE=1`, so each of our commands also
+compiles its source. Rows on public tables need a folder, named by `OIPAC_DATA`, with these files:
 
 - From the UCI Machine Learning Repository: `magic04.data` (R. K. Bock), `HTRU_2.csv` (R. Lyon and
   colleagues), `wdbc.data` (W. H. Wolberg, W. N. Street and O. L. Mangasarian), `bcw.data`
