@@ -102,7 +102,11 @@ def command(
     else:
         print(text)
         if coq is not None:
-            print(join_lines([f"wrote {coq}; coqc accepts it only if its claims are true"]))
+            print(
+                join_lines(
+                    [f"wrote {coq}; coqc checks the claims about the trace, but not its source"]
+                )
+            )
     raise typer.Exit(exit_code(reports))
 
 

@@ -96,6 +96,15 @@ def test_what_cannot_be_exported(document, name, reason, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_the_command_says_that_coq_does_not_check_the_source(oipac, tmp_path):
+    document = json.loads((HERE / "valid" / "thresholds-4.json").read_text())
+    document["source"]["hypotheses"] = "intervals"
+    (tmp_path / "cube.json").write_text(json.dumps(document))
+    finished = oipac("verify", tmp_path / "cube.json", "--coq", tmp_path / "cube.v")
+    assert finished.code == 1 and "source.trace" in finished.out
+    assert "but not its source" in " ".join(finished.out.split())
+
+
 def test_one_file_holds_one_certificate(oipac, tmp_path):
     finished = oipac("verify", HERE / "valid", "--coq", tmp_path / "all.v")
     assert finished.code == 2 and "one certificate" in finished.err

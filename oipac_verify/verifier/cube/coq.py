@@ -27,10 +27,10 @@ MAX_BITS = 1024
 
 
 def export_coq(certificate: Source, output: PathLike) -> None:
-    """Write a file that `coqc` accepts only if a cube certificate's claims are true.
+    """Write a file that `coqc` accepts only if a cube's claims about its trace are true.
 
-    The file needs only Coq's standard library. Nothing is decided here: a false certificate gives
-    a file that `coqc` rejects.
+    The file needs only Coq's standard library. Nothing is decided here: a false claim gives a file
+    that `coqc` rejects. Coq does not check where the trace and labels come from.
 
     Parameters
     ----------
