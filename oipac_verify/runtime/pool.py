@@ -3,11 +3,12 @@
 import atexit
 import os
 import pkgutil
+import queue
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -32,6 +33,7 @@ _Finished: TypeAlias = Generator[tuple[int, Any], None, None]
 _MAX_LIMITED_WORKERS = 8
 _WORTH_SHARING_SECONDS = 2.0
 _WARM_UP_SECONDS = 2.0
+_WAKE_SECONDS = 0.1
 
 
 class _Pool:
@@ -192,7 +194,7 @@ def _in_workers(
     with ThreadPoolExecutor(size) as threads:
         try:
             numbers = {threads.submit(run, call): index for index, call in calls.items()}
-            for future in as_completed(numbers):
+            for future in _as_completed(numbers):
                 if not isinstance(future.exception(), UnsendableError):
                     del calls[numbers[future]]
                     yield numbers[future], future.result()
@@ -202,6 +204,18 @@ def _in_workers(
             for worker in busy.copy():
                 worker.kill()
             raise
+
+
+def _as_completed(futures: Collection[Future[Any]]) -> Iterator[Future[Any]]:
+    """Wait in short spells: a Ctrl-C that another thread received does not wake this one."""
+    done: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
+    for future in futures:
+        future.add_done_callback(done.put)
+    waiting = len(futures)
+    while waiting:
+        with suppress(queue.Empty):
+            yield done.get(timeout=_WAKE_SECONDS)
+            waiting -= 1
 
 
 def _take(idle: list[Worker]) -> Worker:
