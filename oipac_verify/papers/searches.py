@@ -49,10 +49,12 @@ class Searches:
                     cache.unlink()
                 self._journal = Journal(cache)
 
-    def decide(
-        self, hints: Mapping[Statement, Any], *, briefly: bool = False
-    ) -> dict[Statement, Decision]:
-        """The kernel's judgement on each statement. A hint is evidence to try first, or None."""
+    def decide(self, hints: Mapping[Statement, Any], part: float = 1) -> dict[Statement, Decision]:
+        """The kernel's judgement on each statement. A hint is evidence to try first, or None.
+
+        The short searches only settle the easy statements early, so that the others can share
+        that `part` of `SHARED_SECONDS`. A slow machine may need the longer search for any of them.
+        """
         stored = {statement: self._stored(statement) for statement in hints}
         evidence = {s: e for s, hint in hints.items() if (e := stored[s].get("evidence") or hint)}
         limit = self.timeout or DEFAULT_TIMEOUT
@@ -66,8 +68,9 @@ class Searches:
         left = [s for s in hints if s not in found or found[s].judgement.verdict == "unknown"]
         if self.timeout is None:  # A step has one long search, whatever its share was then.
             left = [statement for statement in left if spent[statement] <= _SHORT_SECONDS]
-        if left and not briefly:
-            self._search(left, self.timeout or min(limit, SHARED_SECONDS / len(left)), spent, found)
+        if left:
+            share = min(limit, part * SHARED_SECONDS / len(left))
+            self._search(left, self.timeout or share, spent, found)
         nothing = Decision(Judgement("unknown", "an earlier run found no proof in the same time"))
         return {statement: found.get(statement, nothing) for statement in hints}
 

@@ -165,7 +165,7 @@ def _best_constants(plans: Mapping[Step, Plan], searches: Searches) -> dict[Step
                 texts = str(literal(plan.repair.stated)), str(literal(value))
                 trials[step] = Wording(mended, step.context.notation).checked, texts
         statements = dict.fromkeys(statement for statement, _ in trials.values())
-        decisions = searches.decide(statements, briefly=True)
+        decisions = searches.decide(statements, part=0.25)
         for step, (statement, texts) in trials.items():
             if decisions[statement].judgement.verdict == "proved":
                 found[step] = texts

@@ -28,4 +28,4 @@ def steps(paper):
 @pytest.fixture
 def checked(paper):
     """The reports on the steps of a text, less its definitions."""
-    return lambda text: [s for s in check(paper(text), timeout=2) if s.verdict != "definition"]
+    return lambda text: [s for s in check(paper(text), timeout=5) if s.verdict != "definition"]

@@ -171,6 +171,19 @@ def test_a_search_that_failed_is_not_repeated_unless_given_more_time(paper, monk
     assert limits == [0.6, 0.6, 2, 2, 9]
 
 
+def test_the_best_constant_is_found_on_a_machine_too_slow_for_the_short_search(paper, monkeypatch):
+    real = searches.decide
+
+    def slow(statements, seconds):
+        if seconds < 1:
+            return [Decision(Judgement("unknown", "the time ran out"))] * len(statements)
+        return real(statements, seconds)
+
+    monkeypatch.setattr(searches, "decide", slow)
+    (step,) = check(paper(r"$2 \ln 20 \le 5.95$"))
+    assert step.best == ("5.95", "5.992")
+
+
 def test_logarithms_become_letters_only_where_the_step_stays_true(steps):
     def wider(text):
         step = steps(r"Let $x > 1$. Then " + text)[-1]
