@@ -26,14 +26,17 @@ def backstop(seconds: float) -> float:
 class Deadline:
     """The moment at which this process will have used `seconds` more of processor time."""
 
+    excused = 0.0
+    """The processor time that this process spent on loading libraries, which no deadline counts."""
+
     def __init__(self, seconds: float) -> None:
-        self._start, self._seconds = time.process_time(), seconds
+        self._start, self._seconds = time.process_time() - Deadline.excused, seconds
         self._latest = time.monotonic() + backstop(seconds)
 
     @property
     def spent(self) -> float:
         """The processor time used since the deadline was set."""
-        return time.process_time() - self._start
+        return time.process_time() - Deadline.excused - self._start
 
     @property
     def left(self) -> float:

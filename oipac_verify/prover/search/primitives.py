@@ -16,6 +16,7 @@ from oipac_verify.kernel.functions import FUNCTIONS, term_at
 from oipac_verify.kernel.sequent import is_infinite
 from oipac_verify.kernel.terms import Term, apply, number, subterms, variable
 from oipac_verify.prover.search.clouds import Cloud
+from oipac_verify.prover.search.imports import untimed
 from oipac_verify.prover.search.roots import simplified
 
 __all__ = ["antiderivative", "antidifference", "limit_of", "smoothed"]
@@ -64,9 +65,10 @@ def _by_sympy(method: Callable[..., Any], positive: frozenset[str], *terms: Term
     counts = (p.args[-1 if p.op == "^" else 0] for p in subterms(terms) if p.op in _COUNTED)
     if any(not -_MAX_COUNT <= (part.rational or 0) <= _MAX_COUNT for part in subterms(counts)):
         return None
-    import sympy
+    with untimed():
+        import sympy
 
-    from oipac_verify.prover.symbolic import from_sympy, to_sympy
+        from oipac_verify.prover.symbolic import from_sympy, to_sympy
 
     names = (name for term in terms for name in term.variables)
     symbols = {n: sympy.Symbol(n, real=True, positive=n in positive or None) for n in names}

@@ -14,6 +14,7 @@ from oipac_verify.kernel.rules import infer, is_immediate
 from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
 from oipac_verify.kernel.syntax import MAX_DIGITS, MAX_LENGTH
 from oipac_verify.prover.search.goals import Goal, Plan
+from oipac_verify.prover.search.imports import untimed
 from oipac_verify.prover.search.positivity.cells import cells
 from oipac_verify.prover.search.positivity.glance import at_a_glance
 from oipac_verify.prover.search.positivity.homogeneous import (
@@ -40,7 +41,8 @@ def _root_bounds(goal: Goal, effort: Effort) -> Iterator[Plan]:
         and not problem.equations
         and is_scale_free(problem)
     ):
-        from oipac_verify.prover.search.positivity.root_bounds import root_bounds
+        with untimed():
+            from oipac_verify.prover.search.positivity.root_bounds import root_bounds
 
         yield from root_bounds(goal, effort)
 

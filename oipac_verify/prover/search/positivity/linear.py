@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from flint import fmpq, fmpq_mat
 
 from oipac_verify.kernel.quotients import as_fraction
+from oipac_verify.prover.search.imports import untimed
 
 __all__ = ["Vector", "combination"]
 
@@ -20,7 +21,8 @@ _MAX_ITERATIONS = 5_000
 
 def _support(columns: Sequence[Vector], target: Vector, costs: Sequence[float]) -> list[int] | None:
     """The columns that a cheapest solution in floating point uses."""
-    import highspy
+    with untimed():
+        import highspy
 
     keys = dict.fromkeys(key for vector in (target, *columns) for key in vector)
     rows: dict[Hashable, int] = {key: index for index, key in enumerate(keys)}

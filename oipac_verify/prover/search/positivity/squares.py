@@ -10,6 +10,7 @@ from oipac_verify.kernel.evidence import Cases, Summand
 from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, number
 from oipac_verify.prover.search.goals import Goal, Plan
+from oipac_verify.prover.search.imports import untimed
 from oipac_verify.prover.search.positivity.problems import Effort, problem_of
 from oipac_verify.prover.search.positivity.radicals import by_roots
 from oipac_verify.prover.search.shapes import product
@@ -53,8 +54,9 @@ def sums_of_squares(goal: Goal, effort: Effort) -> Iterator[Plan]:
         or len(by_roots(problem)) > _MAX_ROOTS
     ):
         return
-    from oipac_verify.prover.search.positivity.blocks import Setting
-    from oipac_verify.prover.search.positivity.gram import squares_plan
+    with untimed():
+        from oipac_verify.prover.search.positivity.blocks import Setting
+        from oipac_verify.prover.search.positivity.gram import squares_plan
 
     setting, one = Setting(problem), problem.ring.constant(1)
     if setting.is_homogeneous:
