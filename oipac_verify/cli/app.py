@@ -6,10 +6,8 @@ import re
 import signal
 import sys
 import traceback
-from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout, suppress
 from contextvars import copy_context
-from functools import wraps
 from importlib import import_module
 from inspect import getdoc
 from typing import Annotated, Any
@@ -17,7 +15,7 @@ from typing import Annotated, Any
 import typer
 
 from oipac_verify import __version__
-from oipac_verify.cli.options import with_file_options
+from oipac_verify.cli.signatures import spelled_out
 from oipac_verify.cli.streams import deliver
 from oipac_verify.errors import InputError, on_command_line
 from oipac_verify.report.render.terminal import printable
@@ -86,7 +84,7 @@ def _run(arguments: list[str]) -> tuple[int, str]:
     arguments = [f" {word}" if _NEGATIVE_CLAIM.match(word) else word for word in arguments]
     try:
         with showing_progress() if sys.stderr and sys.stderr.isatty() else nullcontext():
-            _application()(arguments, prog_name="oipac")
+            _application(arguments)(arguments, prog_name="oipac")
     except SystemExit as stop:
         code = stop.code if isinstance(stop.code, int) else 70
     except KeyboardInterrupt:
@@ -100,7 +98,8 @@ def _run(arguments: list[str]) -> tuple[int, str]:
     return code, "interrupted, and nothing was decided" if code == _INTERRUPTED else ""
 
 
-def _application() -> typer.Typer:
+def _application(arguments: list[str]) -> typer.Typer:
+    """If the arguments begin with a command, only that one is loaded."""
     application = typer.Typer(
         callback=_general_options,
         help=_HELP,
@@ -110,24 +109,11 @@ def _application() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in _COMMANDS:
+    for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
         command = import_module(f"oipac_verify.cli.{name}").command
         summary = (getdoc(command) or "").partition("\n")[0]
-        application.command(name, short_help=summary)(_guarded(with_file_options(command)))
+        application.command(name, short_help=summary)(spelled_out(command))
     return application
-
-
-def _guarded(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer would turn these two exceptions into the exit code 1, which here means refuted."""
-
-    @wraps(command)
-    def run(**options: Any) -> None:
-        try:
-            command(**options)
-        except (EOFError, BrokenPipeError) as error:
-            raise RuntimeError("a stream ended early") from error
-
-    return run
 
 
 def _show_version(asked: bool) -> None:

@@ -1,38 +1,29 @@
 """``oipac audit``"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
-import typer
+from typer import Argument, Option
 
 from oipac_verify.cli import options
-from oipac_verify.cli.audit_options import By, ClaimedAccuracy, Compare, Metric, Require, Scores
+from oipac_verify.cli.answers import finish
 
 __all__ = ["command"]
 
 
-def command(
-    table: Annotated[Path, typer.Argument(help="Labels, and columns of predictions or scores.")],
-    label: options.Label = None,
-    metric: Metric = None,
-    require: Require = None,
-    claimed_accuracy: ClaimedAccuracy = None,
-    scores: Scores = None,
-    by: By = None,
-    compare: Compare = None,
-    delta: options.Delta = "0.05",
+class _Options(options.Question, total=False):
+    claimed_accuracy: options.ClaimedAccuracy
     tried: Annotated[
-        str | None,
-        typer.Option(metavar="N", help="All candidates tried, if the table shows only some."),
-    ] = None,
-    features: options.Features = None,
-    ignore: options.Ignore = None,
-    rows: options.Rows = None,
-    positive: options.Positive = None,
-    header: options.Header = None,
-    output: options.Output = None,
+        str, Option(metavar="N", help="All candidates tried, if the table shows only some.")
+    ]
+    output: options.Output
+
+
+def command(
+    table: Annotated[Path, Argument(help="Labels, and columns of predictions or scores.")],
     verbose: options.Verbose = False,
     as_json: options.AsJson = False,
+    **given: Unpack[_Options],
 ) -> None:
     """Bound a model's accuracy, recall, precision or false-positive rate.
 
@@ -40,23 +31,5 @@ def command(
     the exit code is 0 if the rows support it, 1 if they reject it, and 3 if they do neither.
     """
     from oipac_verify.auditing.selection import audit
-    from oipac_verify.report.views import text_of
 
-    result = audit(
-        table,
-        metric=metric,
-        require=require,
-        claimed_accuracy=claimed_accuracy,
-        scores=scores,
-        by=by,
-        compare=compare,
-        delta="0.05" if delta is None else delta,
-        tried=tried,
-        output=output,
-        **options.selection(label, features, ignore, rows, positive, header),
-    )
-    if as_json:
-        options.print_json(result.to_json())
-    else:
-        print(text_of(result, verbose=verbose))
-    raise typer.Exit(result.exit_code)
+    finish(audit(table, **given), as_json, verbose=verbose)

@@ -1,37 +1,32 @@
 """``oipac certify``"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
-import typer
+from typer import Argument, Exit, Option
 
 from oipac_verify.cli import options
+from oipac_verify.cli.answers import finish
 
 __all__ = ["command"]
 
 
+class _Options(options.Instance, total=False):
+    hypotheses: options.Hypotheses
+    points: options.Points
+    trace: Annotated[Path, Option(help="A file of patterns such as ++--.")]
+    seed: Annotated[int, Option(help="For a long table: the seed that draws the bags.")]
+    bags: Annotated[int, Option(help="For a long table: an even number of bags; by default 128.")]
+    cluster: options.Cluster
+
+
 def command(
-    table: Annotated[Path | None, typer.Argument(help="A table with a row for each point.")] = None,
+    table: Annotated[Path | None, Argument(help="A table with a row for each point.")] = None,
     *,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The .json or .npz to write.")],
-    hypotheses: options.Hypotheses = None,
-    points: Annotated[int | None, typer.Option(help="So many points in general position.")] = None,
-    trace: Annotated[Path | None, typer.Option(help="A file of patterns such as ++--.")] = None,
-    label: options.Label = None,
-    features: options.Features = None,
-    ignore: options.Ignore = None,
-    rows: options.Rows = None,
-    positive: options.Positive = None,
-    header: options.Header = None,
-    a_squared: Annotated[str | None, typer.Option(metavar="NUMBER", help="Fix a².")] = None,
-    b: Annotated[str | None, typer.Option("--b", metavar="NUMBER", help="Fix b.")] = None,
-    seed: options.Seed = None,
-    bags: Annotated[
-        int | None, typer.Option(help="For a long table: an even number of bags, by default 128.")
-    ] = None,
-    cluster: options.Cluster = None,
+    output: Annotated[Path, Option("--output", "-o", help="The .json or .npz to write.")],
     verbose: options.Verbose = False,
     as_json: options.AsJson = False,
+    **given: Unpack[_Options],
 ) -> None:
     """Orient the cube of an instance, and certify its least bound.
 
@@ -44,21 +39,8 @@ def command(
     from oipac_verify.report.render.terminal import join_lines
     from oipac_verify.report.views import text_of
 
-    result = certify(
-        table,
-        hypotheses=hypotheses,
-        points=points,
-        trace=trace,
-        **options.selection(label, features, ignore, rows, positive, header),
-        a_squared=a_squared,
-        b=b,
-        seed=seed,
-        bags=bags,
-        cluster=cluster,
-        output=output,
-    )
+    result = certify(table, output=output, **given)
     if as_json:
-        options.print_json(result.to_json())
-    else:
-        print(join_lines([f"wrote {output}:"]), text_of(result, verbose=verbose).lstrip())
-    raise typer.Exit(result.exit_code)
+        finish(result, as_json)
+    print(join_lines([f"wrote {output}:"]), text_of(result, verbose=verbose).lstrip())
+    raise Exit(result.exit_code)

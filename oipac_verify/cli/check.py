@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from oipac_verify.cli import options
+from oipac_verify.cli.answers import finish
 
 __all__ = ["command"]
 
@@ -30,11 +31,6 @@ def command(
 ) -> None:
     """Check the inequalities in a paper's source, step by step."""
     from oipac_verify.papers.check import check
-    from oipac_verify.report.views import text_of
 
     result = check(paper, output=output, claims=claims, timeout=timeout, cache=cache)
-    if as_json:
-        options.print_json(result.to_json())
-    else:
-        print(text_of(result, verbose=verbose))
-    raise typer.Exit(result.exit_code)
+    finish(result, as_json, verbose=verbose)

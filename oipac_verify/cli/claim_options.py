@@ -1,71 +1,41 @@
-"""Options that ``oipac prove``, ``tighten`` and ``constants`` share, and how these end."""
+"""Options that ``oipac prove``, ``tighten`` and ``constants`` share."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, TypedDict
 
-import typer
+from typer import Option
 
-from oipac_verify.cli.options import items
+from oipac_verify.cli.options import AllowAssumed, items
 from oipac_verify.errors import InputError
 
-if TYPE_CHECKING:
-    from oipac_verify.results import Result
+__all__ = ["Integers", "Only", "Reals", "Search", "Settings", "listed", "settings", "variables"]
 
-__all__ = [
-    "AllowAssumed",
-    "Assume",
-    "Integers",
-    "Only",
-    "Reals",
-    "Settings",
-    "Timeout",
-    "finish",
-    "listed",
-    "settings",
-    "show",
-    "variables",
-]
-
-Assume = Annotated[
-    list[str] | None,
-    typer.Option(metavar="COMPARISON", help="An assumption of a typed claim. Repeatable."),
-]
 Integers = Annotated[
     list[str] | None,
-    typer.Option("--integer", metavar="NAMES", help="Integer variables of a typed claim."),
+    Option("--integer", metavar="NAMES", help="Integer variables of a typed claim."),
 ]
 Reals = Annotated[
     list[str] | None,
-    typer.Option("--real", metavar="NAMES", help="Make e or pi a variable of a typed claim."),
+    Option("--real", metavar="NAMES", help="Make e or pi a variable of a typed claim."),
 ]
 Settings = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="The value of a constant. Repeatable."),
+    Option("--set", metavar="NAME=VALUE", help="The value of a constant. Repeatable."),
 ]
 Only = Annotated[
-    list[str] | None,
-    typer.Option(metavar="IDS", help="Only these claims, and those that they use."),
-]
-Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="The time limit for each claim.")]
-AllowAssumed = Annotated[
-    bool, typer.Option("--allow-assumed", help="Accept what rests on claims marked as assumed.")
+    list[str] | None, Option(metavar="IDS", help="Only these claims, and those that they use.")
 ]
 
 
-def show(result: "Result[Any]", **options: bool) -> None:
-    """Print a result as text."""
-    from oipac_verify.report.views import text_of
+class Search(TypedDict, total=False):
+    """What a search for proofs may use."""
 
-    print(text_of(result, **options))
-
-
-def finish(result: "Result[Any]", written: Path | None) -> None:
-    """Exit with the result's code. A file is named on standard error, which leaves JSON whole."""
-    from oipac_verify.report.render.terminal import printable
-
-    if written:
-        typer.echo(printable(f"wrote {written}"), err=True)
-    raise typer.Exit(result.exit_code)
+    assume: Annotated[
+        list[str], Option(metavar="COMPARISON", help="An assumption of a typed claim. Repeatable.")
+    ]
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", help="The time limit for each claim; by default 5.")
+    ]
+    allow_assumed: AllowAssumed
 
 
 def listed(values: list[str] | None) -> list[str] | None:

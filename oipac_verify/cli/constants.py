@@ -1,28 +1,34 @@
 """``oipac constants``"""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypedDict, Unpack
 
-import typer
+from typer import Argument, Option
 
 from oipac_verify.cli import claim_options, options
+from oipac_verify.cli.answers import finish, name_file
 
 __all__ = ["command"]
+
+
+class _Options(TypedDict, total=False):
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", help="The time limit for each claim; by default 20.")
+    ]
+    smt2: options.Smt2
 
 
 def command(
     ledger: Annotated[
         str,
-        typer.Argument(
+        Argument(
             help="paper, bagging, bagging-paper, improved, direct, gibbs, lecture, or a .toml file."
         ),
     ] = "paper",
     settings: claim_options.Settings = None,
-    timeout: claim_options.Timeout = 20,
-    smt2: Annotated[Path | None, typer.Option(help="A folder for the z3 obligations.")] = None,
     output: options.Output = None,
     verbose: options.Verbose = False,
     as_json: options.AsJson = False,
+    **given: Unpack[_Options],
 ) -> None:
     """Check a ledger's arithmetic, and show each constant's stated and best value.
 
@@ -31,10 +37,6 @@ def command(
     """
     from oipac_verify.ledger.check import constants
 
-    changes = claim_options.settings(settings)
-    found = constants(ledger, changes=changes, timeout=timeout, smt2=smt2, output=output)
-    if as_json:
-        options.print_json(found.to_json())
-    else:
-        claim_options.show(found, verbose=verbose)
-    claim_options.finish(found, output)
+    found = constants(ledger, changes=claim_options.settings(settings), output=output, **given)
+    name_file(output)
+    finish(found, as_json, verbose=verbose)

@@ -3,36 +3,36 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
+
+from oipac_verify.cli.answers import say
 
 __all__ = ["command"]
 
 
 def command(
-    students: Annotated[list[str] | None, typer.Argument(help="The students' names.")] = None,
+    students: Annotated[list[str] | None, Argument(help="The students' names.")] = None,
     *,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The new folder to write.")],
-    roster: Annotated[Path | None, typer.Option(help="A file with a name on each line.")] = None,
-    seed: Annotated[int, typer.Option(help="Another seed gives other problems.")] = 0,
+    output: Annotated[Path, Option("--output", "-o", help="The new folder to write.")],
+    roster: Annotated[Path | None, Option(help="A file with a name on each line.")] = None,
+    seed: Annotated[int, Option(help="Another seed gives other problems.")] = 0,
     solutions: Annotated[
-        bool, typer.Option("--solutions", help="Also write a solution to each problem.")
+        bool, Option("--solutions", help="Also write a solution to each problem.")
     ] = False,
 ) -> None:
     """Set each student their own exercises: find the forgery, orient a cube, give a cut.
 
     Each student hands in one file. Mark them with: oipac verify ANSWERS --assignment FILE
     """
-    from oipac_verify.report.render.terminal import join_lines
     from oipac_verify.report.wording import counted
     from oipac_verify.teaching.exercises import exercises
 
     tasks = exercises(
         students or (), roster=roster, seed=seed, output=output, solutions=solutions
     ).tasks
-    lines = [
+    say(
         f"wrote {output}: {counted(len(tasks), 'student')}, starting with {next(iter(tasks))!r}",
         f"  hand out each folder of {output / 'students'}; its sheet.html saves the answers",
         *[f"  keep {output / 'solutions'} to yourself"] * solutions,
         f"  mark with: oipac verify ANSWERS --assignment {output / 'assignment.json'}",
-    ]
-    print(join_lines(lines))
+    )

@@ -1,171 +1,180 @@
-"""Options that several commands share."""
+"""Options that several commands share, each under the name of its argument in Python.
 
-import inspect
-import json
-from collections.abc import Callable
-from functools import wraps
+A TypedDict here is a group of options. See `signatures` for how a command takes one.
+"""
+
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
-import typer
+from typer import Option
 
 from oipac_verify.errors import InputError
 
 __all__ = [
+    "AllowAssumed",
     "AsJson",
     "Bags",
-    "CheckTimeout",
+    "ClaimedAccuracy",
     "Cluster",
-    "Cuts",
-    "Data",
+    "Columns",
     "Delta",
-    "Engine",
-    "Features",
-    "Header",
+    "FileOptions",
     "Hypotheses",
-    "Ignore",
-    "Label",
+    "Instance",
     "Output",
-    "Positive",
+    "Pins",
+    "Points",
+    "Question",
+    "Require",
     "Rows",
     "Rule",
-    "Seed",
+    "Smt2",
     "Verbose",
     "items",
-    "print_json",
-    "selection",
-    "vertex_sets",
-    "with_file_options",
 ]
 
-Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show every check and detail.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
+
+def items(text: str) -> list[str]:
+    """The members of a comma-separated option."""
+    return [item.strip() for item in text.split(",")]
+
+
+def _vertex_sets(texts: list[str] | None) -> list[list[int]] | None:
+    try:
+        return [[int(item) for item in items(text)] for text in texts] if texts else None
+    except ValueError as error:
+        raise InputError(f"--cut takes vertex numbers, such as 0,1,3: {error}") from error
+
+
+Verbose = Annotated[bool, Option("--verbose", "-v", help="Show every check and detail.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Output = Annotated[Path | None, Option("--output", "-o", help="The file to write.")]
+Smt2 = Annotated[Path, Option(help="A folder for the z3 obligations.")]
+Points = Annotated[int | None, Option(help="So many points in general position.")]
 Hypotheses = Annotated[
-    str | None,
-    typer.Option(
+    str,
+    Option(
         "--class",
         metavar="NAME",
         help="thresholds, intervals, intervals:K, stumps, trees, rectangles, halfplanes, finite.",
     ),
 ]
-Label = Annotated[
-    str | None,
-    typer.Option(metavar="COLUMN", help="The labels: a name, a position from 1, or 'last'."),
-]
-Features = Annotated[
-    str | None, typer.Option(metavar="COLUMNS", help="The feature columns, such as age,3-5.")
-]
-Ignore = Annotated[
-    str | None, typer.Option(metavar="COLUMNS", help="Columns to leave out, such as an ID.")
-]
-Rows = Annotated[
-    str | None, typer.Option(metavar="RANGES", help="Data rows counted from 1, such as 1-12,20.")
-]
-Positive = Annotated[
-    str | None, typer.Option(metavar="VALUES", help="The labels that mean +1, such as 6,7,8,9.")
-]
-Header = Annotated[
-    bool | None,
-    typer.Option("--header/--no-header", help="Say whether the table names its columns."),
-]
 Delta = Annotated[
-    str | None, typer.Option(metavar="NUMBER", help="The probability that a bound may fail.")
+    str, Option(metavar="NUMBER", help="The probability that a bound may fail; by default 0.05.")
 ]
 Cluster = Annotated[
-    str | None,
-    typer.Option(metavar="ADDRESS", help="A Dask scheduler to use in place of the local cores."),
+    str, Option(metavar="ADDRESS", help="A Dask scheduler to use in place of the local cores.")
 ]
-Data = Annotated[Path | None, typer.Option(help="Your copy of the table.")]
 Rule = Annotated[
-    str | None,
-    typer.Option(metavar="bagging|gibbs|cube", help="The learner's rule; cube is the paper's own."),
+    str, Option(metavar="bagging|gibbs|cube", help="The learner's rule; cube is the paper's own.")
 ]
-Seed = Annotated[int | None, typer.Option(help="The shuffle seed that you chose.")]
-Bags = Annotated[int | None, typer.Option(help="The number of bags that you chose.")]
-Cuts = Annotated[
-    list[str] | None,
-    typer.Option(metavar="VERTICES", help="A cut of your own, such as 0,1,3. Repeatable."),
+Bags = Annotated[int, Option(help="The number of bags that you chose.")]
+Require = Annotated[
+    list[str],
+    Option(metavar="TARGET", help="An audit's target, such as 'recall>=0.9'. Repeatable."),
 ]
-Engine = Annotated[
-    str, typer.Option(metavar="auto|sweep|z3", help="Whether z3 also decides a small cube.")
+ClaimedAccuracy = Annotated[
+    str, Option(metavar="NUMBER", help="Short for --require 'accuracy>=NUMBER'.")
 ]
-CheckTimeout = Annotated[float, typer.Option(help="Seconds for each search or solver call.")]
-
-_FILE_OPTIONS = {
-    name: Annotated[kind | None, typer.Option(metavar=metavar, help=text)]
-    for name, kind, metavar, text in (
-        ("separator", str, "CHARACTER", "What separates the table's cells, or 'tab' or 'space'."),
-        ("decimal", str, "MARK", "The table's decimal mark: '.' or ','."),
-        ("skip", int, "LINES", "How many lines stand above the table and its header."),
-        ("sheet", str, "NAME", "The workbook's sheet, if not the first."),
-        ("categories", str, "COLUMNS", "Columns of categories that look like numbers."),
-    )
-}
+AllowAssumed = Annotated[
+    bool, Option("--allow-assumed", help="Accept what rests on claims marked as assumed.")
+]
 
 
-def vertex_sets(texts: list[str] | None) -> list[list[int]] | None:
-    """The vertices of each --cut."""
-    return [_vertices(text) for text in texts] if texts else None
+class FileOptions(TypedDict, total=False):
+    """The arguments of `TableFile`. Every command that takes `Rows` has these too."""
 
-
-def _vertices(text: str) -> list[int]:
-    try:
-        return [int(item) for item in text.split(",")]
-    except ValueError as error:
-        raise InputError(f"--cut is {text!r}; give vertex numbers such as 0,1,3") from error
-
-
-def items(text: str | None) -> list[str] | None:
-    """The members of a comma-separated option."""
-    return None if text is None else [item.strip() for item in text.split(",")]
-
-
-def selection(
-    label: str | None,
-    features: str | None,
-    ignore: str | None,
-    rows: str | None,
-    positive: str | None,
-    header: bool | None,
-) -> dict[str, Any]:
-    """The options that choose from a table, as keyword arguments of the Python functions."""
-    lists = {"features": items(features), "ignore": items(ignore), "positive": items(positive)}
-    return {"label": label, "rows": rows, "header": header, **lists}
-
-
-def with_file_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command that reads a table, as its `header` shows, the options of `TableFile`."""
-    signature = inspect.signature(command)
-    if "header" not in signature.parameters:
-        return command
-    argument = "data" if "data" in signature.parameters else "table"
-
-    @wraps(command)
-    def run(**options: Any) -> None:
-        given = {name: value for name in _FILE_OPTIONS if (value := options.pop(name)) is not None}
-        if given:
-            from oipac_verify.formats.tables import TableFile
-
-            if options[argument] is None:
-                raise InputError(f"--{next(iter(given))} describes a table, but none is given")
-            given["categories"] = items(given.get("categories"))
-            options[argument] = TableFile(options[argument], **given)
-        command(**options)
-
-    extra = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-        for name, kind in _FILE_OPTIONS.items()
+    separator: Annotated[
+        str,
+        Option(metavar="CHARACTER", help="What separates the table's cells, or 'tab' or 'space'."),
     ]
-    run.__signature__ = signature.replace(  # type: ignore[attr-defined]
-        parameters=[*signature.parameters.values(), *extra]
-    )
-    return run
+    decimal: Annotated[str, Option(metavar="MARK", help="The table's decimal mark: '.' or ','.")]
+    skip: Annotated[
+        int, Option(metavar="LINES", help="How many lines stand above the table and its header.")
+    ]
+    sheet: Annotated[str, Option(metavar="NAME", help="The workbook's sheet, if not the first.")]
+    categories: Annotated[
+        Sequence[str],
+        Option(parser=items, metavar="COLUMNS", help="Categories that look like numbers."),
+    ]
 
 
-def print_json(result: object) -> None:
-    """Print a command's whole result."""
-    from oipac_verify.runtime.settings import long_integers
+class Rows(TypedDict, total=False):
+    """Which rows of a table are read."""
 
-    with long_integers():
-        print(json.dumps(result, indent=1))
+    rows: Annotated[
+        str, Option(metavar="RANGES", help="Data rows counted from 1, such as 1-12,20.")
+    ]
+    header: Annotated[
+        bool, Option("--header/--no-header", help="Say whether the table names its columns.")
+    ]
+
+
+class Columns(Rows, total=False):
+    """What the columns of a table are."""
+
+    label: Annotated[
+        str, Option(metavar="COLUMN", help="The labels: a name, a position from 1, or 'last'.")
+    ]
+    features: Annotated[
+        Sequence[str],
+        Option(parser=items, metavar="COLUMNS", help="The feature columns, such as age,3-5."),
+    ]
+    ignore: Annotated[
+        Sequence[str],
+        Option(parser=items, metavar="COLUMNS", help="Columns to leave out, such as an ID."),
+    ]
+    positive: Annotated[
+        Sequence[str],
+        Option(parser=items, metavar="VALUES", help="The labels that mean +1, such as 6,7,8,9."),
+    ]
+
+
+class Instance(Columns, total=False):
+    """The points of a cube, and a bound on it."""
+
+    a_squared: Annotated[str, Option(metavar="NUMBER", help="The bound's a², if you fix it.")]
+    b: Annotated[str, Option("--b", metavar="NUMBER", help="The bound's b, if you fix it.")]
+
+
+class Question(Columns, total=False):
+    """What an audit asks of a table."""
+
+    metric: Annotated[
+        list[str],
+        Option(metavar="NAME", help="An audit's accuracy, recall, precision or fpr. Repeatable."),
+    ]
+    require: Require
+    scores: Annotated[
+        str, Option(metavar="COLUMN", help="The scores that an audit finds a threshold on.")
+    ]
+    by: Annotated[str, Option(metavar="COLUMN", help="The groups of an audit.")]
+    compare: Annotated[str, Option(metavar="A,B", help="Two candidates that an audit compares.")]
+    delta: Delta
+
+
+class Pins(Question, total=False):
+    """What a certificate must match, and how it is checked."""
+
+    hypotheses: Hypotheses
+    seed: Annotated[int, Option(help="The shuffle seed that you chose.")]
+    rule: Rule
+    bags: Bags
+    cuts: Annotated[
+        list[Any],
+        Option(
+            "--cut",
+            parser=str,
+            callback=_vertex_sets,
+            metavar="VERTICES",
+            help="A cut of your own, such as 0,1,3. Repeatable.",
+        ),
+    ]
+    engine: Annotated[
+        str, Option(metavar="auto|sweep|z3", help="Whether z3 also decides a small cube.")
+    ]
+    timeout: Annotated[
+        float, Option(help="Seconds for each search or solver call; by default 600.")
+    ]
+    allow_assumed: AllowAssumed

@@ -1,29 +1,27 @@
 """``oipac predict``"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
-import typer
+from typer import Argument
 
 from oipac_verify.cli import options
+from oipac_verify.cli.answers import say
 
 __all__ = ["command"]
 
 
 def command(
-    run: Annotated[Path, typer.Argument(help="A run written by `oipac fit`.")],
-    table: Annotated[Path, typer.Argument(help="The new rows; columns are matched by name.")],
-    *,
+    run: Annotated[Path, Argument(help="A run written by `oipac fit`.")],
+    table: Annotated[Path, Argument(help="The new rows; columns are matched by name.")],
     output: options.Output = None,
-    rows: options.Rows = None,
-    header: options.Header = None,
+    **given: Unpack[options.Rows],
 ) -> None:
     """Write each row's predicted label and its score in [-1, 1], as CSV."""
     from oipac_verify.learner.pac.runs import predict, write_predictions
-    from oipac_verify.report.render.terminal import printable
 
-    predictions = predict(run, table, rows=rows, header=header, output=output)
+    predictions = predict(run, table, output=output, **given)
     if output is None:
         write_predictions(None, predictions)
     else:
-        print(printable(f"wrote {output}: {len(predictions.labels):,} predictions"))
+        say(f"wrote {output}: {len(predictions.labels):,} predictions")

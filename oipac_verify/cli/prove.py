@@ -1,41 +1,42 @@
 """``oipac prove``"""
 
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Unpack
 
-import typer
+from typer import Argument, Exit, Option
 
 from oipac_verify.cli import claim_options, options
+from oipac_verify.cli.answers import finish, name_file, print_json
 from oipac_verify.errors import InputError
 
 __all__ = ["command"]
 
 
+class _Options(claim_options.Search, total=False):
+    check_expected: Annotated[
+        bool, Option("--check-expected", help="Pass if the verdicts are those expected.")
+    ]
+    smt2: options.Smt2
+
+
 def command(
     claims: Annotated[
-        list[str], typer.Argument(help='Claim files, or a claim such as "log(x) <= x - 1".')
+        list[str], Argument(help='Claim files, or a claim such as "log(x) <= x - 1".')
     ],
-    assume: claim_options.Assume = None,
     integers: claim_options.Integers = None,
     reals: claim_options.Reals = None,
     settings: claim_options.Settings = None,
     only: claim_options.Only = None,
-    timeout: claim_options.Timeout = 5,
-    allow_assumed: claim_options.AllowAssumed = False,
-    check_expected: Annotated[
-        bool, typer.Option("--check-expected", help="Pass if the verdicts are those expected.")
-    ] = False,
-    steps: Annotated[bool, typer.Option("--steps", help="Show each proof.")] = False,
+    steps: Annotated[bool, Option("--steps", help="Show each proof.")] = False,
     appendix: Annotated[
-        bool, typer.Option("--appendix", help="Print the claims and proofs as a LaTeX document.")
+        bool, Option("--appendix", help="Print the claims and proofs as a LaTeX document.")
     ] = False,
     table: Annotated[
-        Literal["markdown", "latex"] | None, typer.Option(help="Print a table for a report.")
+        Literal["markdown", "latex"] | None, Option(help="Print a table for a report.")
     ] = None,
-    smt2: Annotated[Path | None, typer.Option(help="A folder for the z3 obligations.")] = None,
     output: options.Output = None,
     verbose: options.Verbose = False,
     as_json: options.AsJson = False,
+    **given: Unpack[_Options],
 ) -> None:
     """Prove or refute inequalities; -o saves the proofs as a certificate."""
     from oipac_verify.prover.prove import prove
@@ -44,20 +45,17 @@ def command(
         raise InputError("--table and --appendix cannot be combined, nor with --json or --steps")
     results = prove(
         claims,
-        assume=assume or (),
         variables=claim_options.variables(integers, reals),
         constants=claim_options.settings(settings),
         only=claim_options.listed(only),
-        timeout=timeout,
-        allow_assumed=allow_assumed,
-        check_expected=check_expected,
-        smt2=smt2,
         output=output,
+        **given,
     )
+    name_file(output)
     if as_json:
-        options.print_json(results.to_json(steps=steps))
+        print_json(results.to_json(steps=steps))
     elif table or appendix:
         print(results.table(table) if table else results.latex())
     else:
-        claim_options.show(results, verbose=verbose, steps=steps)
-    claim_options.finish(results, output)
+        finish(results, as_json, verbose=verbose, steps=steps)
+    raise Exit(results.exit_code)

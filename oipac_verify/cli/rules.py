@@ -1,40 +1,38 @@
 """``oipac rules``"""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
-import typer
+from typer import Argument, Option
 
 from oipac_verify.cli import options
+from oipac_verify.cli.answers import finish
 from oipac_verify.errors import InputError
 
 __all__ = ["command"]
 
 
-def command(
-    table: Annotated[Path | None, typer.Argument(help="A table with a row for each point.")] = None,
-    hypotheses: options.Hypotheses = None,
-    points: Annotated[int | None, typer.Option(help="So many points in general position.")] = None,
-    only: Annotated[
-        str | None,
-        typer.Option(
+class _Options(options.Instance, total=False):
+    rules: Annotated[
+        Sequence[str],
+        Option(
+            "--only",
+            parser=options.items,
             metavar="RULES",
             help="Some of erm,nearest-neighbour,paper-weights,clipped,gibbs,optimal.",
         ),
-    ] = None,
-    a_squared: Annotated[str | None, typer.Option(metavar="NUMBER", help="A stated a².")] = None,
-    b: Annotated[str | None, typer.Option("--b", metavar="NUMBER", help="A stated b.")] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A folder for each rule's certificate.")
-    ] = None,
+    ]
+    output: Annotated[Path, Option("--output", "-o", help="A folder for each rule's certificate.")]
+
+
+def command(
+    table: Annotated[Path | None, Argument(help="A table with a row for each point.")] = None,
+    hypotheses: options.Hypotheses = "",
+    points: options.Points = None,
     verbose: options.Verbose = False,
     as_json: options.AsJson = False,
-    label: options.Label = None,
-    features: options.Features = None,
-    ignore: options.Ignore = None,
-    rows: options.Rows = None,
-    header: options.Header = None,
-    positive: options.Positive = None,
+    **given: Unpack[_Options],
 ) -> None:
     """Compare leave-one-out rules over every labeling.
 
@@ -43,25 +41,10 @@ def command(
     """
     from oipac_verify.auditing.rule_results import names_a_file
     from oipac_verify.auditing.rules import compare_rules
-    from oipac_verify.report.views import text_of
 
     if (table is None) == (points is None):
         raise InputError("give either a table or --points")
-    if output is not None and names_a_file(output):
-        raise InputError(
-            f"-o takes a folder, for a certificate of each rule; {output} names a file"
-        )
-    result = compare_rules(
-        table or points,
-        hypotheses,
-        rules=options.items(only),
-        a_squared=a_squared,
-        b=b,
-        output=output,
-        **options.selection(label, features, ignore, rows, positive, header),
-    )
-    if as_json:
-        options.print_json(result.to_json())
-    else:
-        print(text_of(result, verbose=verbose))
-    raise typer.Exit(result.exit_code)
+    if (output := given.get("output")) and names_a_file(output):
+        raise InputError(f"-o takes a folder for the rules' certificates; {output} names a file")
+    result = compare_rules(table or points, hypotheses or None, **given)
+    finish(result, as_json, verbose=verbose)

@@ -1,67 +1,61 @@
 """``oipac simulate``"""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypedDict, Unpack
 
-import typer
+from typer import Option
 
 from oipac_verify.cli import options
+from oipac_verify.cli.answers import finish
 
 __all__ = ["command"]
 
 
-def command(
-    family: Annotated[str, typer.Option(metavar="hard|thresholds|intervals")] = "hard",
+class _Options(TypedDict, total=False):
+    family: Annotated[str, Option(metavar="hard|thresholds|intervals", help="By default hard.")]
     vc_dimension: Annotated[
-        int | None, typer.Option(metavar="D", help="Of the hard family: 2 to 10, by default 5.")
-    ] = None,
-    sizes: Annotated[str, typer.Option(metavar="LIST", help="Values of n.")] = "100,300,1000,3000",
-    best_risks: Annotated[str, typer.Option(metavar="LIST", help="Values of L*.")] = "0,0.05,0.2",
-    trials: Annotated[int, typer.Option(help="Samples for each n and L*.")] = 100,
-    delta: options.Delta = "0.05",
-    seed: Annotated[int, typer.Option(help="The same seed gives the same results.")] = 0,
-    rule: options.Rule = "gibbs",
-    bags: options.Bags = None,
-    plot: Annotated[Path | None, typer.Option(help="A .png, .svg or .pdf to draw.")] = None,
-    cluster: options.Cluster = None,
-    resume: Annotated[
-        Path | None, typer.Option(help="A file of finished trials, to continue a sweep.")
-    ] = None,
-    output: options.Output = None,
+        int, Option(metavar="D", help="Of the hard family: 2 to 10; by default 5.")
+    ]
+    sizes: Annotated[
+        Sequence[str],
+        Option(parser=options.items, metavar="LIST", help="Each n; by default 100,300,1000,3000."),
+    ]
+    best_risks: Annotated[
+        Sequence[str],
+        Option(parser=options.items, metavar="LIST", help="Each L*; by default 0,0.05,0.2."),
+    ]
+    trials: Annotated[int, Option(help="Samples for each n and L*; by default 100.")]
+    delta: options.Delta
+    seed: Annotated[int, Option(help="The same seed gives the same results; by default 0.")]
+    rule: Annotated[
+        str, Option(metavar="bagging|gibbs|cube", help="The learner's rule; by default gibbs.")
+    ]
+    bags: options.Bags
+    cluster: options.Cluster
+    resume: Annotated[Path, Option(help="A file of finished trials, to continue a sweep.")]
+    output: options.Output
+
+
+def command(
+    plot: Annotated[Path | None, Option(help="A .png, .svg or .pdf to draw.")] = None,
     verbose: options.Verbose = False,
     as_json: options.AsJson = False,
+    **given: Unpack[_Options],
 ) -> None:
     """Measure excess risks where they are known exactly, and test each bound.
 
     Exits 1 if a bound fails significantly more often than delta.
     """
     from oipac_verify.auditing.simulation import simulate
-    from oipac_verify.report.views import text_of
     from oipac_verify.runtime.files import check_output
 
     if plot is not None:
         from oipac_verify.report.figures.experiment_plot import plot_format
 
         plot_format(plot)
-        check_output(plot, resume)
-    found = simulate(
-        family,
-        vc_dimension=vc_dimension,
-        sizes=sizes.split(","),
-        best_risks=best_risks.split(","),
-        trials=trials,
-        delta="0.05" if delta is None else delta,
-        seed=seed,
-        rule=rule or "",
-        bags=bags,
-        cluster=cluster,
-        resume=resume,
-        output=output,
-    )
+        check_output(plot, given.get("resume"))
+    found = simulate(**given)
     if plot is not None:
         found.plot(plot)
-    if as_json:
-        options.print_json(found.to_json())
-    else:
-        print(text_of(found, verbose=verbose))
-    raise typer.Exit(found.exit_code)
+    finish(found, as_json, verbose=verbose)
