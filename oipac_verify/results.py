@@ -3,9 +3,11 @@
 import os
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from oipac_verify.formats.container import Certificate, check_suffix
+from oipac_verify.formats.container import Certificate
+from oipac_verify.formats.saving import check_suffix
 from oipac_verify.runtime.display import Displayed
-from oipac_verify.runtime.files import PathLike, check_output
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.output import check_output
 
 __all__ = ["Result", "check_destination"]
 

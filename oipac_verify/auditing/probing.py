@@ -14,10 +14,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from oipac_verify.classes.vertices import from_vertices
+from oipac_verify.classes.vertices import from_vertices, pattern_of
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.cube import Weights
-from oipac_verify.formats.patterns import pattern_of
 from oipac_verify.runtime.pool import Failure, run_tasks
 
 __all__ = ["MAX_PROBED_POINTS", "Answers", "NotDeterministicError", "probe"]

@@ -9,7 +9,8 @@ from typing import Any
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import CubeCertificate
 from oipac_verify.results import Result
-from oipac_verify.runtime.files import PathLike, make_folder
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.output import make_folder
 
 __all__ = ["ComparisonResult", "Labeling", "RuleResult", "names_a_file"]
 

@@ -1,11 +1,13 @@
 """Patterns as vertices of the cube: bit p of a vertex is 1 where column p of its row is +1."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from oipac_verify.errors import LimitError
 
-__all__ = ["MAX_VERTEX_BITS", "from_vertices", "to_vertices"]
+__all__ = ["MAX_VERTEX_BITS", "from_vertices", "pattern_of", "to_vertices", "vertices_of"]
 
 MAX_VERTEX_BITS = 62
 
@@ -33,6 +35,17 @@ def from_vertices(vertices: ArrayLike, n: int) -> NDArray[np.bool_]:
     _check_bits(n)
     words = np.ascontiguousarray(vertices, "<i8").view(np.uint8).reshape(-1, 8)
     return np.unpackbits(words, axis=1, count=n, bitorder="little").view(np.bool_)
+
+
+def vertices_of(patterns: Sequence[str]) -> NDArray[np.int64]:
+    """The vertices of patterns such as ``-++``, which are known to be well formed."""
+    signs = np.frombuffer("".join(patterns).encode(), np.uint8).reshape(len(patterns), -1)
+    return to_vertices(signs == ord("+"))
+
+
+def pattern_of(vertex: int, n: int) -> str:
+    """The pattern of one vertex: character p is + where bit p is 1."""
+    return "".join("-+"[vertex >> p & 1] for p in range(n))
 
 
 def _check_bits(n: int) -> None:

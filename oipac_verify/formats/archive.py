@@ -1,4 +1,8 @@
-"""Reading the arrays of an .npz archive without trusting the sizes that it declares."""
+"""Reading a certificate from an .npz archive, without trusting the sizes that it declares.
+
+An archive holds the JSON as the bytes of the member ``document``. There each array is replaced by
+``{"$array": NAME}``, and NAME is the member that holds it.
+"""
 
 import io
 import math
@@ -10,13 +14,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError, LimitError
+from oipac_verify.formats.container import Document, parse_json
+from oipac_verify.runtime.files import PathLike, read_bytes
 
-__all__ = ["unpack"]
+__all__ = ["MAX_ARCHIVE_BYTES", "read_archive"]
 
 MAX_MEMBERS = 10_000
+MAX_ARCHIVE_BYTES = 2**30
+"""The size of an archive, both packed and unpacked."""
 
 
-def unpack(packed: bytes, limit: int) -> dict[str, NDArray[Any]]:
+def read_archive(path: PathLike) -> Document:
+    """The document, with each array in its place."""
+    members = _unpack(read_bytes(path, limit=MAX_ARCHIVE_BYTES), MAX_ARCHIVE_BYTES)
+    if "document" not in members:
+        raise InputError('not a certificate: the archive has no member "document"')
+
+    def with_array(found: Document) -> object:
+        if list(found) != ["$array"]:
+            return found
+        name = found["$array"]
+        if not isinstance(name, str) or name not in members:
+            raise InputError(f"the array {name!r:.40} is missing, or is used twice")
+        return members.pop(name)
+
+    document = parse_json(members.pop("document").tobytes(), with_array)
+    if members:
+        raise InputError(f"the archive's member {min(members)!r} is not part of the document")
+    return document
+
+
+def _unpack(packed: bytes, limit: int) -> dict[str, NDArray[Any]]:
     """The members by name. Raises LimitError if they take more than `limit` bytes."""
     # zipfile lists every member before it can be asked how many there are.
     if packed.count(b"PK\1\2") > MAX_MEMBERS:

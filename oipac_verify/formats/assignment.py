@@ -8,7 +8,8 @@ import msgspec
 from oipac_verify.errors import InputError
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.container import Section
-from oipac_verify.runtime.files import PathLike, read_text, write_text
+from oipac_verify.runtime.files import PathLike, read_text
+from oipac_verify.runtime.output import write_text
 
 __all__ = [
     "ASSIGNMENT_NAME",

@@ -1,46 +1,30 @@
-"""The envelope that every certificate shares, as JSON text or as a NumPy archive.
-
-An archive holds the JSON as the bytes of the member ``document``. There each array is replaced by
-``{"$array": NAME}``, and NAME is the member that holds it.
-"""
+"""The envelope that every certificate shares, and the reading of its JSON."""
 
 import json
 import os
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, Self, TypeAlias, runtime_checkable
+from typing import Any, ClassVar, Protocol, Self, TypeAlias, cast, runtime_checkable
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.arrays import decode_array
-from oipac_verify.runtime.files import PathLike, atomic_write, read_bytes
+from oipac_verify.runtime.files import PathLike, read_bytes
 from oipac_verify.runtime.numbers import MAX_DIGITS
 from oipac_verify.runtime.settings import long_integers
 
-__all__ = [
-    "Certificate",
-    "Document",
-    "Section",
-    "Source",
-    "check_suffix",
-    "document_of",
-    "kind_of",
-    "read_document",
-]
+__all__ = ["Certificate", "Document", "Section", "Source", "document_of", "kind_of"]
 
 FORMAT = "oipac-certificate"
 VERSION = 2
 """The newest version of any kind."""
 
 MAX_JSON_BYTES = 2**28
+MAX_JSON_ITEMS = 2**26
 MAX_JSON_GROUPS = 2**23
 """Lists, objects and strings. Each takes some twenty times more memory than text."""
-
-MAX_JSON_ITEMS = 2**26
-MAX_ARCHIVE_BYTES = 2**30
-"""The size of an archive, both packed and unpacked."""
 
 _MISTAKEN = {".csv": "a table goes after --data", ".toml": "a claim file goes to oipac prove"}
 
@@ -89,32 +73,13 @@ class Certificate(Section, frozen=True):
 
     def to_document(self) -> Document:
         """The same content as plain dictionaries and lists, with arrays left as arrays."""
-        body = _plain(self)
-        return {"format": FORMAT, "version": self.version, "kind": self.kind, **body}
+        return {"format": FORMAT, "version": self.version, "kind": self.kind, **_plain(self)}
 
     def save(self, path: PathLike) -> None:
         """Write a .json or .npz file atomically."""
-        as_archive = check_suffix(path) == ".npz"
-        members: dict[str, Any] = {}
+        from oipac_verify.formats.saving import save
 
-        def encode(array: NDArray[Any]) -> object:
-            if not as_archive or array.dtype == object:
-                return array.tolist()
-            name = f"array{len(members)}"
-            members[name] = array
-            return {"$array": name}
-
-        with long_integers():
-            text = _lay_out(self.to_document(), json.JSONEncoder(default=encode)).encode()
-        # What could not be read back is not written.
-        _check_limits(text)
-        if len(text) + sum(array.nbytes for array in members.values()) > MAX_ARCHIVE_BYTES:
-            raise LimitError(f"{path} would pass the limit of {MAX_ARCHIVE_BYTES:,} bytes")
-        with atomic_write(path) as file:
-            if as_archive:
-                np.savez(file, document=np.frombuffer(text, dtype=np.uint8), **members)
-            else:
-                file.write(text)
+        save(self.to_document(), path)
 
 
 @runtime_checkable
@@ -127,14 +92,6 @@ class HasCertificate(Protocol):
 
 Source: TypeAlias = Certificate | HasCertificate | Document | PathLike
 """Whatever stands for a certificate."""
-
-
-def check_suffix(path: PathLike) -> str:
-    """The suffix of a certificate to be written, which chooses its form."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in (".json", ".npz"):
-        raise InputError(f"cannot write {path}: a certificate's name ends in .json or .npz")
-    return suffix
 
 
 def kind_of(document: object) -> str:
@@ -166,14 +123,11 @@ def document_of(certificate: Source) -> Document:
     if isinstance(certificate, HasCertificate):
         certificate = certificate.certificate
     try:
-        document: Document = (
-            certificate.to_document()
-            if isinstance(certificate, Certificate)
-            else _plain(certificate)
-        )
+        if isinstance(certificate, Certificate):
+            return certificate.to_document()
+        return cast(Document, _plain(certificate))
     except RecursionError as error:
         raise LimitError("the certificate is nested past the limit") from error
-    return document
 
 
 def read_document(path: PathLike) -> Document:
@@ -181,19 +135,13 @@ def read_document(path: PathLike) -> Document:
     suffix = Path(path).suffix.lower()
     if suffix in _MISTAKEN:
         raise InputError(f"not a certificate: {_MISTAKEN[suffix]}")
-    if suffix == ".npz":
-        from oipac_verify.formats.archive import unpack
-
-        members = unpack(read_bytes(path, limit=MAX_ARCHIVE_BYTES), MAX_ARCHIVE_BYTES)
-        if "document" not in members:
-            raise InputError('not a certificate: the archive has no member "document"')
-        text = members.pop("document").tobytes()
-    else:
-        members, text = {}, read_bytes(path, limit=MAX_JSON_BYTES)
     with long_integers():
-        document: Document = _parse(text, members)
-        if members:
-            raise InputError(f"the archive's member {min(members)!r} is not part of the document")
+        if suffix == ".npz":
+            from oipac_verify.formats.archive import read_archive
+
+            document = read_archive(path)
+        else:
+            document = parse_json(read_bytes(path, limit=MAX_JSON_BYTES))
         kind_of(document)
     return document
 
@@ -211,36 +159,25 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _lay_out(document: Document, encoder: json.JSONEncoder) -> str:
-    """One top-level field a line: readable, yet no line for each number."""
-    lines = (f'"{key}": {encoder.encode(value)}' for key, value in document.items())
-    return "{" + ",\n ".join(lines) + "}\n"
+def parse_json(text: bytes, hook: Callable[[Document], object] = lambda found: found) -> Document:
+    """Parse within the limits, refusing a repeated key. `hook` may replace each object."""
 
-
-def _parse(text: bytes, members: dict[str, NDArray[Any]]) -> Any:
     def build(pairs: list[tuple[str, Any]]) -> object:
-        found: Document = {}
-        for key, value in pairs:
-            if key in found:
-                raise InputError(f"the key {key!r} appears twice in one object")
-            found[key] = value
-        if list(found) != ["$array"]:
-            return found
-        name = found["$array"]
-        if not isinstance(name, str) or name not in members:
-            raise InputError(f"the array {name!r:.40} is missing, or is used twice")
-        return members.pop(name)
+        if len(found := dict(pairs)) < len(pairs):
+            ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+            raise InputError(f"the key {key!r} appears twice in one object")
+        return hook(found)
 
-    _check_limits(text)
+    check_json_limits(text)
     try:
-        return json.loads(text.decode("utf-8-sig"), object_pairs_hook=build)
+        return cast(Document, json.loads(text.decode("utf-8-sig"), object_pairs_hook=build))
     except (json.JSONDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"not valid JSON: {error}") from error
     except RecursionError as error:
         raise LimitError("the JSON is nested past the limit") from error
 
 
-def _check_limits(text: bytes) -> None:
+def check_json_limits(text: bytes) -> None:
     """Refuse JSON that would take too long or too much memory to parse."""
     if len(text) > MAX_JSON_BYTES:
         raise LimitError(f"the document is past the limit of {MAX_JSON_BYTES:,} bytes of JSON")

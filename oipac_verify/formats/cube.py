@@ -8,12 +8,11 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from oipac_verify.classes.vertices import to_vertices
+from oipac_verify.classes.vertices import vertices_of
 from oipac_verify.errors import LimitError
 from oipac_verify.formats.arrays import FloatArray, IntArray
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.container import Certificate, Section
-from oipac_verify.formats.patterns import to_matrix
 from oipac_verify.formats.tables import TableRecord
 from oipac_verify.formats.tables.record import MAX_COLUMNS
 
@@ -123,7 +122,7 @@ class CubeCertificate(Certificate, frozen=True):
     @property
     def patterns(self) -> NDArray[np.int64]:
         """The trace as vertices."""
-        return to_vertices(to_matrix(self.trace))
+        return vertices_of(self.trace)
 
     def __post_init__(self) -> None:
         n = self.n

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from oipac_verify.errors import InputError
 
-__all__ = ["pattern_of", "to_matrix", "to_strings"]
+__all__ = ["to_matrix", "to_strings"]
 
 
 def to_matrix(patterns: Sequence[str]) -> NDArray[np.bool_]:
@@ -43,12 +43,3 @@ def to_strings(matrix: ArrayLike) -> tuple[str, ...]:
     signs = np.where(np.asarray(matrix) > 0, np.uint8(ord("+")), np.uint8(ord("-")))
     text, n = signs.tobytes().decode(), signs.shape[1]
     return tuple(text[start : start + n] for start in range(0, len(text), n))
-
-
-def pattern_of(vertex: int, n: int) -> str:
-    """The pattern of one vertex.
-
-    >>> pattern_of(6, 3)
-    '-++'
-    """
-    return "".join("-+"[vertex >> p & 1] for p in range(n))

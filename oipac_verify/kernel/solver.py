@@ -6,19 +6,16 @@ different orders beat one long run. The runs are numbered, and a proof may name 
 
 from __future__ import annotations
 
-import re
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 import z3
 
 from oipac_verify.errors import UndecidedError
 from oipac_verify.runtime.deadline import Deadline
-from oipac_verify.runtime.files import PathLike, make_folder, write_text
 
-__all__ = ["Answer", "export", "is_unsatisfiable", "solve"]
+__all__ = ["Answer", "is_unsatisfiable", "solve"]
 
 #: In z3's own units of work, which are the same on every machine; about 20 ms.
 _EFFORT = 40_000
@@ -85,9 +82,3 @@ def is_unsatisfiable(script: str, seconds: float, patience: int = 1) -> bool:
         return solve(script, Deadline(seconds), range(_MAX_RUNS), patience).status == "unsat"
     except UndecidedError:
         return False
-
-
-def export(folder: PathLike, name: str, script: str) -> None:
-    """Write a script as NAME.smt2. Whatever `name` holds, the file stays in the folder."""
-    make_folder(folder, parents=True)
-    write_text(Path(folder) / f"{re.sub(r'[^A-Za-z0-9_.-]', '_', name)}.smt2", script)

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from oipac_verify.classes import resolve
 from oipac_verify.classes.geometry import Geometry
-from oipac_verify.classes.vertices import to_vertices
+from oipac_verify.classes.vertices import pattern_of, to_vertices, vertices_of
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.container import check_suffix
 from oipac_verify.formats.cube import (
     MAX_POINTS,
     CubeCertificate,
@@ -19,7 +18,7 @@ from oipac_verify.formats.cube import (
     Orientation,
     check_points,
 )
-from oipac_verify.formats.patterns import pattern_of, to_matrix
+from oipac_verify.formats.saving import check_suffix
 from oipac_verify.formats.tables import Selection
 from oipac_verify.learner.cube_result import CubeResult
 from oipac_verify.learner.least_bound import least_orientation
@@ -156,7 +155,7 @@ def certify(
 
 
 def _certify_cube(problem: Problem, fixed: dict[str, Fraction | None]) -> CubeResult:
-    patterns, n = to_vertices(to_matrix(problem.trace)), problem.n
+    patterns, n = vertices_of(problem.trace), problem.n
     geometry = Geometry.of(patterns, n)
     orientation, cuts = least_orientation(geometry, **fixed)
     labeled = mean_errors = None

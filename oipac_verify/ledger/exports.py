@@ -11,7 +11,8 @@ import z3
 from oipac_verify.errors import InputError
 from oipac_verify.ledger.check import DEFAULT_TIMEOUT
 from oipac_verify.prover.prove import prove
-from oipac_verify.runtime.files import PathLike, read_text, write_text
+from oipac_verify.runtime.files import PathLike, read_text
+from oipac_verify.runtime.output import write_text
 from oipac_verify.runtime.pool import Failure, run_limited
 from oipac_verify.specification.claims.ledgers import LEDGERS, own_steps, shipped
 

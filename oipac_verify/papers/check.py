@@ -11,7 +11,8 @@ from oipac_verify.papers.sources import Paper
 from oipac_verify.papers.steps import read_steps
 from oipac_verify.papers.verdicts import judge
 from oipac_verify.runtime.deadline import check_timeout
-from oipac_verify.runtime.files import PathLike, check_output, write_text
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.output import check_output, write_text
 
 __all__ = ["check"]
 

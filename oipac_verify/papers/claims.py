@@ -13,7 +13,8 @@ from oipac_verify.formats.claims import MAX_CLAIM_FILE_BYTES, Claim, ClaimFile, 
 from oipac_verify.kernel.functions import FUNCTIONS
 from oipac_verify.kernel.terms import BINDERS, Statement, variable
 from oipac_verify.prover.latex.notation import Notation
-from oipac_verify.runtime.files import PathLike, check_output, read_text
+from oipac_verify.runtime.files import PathLike, read_text
+from oipac_verify.runtime.output import check_output
 from oipac_verify.specification.claims.links import Theory
 
 __all__ = ["Wording", "check_claims_path", "claims_text"]

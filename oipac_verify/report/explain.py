@@ -12,7 +12,8 @@ from oipac_verify.report import findings
 from oipac_verify.report.blocks import Box, Explorer, Section
 from oipac_verify.report.explanation import Explanation
 from oipac_verify.report.render.as_text import blocks_text
-from oipac_verify.runtime.files import PathLike, check_output
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.output import check_output
 from oipac_verify.runtime.settings import long_integers
 from oipac_verify.verifier.dispatch import verify
 from oipac_verify.verifier.options import Options

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from html import escape
 
 from oipac_verify.report.blocks import Block, Section
-from oipac_verify.runtime.files import PathLike, write_text
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.output import write_text
 from oipac_verify.verifier.outcome import Report
 
 __all__ = ["Explanation"]

@@ -1,23 +1,12 @@
-"""Bounded reads and atomic writes."""
+"""Reading a file of limited size."""
 
 import os
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import TypeAlias
 
 from oipac_verify.errors import InputError, LimitError, OutputError
 
-__all__ = [
-    "PathLike",
-    "atomic_write",
-    "check_output",
-    "make_folder",
-    "read_bytes",
-    "read_text",
-    "write_text",
-]
+__all__ = ["PathLike", "read_bytes", "read_text"]
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -59,39 +48,3 @@ def check_output(output: PathLike, *inputs: PathLike | None) -> None:
     for source in inputs:
         if source and target.exists() and Path(source).exists() and target.samefile(source):
             raise OutputError(f"cannot write {output}: that would replace the input {source}")
-
-
-def make_folder(folder: PathLike, *, parents: bool = False) -> None:
-    """Make a folder for output, unless it is there already."""
-    try:
-        Path(folder).mkdir(parents=parents, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"cannot make the folder {folder}: {error.strerror}") from error
-
-
-@contextmanager
-def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
-    """A file that replaces `path` once it is whole; on any failure `path` is left as it was."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
-    try:
-        if target.exists() and not target.is_file():
-            raise OutputError(f"cannot write {path}: it is not a regular file")
-        with draft.open("xb") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
-
-
-def write_text(path: PathLike, text: str) -> None:
-    """Write UTF-8 text atomically."""
-    with atomic_write(path) as file:
-        file.write(text.encode())

@@ -7,7 +7,8 @@ from oipac_verify.formats.container import Certificate
 from oipac_verify.formats.run import check_seed
 from oipac_verify.report.explain import explain_report
 from oipac_verify.report.explanation import Explanation
-from oipac_verify.runtime.files import PathLike, write_text
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.output import write_text
 from oipac_verify.runtime.progress import track
 from oipac_verify.teaching.chapters import (
     bagging,

@@ -19,7 +19,8 @@ from oipac_verify.formats.assignment import (
 from oipac_verify.report.blocks import Table
 from oipac_verify.report.render.as_html import fragment
 from oipac_verify.report.render.as_text import blocks_text
-from oipac_verify.runtime.files import PathLike, read_text, write_text
+from oipac_verify.runtime.files import PathLike, read_text
+from oipac_verify.runtime.output import write_text
 from oipac_verify.runtime.progress import track
 from oipac_verify.teaching.checker_copies import weakened_text
 from oipac_verify.teaching.folders import new_folder

@@ -11,7 +11,7 @@ from oipac_verify.errors import InputError
 from oipac_verify.kernel.points import truth
 from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.smtlib import Encoding
-from oipac_verify.kernel.solver import export, is_unsatisfiable
+from oipac_verify.kernel.solver import is_unsatisfiable
 from oipac_verify.kernel.terms import ONE, Comparison, Term, number
 from oipac_verify.specification.claims.ledgers import enclose, shipped
 from oipac_verify.verifier.options import Options
@@ -80,8 +80,7 @@ def _check(step: str, values: Mapping[str, Term], options: Options) -> Check:
     (goal,) = statement.goals
     script = Encoding(Sequent(tuple(a for a in statement.assumptions if a.variables), goal)).script
     name = f"constants.{step}"
-    if options.smt2 is not None:
-        export(options.smt2, name, script)
+    options.export(name, script)
     # What the instance leaves open is decided for all values, and shown at 1.
     free = sorted(goal.variables)
     example = goal.substitute(dict.fromkeys(free, ONE))

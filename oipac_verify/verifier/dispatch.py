@@ -8,7 +8,7 @@ from typing import Any
 from oipac_verify.errors import InputError, OutputError
 from oipac_verify.formats.container import Document, Source, document_of, kind_of
 from oipac_verify.runtime.settings import long_integers
-from oipac_verify.verifier.options import PIN_NAMES, Options
+from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Report, Status
 
 __all__ = ["verify"]
@@ -65,8 +65,8 @@ def _check(kind: str, document: Document, options: Options) -> Findings:
     found: Findings = checker.check(document, options)
     unchecked = tuple(
         Check(f"pin.{name}", Status.UNDECIDED, f"a {kind} certificate has no {name} to compare")
-        for name in PIN_NAMES
-        if getattr(options, name) is not None and name not in checker.PINS
+        for name in options.pins
+        if name not in checker.PINS
     )
     checks = tuple(
         replace(check, witness=_portable(check.witness), values=_portable(check.values))

@@ -9,26 +9,10 @@ from oipac_verify.runtime.deadline import check_timeout
 from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational
 
-__all__ = ["PIN_NAMES", "Options"]
+__all__ = ["Options"]
 
-PIN_NAMES = (
-    "data",
-    "hypotheses",
-    "label",
-    "features",
-    "ignore",
-    "rows",
-    "positive",
-    "cuts",
-    "bags",
-    "metric",
-    "require",
-    "scores",
-    "by",
-    "compare",
-    "rule",
-)
-"""Options that ask for a check. If a kind has no such check, the certificate is undecided."""
+_SETTINGS = ("header", "seed", "delta", "allow_assumed", "engine", "smt2", "timeout")
+"""Every other option is a pin: it asks for a check, and a kind with no such check is undecided."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,3 +59,15 @@ class Options:
         if self.engine not in ("auto", "sweep", "z3"):
             raise InputError(f"engine is {self.engine!r}; choose 'auto', 'sweep' or 'z3'")
         check_timeout(self.timeout)
+
+    @property
+    def pins(self) -> list[str]:
+        """The names of the pins that were given."""
+        return [k for k, value in vars(self).items() if value is not None and k not in _SETTINGS]
+
+    def export(self, name: str, script: str) -> None:
+        """Write a z3 obligation, if the auditor gave a folder for them."""
+        if self.smt2 is not None:
+            from oipac_verify.runtime.output import export_script
+
+            export_script(self.smt2, name, script)

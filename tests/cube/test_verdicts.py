@@ -13,7 +13,7 @@ import pytest
 import z3
 
 from oipac_verify import InputError, certify, verify
-from oipac_verify.kernel.solver import export
+from oipac_verify.runtime.output import export_script
 from tests.cube import definitions as literal
 from tests.cube.documents import example, failures
 
@@ -220,9 +220,9 @@ def test_a_bare_trace_is_decided_without_a_class_or_the_learner():
 
 
 def test_the_folder_for_obligations_is_made(tmp_path):
-    export(tmp_path / "new" / "folder", "../a b", "(check-sat)")
+    export_script(tmp_path / "new" / "folder", "../a b", "(check-sat)")
     with pytest.raises(InputError, match="cannot make the folder"):
-        export(tmp_path / "new" / "folder" / ".._a_b.smt2", "name", "")
+        export_script(tmp_path / "new" / "folder" / ".._a_b.smt2", "name", "")
 
 
 def test_a_supplied_cut_gets_every_line_of_the_proof():

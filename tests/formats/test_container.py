@@ -11,7 +11,8 @@ import pytest
 from oipac_verify import InputError, certify, verify
 from oipac_verify.formats import archive, container
 from oipac_verify.formats.cube import CubeCertificate
-from oipac_verify.runtime.files import atomic_write, check_output, read_text, write_text
+from oipac_verify.runtime.files import read_text
+from oipac_verify.runtime.output import atomic_write, check_output, write_text
 from tests.cube.documents import plain
 
 
@@ -114,7 +115,7 @@ def test_limits_on_what_is_parsed(saved, monkeypatch, limit, expected):
 
 @pytest.mark.parametrize("limit", ["MAX_JSON_BYTES", "MAX_ARCHIVE_BYTES"])
 def test_what_could_not_be_read_back_is_not_written(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(container, limit, 300)
+    monkeypatch.setattr(container if "JSON" in limit else archive, limit, 300)
     with pytest.raises(InputError, match="limit of 300 bytes"):
         certify(hypotheses="intervals", points=7, output=tmp_path / "c.npz")
     assert not list(tmp_path.iterdir())
@@ -144,7 +145,7 @@ def test_a_pipe_is_read_whole_but_within_the_limit(tmp_path):
 
 
 def test_an_archive_that_inflates(saved, monkeypatch):
-    monkeypatch.setattr(container, "MAX_ARCHIVE_BYTES", 10**5)
+    monkeypatch.setattr(archive, "MAX_ARCHIVE_BYTES", 10**5)
     rewrite(saved, {"array0.npy": npy(np.zeros(10**5, dtype=np.int64))})
     assert "unpacks past the limit" in reason(saved)
     rewrite(saved, {}, zipfile.ZIP_STORED)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from oipac_verify.formats.tables.table import looks_numeric
-from oipac_verify.runtime.files import PathLike, write_text
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.output import write_text
 
 _CONTROLS = {code: ascii(chr(code))[1:-1] for code in [*range(32), *range(127, 160)]}
 

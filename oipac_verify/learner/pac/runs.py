@@ -26,8 +26,9 @@ from oipac_verify.learner.pac.fit_result import FitResult
 from oipac_verify.learner.pac.pipeline import Model, train
 from oipac_verify.learner.pac.scorers import BaggedScorer, SuffixScorer
 from oipac_verify.results import check_destination
-from oipac_verify.runtime.files import PathLike, check_output
+from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational
+from oipac_verify.runtime.output import check_output
 from oipac_verify.specification.arrangement import arrange
 from oipac_verify.specification.bagging import named_levels
 from oipac_verify.specification.risk import DELTA

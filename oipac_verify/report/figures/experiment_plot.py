@@ -11,7 +11,8 @@ from matplotlib.lines import Line2D
 from oipac_verify.bounds.decimals import exact_text, shown_above
 from oipac_verify.errors import InputError
 from oipac_verify.report.kinds.experiment import title
-from oipac_verify.runtime.files import PathLike, atomic_write
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.output import atomic_write
 
 if TYPE_CHECKING:
     from oipac_verify.auditing.simulation import SimulationResult

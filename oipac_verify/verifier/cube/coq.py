@@ -10,13 +10,13 @@ from fractions import Fraction
 from pathlib import Path
 from textwrap import fill
 
-from oipac_verify.classes.vertices import to_vertices
+from oipac_verify.classes.vertices import vertices_of
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.container import Source, document_of, kind_of
 from oipac_verify.formats.cube import CubeCertificate, Orientation, Weights
-from oipac_verify.formats.patterns import to_matrix
-from oipac_verify.runtime.files import PathLike, check_output, write_text
+from oipac_verify.runtime.files import PathLike
+from oipac_verify.runtime.output import check_output, write_text
 from oipac_verify.specification.claims.ledgers import proofs_folder
 from oipac_verify.verifier.cube.losses import paper_bound
 
@@ -94,7 +94,7 @@ def _claims(certificate: CubeCertificate) -> Iterator[str]:
     if certificate.orientation:
         yield from _orientation(certificate.orientation)
     if sample := certificate.leave_one_out:
-        labels, predictions = to_vertices(to_matrix([sample.labels, sample.predictions])).tolist()
+        labels, predictions = vertices_of([sample.labels, sample.predictions]).tolist()
         yield _define("labels", f"vertex_of n {labels}")
         found = "map (predict tail labels) (seq 0 n), errors n tail labels, rho n trace labels"
         counts = f"{_integer(sample.errors)}, {_integer(sample.best_errors)}"

@@ -8,10 +8,10 @@ from typing import Any
 import sympy
 
 from oipac_verify.classes.geometry import Geometry
+from oipac_verify.classes.vertices import pattern_of
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import CubeCertificate
-from oipac_verify.formats.patterns import pattern_of
-from oipac_verify.kernel.solver import export, is_unsatisfiable
+from oipac_verify.kernel.solver import is_unsatisfiable
 from oipac_verify.verifier.cube.statements import Statements
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
@@ -37,7 +37,7 @@ class Cube:
     def settle(self, name: str, claim: str, witness: Witness, script: Callable[[], str]) -> Check:
         """Conclude from a sweep of the cube. Where z3 is asked too, it must confirm a pass."""
         if self.options.smt2 is not None and self.statements.fit:
-            export(self.options.smt2, name, script())
+            self.options.export(name, script())
         if witness is not None:
             return Check(name, Status.REFUTED, claim, _SWEEP, witness=witness)
         if not self.statements.are_asked:

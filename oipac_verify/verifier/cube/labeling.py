@@ -8,9 +8,8 @@ import numpy as np
 import sympy
 from numpy.typing import NDArray
 
-from oipac_verify.classes.vertices import to_vertices
+from oipac_verify.classes.vertices import pattern_of, vertices_of
 from oipac_verify.formats.cube import LeaveOneOut, Orientation
-from oipac_verify.formats.patterns import pattern_of, to_matrix
 from oipac_verify.specification.leave_one_out import PointOrder
 from oipac_verify.verifier.cube.instance import Cube, decided
 from oipac_verify.verifier.cube.losses import paper_bound
@@ -31,7 +30,7 @@ def check_labeling(
     A count that is true but could have been chosen is only a note.
     """
     n, d, outgoing = cube.geometry.n, cube.geometry.d, orientation.outgoing.astype(np.int64)
-    v = int(to_vertices(to_matrix([sample.labels]))[0])
+    v = int(vertices_of([sample.labels])[0])
     tails, rho = int(outgoing[v]), int(cube.geometry.distances[v])
     errors = tails.bit_count()
     # The head of the edge in direction p differs from v at p exactly where v is the tail.

@@ -13,7 +13,7 @@ from oipac_verify.bounds.enclosures import upper
 from oipac_verify.formats.local import LocalCertificate
 from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.smtlib import Encoding, numeral, script
-from oipac_verify.kernel.solver import export, is_unsatisfiable
+from oipac_verify.kernel.solver import is_unsatisfiable
 from oipac_verify.kernel.syntax import parse_comparisons
 from oipac_verify.verifier.constants import paper_constants
 from oipac_verify.verifier.cube.instance import decided, root
@@ -139,8 +139,7 @@ def _clipped(weight: Fraction, s: int, k: Fraction) -> sympy.Expr:
 
 def _confirmed(check: Check, query: str, options: Options) -> Check:
     """A statement that was found to hold must also have no counterexample for z3."""
-    if options.smt2 is not None:
-        export(options.smt2, check.name, query)
+    options.export(check.name, query)
     if check.status is not Status.HOLDS:
         return check
     if is_unsatisfiable(query, options.timeout, patience=10):

@@ -227,14 +227,14 @@ def replay(evidence: Sequence[tuple[Statement, object]], timeout: float) -> list
 
 def export_scripts(results: Sequence[ClaimReport], folder: PathLike) -> None:
     """Write each step that z3 decided as a stand-alone SMT-LIB script."""
-    from oipac_verify.kernel.solver import export
+    from oipac_verify.runtime.output import export_script
 
     # The position keeps apart ids that differ only in what a file's name cannot hold.
     for position, result in enumerate(results, 1):
         stem = f"{PurePath(result.file).stem[:40] or 'inline'}.{position}.{result.id[:80]}"
         for part, decision in result.decisions.items():
             for step, script in decision.judgement.obligations:
-                export(folder, f"{stem}.{part.replace(' ', '')}.{step}", script)
+                export_script(folder, f"{stem}.{part.replace(' ', '')}.{step}", script)
 
 
 def _assumed_beneath(lemmas: Iterable[ClaimReport]) -> tuple[str, ...]:
