@@ -6,8 +6,7 @@ from functools import lru_cache
 from math import isqrt
 from typing import Self
 
-from oipac_verify.formats.container import Section
-from oipac_verify.runtime.numbers import RationalText
+from oipac_verify.formats.container import RationalText, Section
 
 __all__ = ["Bound"]
 

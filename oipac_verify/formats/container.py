@@ -5,28 +5,33 @@ import os
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, Self, TypeAlias, cast, runtime_checkable
+from typing import Annotated, Any, ClassVar, Protocol, Self, TypeAlias, cast, runtime_checkable
 
 import msgspec
 
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.arrays import decode_array
 from oipac_verify.runtime.files import PathLike, read_bytes
-from oipac_verify.runtime.numbers import MAX_DIGITS
 from oipac_verify.runtime.settings import long_integers
 
-__all__ = ["Certificate", "Document", "Section", "Source", "document_of", "kind_of"]
+__all__ = ["Certificate", "Document", "RationalText", "Section", "Source", "document_of", "kind_of"]
 
 FORMAT = "oipac-certificate"
 VERSION = 2
 """The newest version of any kind."""
 
+MAX_DIGITS = 20_000
 MAX_JSON_BYTES = 2**28
 MAX_JSON_ITEMS = 2**26
 MAX_JSON_GROUPS = 2**23
 """Lists, objects and strings. Each takes some twenty times more memory than text."""
 
 _MISTAKEN = {".csv": "a table goes after --data", ".toml": "a claim file goes to oipac prove"}
+
+RationalText: TypeAlias = Annotated[
+    str, msgspec.Meta(pattern=r"\A[0-9]+(/0*[1-9][0-9]*)?\Z", max_length=MAX_DIGITS)
+]
+"""A certificate's non-negative rational: an integer or p/q, as a string."""
 
 Document = dict[str, Any]
 """A certificate as read, before its kind's schema is applied."""

@@ -6,9 +6,8 @@ from msgspec import Meta
 
 from oipac_verify.errors import LimitError
 from oipac_verify.formats.arrays import IntArray
-from oipac_verify.formats.container import Certificate, Document, Section
+from oipac_verify.formats.container import Certificate, Document, RationalText, Section
 from oipac_verify.formats.run import Rule
-from oipac_verify.runtime.numbers import RationalText
 
 __all__ = ["MAX_CELLS", "MAX_SIZE", "MAX_TRIALS", "Design", "ExperimentCertificate"]
 

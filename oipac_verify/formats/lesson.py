@@ -5,9 +5,8 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, field
 
-from oipac_verify.formats.container import Certificate, Section
+from oipac_verify.formats.container import Certificate, RationalText, Section
 from oipac_verify.formats.cube import Pattern
-from oipac_verify.runtime.numbers import RationalText
 
 __all__ = ["Example", "LessonCertificate", "Setting"]
 

@@ -2,9 +2,8 @@
 
 from typing import ClassVar, Literal
 
-from oipac_verify.formats.container import Certificate, Section
+from oipac_verify.formats.container import Certificate, RationalText, Section
 from oipac_verify.formats.selection import Metric
-from oipac_verify.runtime.numbers import RationalText
 
 __all__ = ["Plan", "SamplesCertificate"]
 

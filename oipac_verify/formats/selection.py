@@ -6,9 +6,8 @@ from typing import Annotated, ClassVar, Literal, TypeAlias
 import msgspec
 
 from oipac_verify.formats.arrays import IntArray
-from oipac_verify.formats.container import Certificate, Section
+from oipac_verify.formats.container import Certificate, RationalText, Section
 from oipac_verify.formats.tables import TableRecord
-from oipac_verify.runtime.numbers import RationalText
 
 __all__ = ["Count", "Counts", "Metric", "SelectionCertificate"]
 

@@ -1,28 +1,18 @@
-"""Exact numbers, from certificates and from users."""
+"""Reading a number that a user gives as the exact fraction that is meant."""
 
 import re
 from fractions import Fraction
-from typing import Annotated, TypeAlias
-
-import msgspec
+from typing import TypeAlias
 
 from oipac_verify.errors import InputError, LimitError
 
-__all__ = ["MAX_DIGITS", "Rational", "RationalText", "parse_rational"]
-
-MAX_DIGITS = 20_000
-"""Digits of one integer in a certificate."""
+__all__ = ["Rational", "parse_rational"]
 
 MAX_EXPONENT = 1000
 """Size of the exponent, and length, of a number that a user types."""
 
 Rational: TypeAlias = Fraction | int | float | str
 """What `parse_rational` takes."""
-
-RationalText: TypeAlias = Annotated[
-    str, msgspec.Meta(pattern=r"\A[0-9]+(/0*[1-9][0-9]*)?\Z", max_length=MAX_DIGITS)
-]
-"""A certificate's non-negative rational: an integer or p/q, as a string."""
 
 
 def parse_rational(value: Rational, name: str) -> Fraction:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from oipac_verify.errors import InputError
 from oipac_verify.runtime.deadline import check_timeout
 from oipac_verify.runtime.files import PathLike
-from oipac_verify.runtime.numbers import Rational
 
 __all__ = ["Options"]
 
@@ -44,7 +44,7 @@ class Options:
     scores: str | int | None = None
     by: str | int | None = None
     compare: str | Sequence[str | int] | None = None
-    delta: Rational | None = None
+    delta: Fraction | float | str | None = None
     """The confidence of the bounds that the verifier derives."""
     allow_assumed: bool = False
     """Whether a proof may rest on the claims that it marks as assumed."""
