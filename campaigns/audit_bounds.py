@@ -9,7 +9,7 @@ from math import ceil, isqrt
 
 from campaigns.reals import binomial_tail
 
-__all__ = ["difference", "group_bounds", "limit", "threshold_passes"]
+__all__ = ["difference", "group_bounds", "limit", "targets_of", "threshold_passes"]
 
 Interval = tuple[Fraction, Fraction]
 
@@ -47,6 +47,12 @@ def difference(wins: int, losses: int, n: int, level: Fraction) -> Interval:
         return -_rounded_up((2 * limit(losses, m, level / 2) - 1) * limit(m, n, level / 40))
 
     return least(wins, losses), -least(losses, wins)
+
+
+def targets_of(metric: str, m: int, n: int) -> list[Fraction]:
+    """The rates that a metric with no requirement is tested against, on its m rows of n."""
+    steps = 4 + 4 * isqrt(n if metric == "precision" else m)
+    return [Fraction(i * i, steps * steps) for i in range(1, steps + 1)]
 
 
 def threshold_passes(

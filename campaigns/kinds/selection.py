@@ -11,7 +11,7 @@ from typing import Any
 
 import mpmath
 
-from campaigns.audit_bounds import difference, group_bounds, limit, threshold_passes
+from campaigns.audit_bounds import difference, group_bounds, limit, targets_of, threshold_passes
 from campaigns.certificates import Case, plain
 from campaigns.reals import binomial_tail, nudged, real
 from oipac_verify import audit
@@ -134,8 +134,13 @@ def judge(case: Case) -> bool:
         return False
     record, n = document["table"], document["rows"]
     scores, groups = record.get("scores"), record.get("groups") or []
-    if scores and (document.get("threshold") is None or not targets or "metric" in options):
+    if scores and document.get("threshold") is None:
         return False
+    if scores and "metric" in options:
+        # The auditor may then be asking about predictions, if some column could hold them.
+        table = options["data"]
+        if "h" in table or len({*table["s"]}) <= len({*table["y"]}):
+            return False
     if groups and "h" in options["data"] and "by" not in options:
         return False
     counts = {metric: list(_counts(case, metric)) for metric in metrics}
@@ -181,6 +186,8 @@ def _is_of_the_table(case: Case) -> bool:
     if record.get("by"):
         digest.update(struct.pack(f"<{n}i", *map(record["groups"].index, table[record["by"]])))
     columns = len(features) if "features" in options else len(table.keys() - {"y", "g"})
+    if record.get("scores"):
+        columns = 1  # The target is never pinned here, so the verifier pays for the others itself.
     splits = 6 if classes > 2 and record.get("positive") and "positive" not in options else 1
     bare = not any(map(document.get, ("claimed_accuracy", "required", "counts")))
     if splits > 1 and not bare:
@@ -247,13 +254,11 @@ def _bounds(
             return
     share /= tried
     if document["table"].get("scores"):
-        rates, level = [Fraction(i, 1000) for i in range(1, 1000)], share / len(counts) / 1000
-        if metric in targets:
-            rates, level = (
-                [value(Fraction(0), Fraction(targets[metric]))[metric == "fpr"]],
-                level * 1000,
-            )
         for place, count in zip(places or [""], counts, strict=True):
+            rates = targets_of(metric, count["rows"], document["rows"])
+            if metric in targets:
+                rates = [value(Fraction(0), Fraction(targets[metric]))[metric == "fpr"]]
+            level = share / len(counts) / len(rates)
             sizes = count["misses"], count["rows"], document["rows"]
             passing = (rate for rate in rates if threshold_passes(metric, *sizes, rate, level))
             yield metric + place, value(Fraction(0), next(passing, Fraction(1)))

@@ -121,6 +121,8 @@ def audit(
         raise InputError(
             "--scores takes the place of predictions; leave out --features and --compare"
         )
+    if columns.get("scores") is not None and not required:
+        raise InputError("say what the threshold must achieve with --require, as recall>=0.9")
     candidates = pair if pair and features is None else features
     selection = Selection(columns.pop("label"), candidates, ignore, rows, positive, header)
     outcomes = _read(data, selection, columns)

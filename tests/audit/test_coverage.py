@@ -1,15 +1,18 @@
 """Where the truth is known, an audit's statements fail with probability at most δ."""
 
 from collections import defaultdict
+from dataclasses import replace
 from fractions import Fraction as F
 from itertools import product
 
 import numpy as np
 import pytest
-from scipy.stats import multinomial
+from scipy.stats import binom, multinomial
 
 from oipac_verify import audit
 from oipac_verify.bounds.thresholds import precision_passes
+from oipac_verify.formats.selection import Count
+from oipac_verify.specification.audit.statements import statements
 
 DELTA = 0.4
 """So large that a bound that is a little too tight fails visibly."""
@@ -110,6 +113,22 @@ def test_coin_flips_rarely_pass_the_test_of_precision_at_any_threshold(allowed):
             if not precision_passes(k, rows, 60, allowed, level)
         }
     assert level / 5 < 1 - sum(alive.values()) <= level
+
+
+def test_the_bound_for_any_target_holds_at_every_threshold_at_once():
+    """The positive scores are uniform, so a threshold t misses t. The chance is summed exactly."""
+    rows = 40
+    table = {"y": [0] + [1] * rows, "s": np.arange(rows + 1) ** 2.0}
+    asked = audit(table, label="y", scores="s", require="recall>=0.5").question
+    alive, last = np.append(1.0, np.zeros(rows)), 0.0
+    for k in range(rows):
+        (found,) = statements(replace(asked, required={}), {"recall": (Count(rows, k),)}, F(2, 5))
+        # Some threshold with k misses is over this bound unless more than k scores lie below it.
+        edge, below = float(1 - found.low), np.arange(rows + 1)
+        step = (edge - last) / (1 - last) if last < 1 else 1
+        alive, last = binom.pmf(below[:, None] - below, rows - below, step) @ alive, edge
+        alive[: k + 1] = 0
+    assert DELTA / 10 < 1 - alive.sum() <= DELTA
 
 
 @pytest.mark.parametrize("levels", [5, 400], ids=["many ties", "few ties"])

@@ -1,6 +1,6 @@
 """A maker who has seen the labels tries each free choice, and none gives a flattering pass."""
 
-import re
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -55,20 +55,45 @@ def test_a_threshold_does_not_answer_a_question_about_a_model(pin):
     assert verify(always_yes, data=table, **pin, scores="c1")
 
 
-def test_an_unpinned_target_comes_with_a_bound_that_holds_for_any_target():
+def test_a_threshold_answers_if_no_column_could_hold_predictions():
+    table = {"y": coins(0), "s": np.random.default_rng(1).random(ROWS)}
+    found = audit(table, label="y", scores="s", require="recall>=0.9")
+    assert verify(found, data=table, require="recall>=0.9").check("recall").status == "holds"
+    assert failures(verify(found, data=table, ignore=["s"])) == ["scores"]
+    assert "scores" in failures(verify(found, data=table | {"a": coins(1)}, metric="recall"))
+
+
+def stated_floor(report, metric):
+    return Fraction(report.check("delta").values["bounds"][metric][0])
+
+
+def test_a_search_over_targets_flatters_no_figure_that_is_stated_without_a_condition():
     # The scores of the positive rows are uniform, so a threshold's true recall is 1 less itself.
     rng, passed = np.random.default_rng(0), []
     for _ in range(12):
         table = {"y": [0] + [1] * 300, "s": rng.random(301)}
         audits = (audit(table, label="y", scores="s", require=f"recall>={t}%") for t in TARGETS)
         found = max(audits, key=lambda a: a.threshold + a.bound)
-        note = verify(found, data=table).check("targets")
-        shown = float(re.search(r"only recall ≥ ([0-9.]+) is shown", note.detail)[1])
-        assert shown <= 1 - found.threshold
+        report = verify(found, data=table)
+        assert report and stated_floor(report, "recall") <= 1 - found.threshold
+        for name in ("recall", "bounds"):
+            check = report.check(name)
+            assert check.status == "note" and check.detail.startswith("only if the maker fixed")
         passed.append(found.bound > 1 - found.threshold)
-    assert any(passed) and "--require" in str(verify(found, data=table))
-    pinned = verify(found, data=table, scores="s", require=f"recall>={found.bound}")
-    assert pinned and "picked after" not in str(pinned)
+    assert any(passed) and "only if the maker fixed" in str(report)
+    pinned = verify(found, data=table, require=f"recall>={found.bound}")
+    assert stated_floor(pinned, "recall") == found.bound and "only if" not in str(pinned)
+
+
+def test_the_figure_at_a_threshold_pays_for_the_columns_that_could_have_been_the_scores():
+    rng = np.random.default_rng(0)
+    table = {"y": coins(0), **{f"s{j}": rng.random(ROWS) for j in range(50)}}
+    asked = {"label": "y", "scores": "s7", "require": "recall>=0.8"}
+    found = audit(table, **asked)
+    open_, pinned = verify(found, data=table), verify(found, data=table, scores="s7")
+    assert open_ and stated_floor(open_, "recall") < stated_floor(pinned, "recall")
+    assert "no more than 50 scores" in str(open_)
+    assert "tried" in failures(verify(found, data=table, require="recall>=0.8"))
 
 
 def test_a_plan_at_a_larger_delta_than_the_auditors_is_undecided():

@@ -199,19 +199,12 @@ def test_the_question_can_be_pinned(name, right, wrong):
     assert refusal.status == "refuted" and "you asked for" in refusal.detail
 
 
-@pytest.mark.parametrize(
-    ("asked", "pin"),
-    [
-        ({"compare": "a,b"}, {"compare": "a,b"}),
-        ({"scores": "a", "require": "recall>=0"}, {"scores": "a"}),
-    ],
-)
-def test_a_candidate_cannot_be_hidden(asked, pin):
+def test_a_candidate_cannot_be_hidden():
     table = {"y": [0, 1, 1], "a": [0, 1, 1], "b": [1, 0, 1], "c": [1, 1, 0]}
-    found = audit(table, label="y", **asked)
-    assert f"--{next(iter(pin))}" in verify(found, data=table).check("tried").detail
-    assert verify(found, data=table, **pin)
-    assert verify(audit(table, label="y", tried=3, **asked), data=table)
+    found = audit(table, label="y", compare="a,b")
+    assert "--compare" in verify(found, data=table).check("tried").detail
+    assert verify(found, data=table, compare="a,b")
+    assert verify(audit(table, label="y", tried=3, compare="a,b"), data=table)
 
 
 def test_a_candidate_cannot_be_hidden_as_the_groups():

@@ -95,9 +95,8 @@ def _answer(report: Report, *, whole: bool) -> list[Block]:
         blocks.append(_selected(facts["selected"], facts["errors"], facts["rows"], facts["tried"]))
     bounds = list(zip(derived["lines"], derived["vacuous"], strict=True))
     # A claim that does not hold is already listed among the failures.
-    holding = [claim for claim in claims if claim.status is Status.HOLDS]
-    holding += [check for check in report.checks if check.name == "targets"]
-    return blocks + _findings(f"δ = {derived['delta']} (yours)", bounds, holding, whole=whole)
+    calm = [claim for claim in claims if claim.status in (Status.HOLDS, Status.NOTE)]
+    return blocks + _findings(f"δ = {derived['delta']} (yours)", bounds, calm, whole=whole)
 
 
 def _findings(

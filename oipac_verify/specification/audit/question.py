@@ -22,9 +22,8 @@ MAX_GROUPS = 1000
 class Question:
     """The `metrics` to bound, the targets `required` of them, and two candidates to `compare`.
 
-    The record says which columns hold candidates, scores and groups, on so many `rows`.
-    `tried` counts all candidates,
-    or all columns of scores. Raises InputError if the parts do not fit together.
+    The record says which columns hold candidates, scores and groups. `tried` counts all the
+    candidates, or all the columns of scores. Raises InputError if the parts do not fit together.
     """
 
     record: TableRecord
@@ -43,8 +42,6 @@ class Question:
                 f"the labels have {len(record.classes):,} classes, {listed(record.classes)}; "
                 "say which is the positive one with --positive"
             )
-        if record.scores and not self.required:
-            raise InputError("say what the threshold must achieve with --require, as recall>=0.9")
         if bool(record.by) != bool(record.groups) or len(record.groups) == 1:
             raise InputError("--by needs a column with at least two groups")
         if len(record.groups) > MAX_GROUPS:
@@ -69,8 +66,8 @@ class Question:
     def merged(self) -> bool:
         """Whether accuracy tells only the positive classes from the others, among more than two.
 
-        Beside another metric, the positive classes are only that metric's subject. Scores, though,
-        can tell nothing more apart.
+        When recall, precision or fpr is asked as well, the positive classes only say what that
+        metric is about, and accuracy counts every class. A threshold always gives two answers.
         """
         record = self.record
         two_sided = "accuracy" in self.metrics if record.scores else self.metrics == ("accuracy",)

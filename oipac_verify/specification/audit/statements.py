@@ -7,7 +7,7 @@ asked, and each share is divided by the number of candidates, or of pairs, that 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from math import comb
+from math import comb, isqrt
 
 from msgspec.structs import astuple
 
@@ -18,10 +18,7 @@ from oipac_verify.formats.selection import Count, Counts, Metric
 from oipac_verify.specification.audit.metrics import ROWS, as_misses
 from oipac_verify.specification.audit.question import Question
 
-__all__ = ["Statement", "ceiling", "for_any_target", "group_level", "passes", "statements", "total"]
-
-_TARGETS = 1000
-"""At a chosen threshold, a metric with no requirement is tested against each multiple of 1/1000."""
+__all__ = ["Statement", "ceiling", "group_level", "passes", "statements", "total"]
 
 
 @dataclass(frozen=True)
@@ -93,14 +90,6 @@ def passes(metric: Metric, count: Count, rows: int, allowed: Fraction, level: Fr
     return test(count.misses, count.rows, allowed, level)
 
 
-def for_any_target(metric: Metric, count: Count, rows: int, level: Fraction) -> Fraction:
-    """The most that a threshold misses. `passes` needs a fixed target, so each is paid for."""
-    steps = least_integer(
-        lambda i: passes(metric, count, rows, Fraction(i, _TARGETS), level / _TARGETS), 0, _TARGETS
-    )
-    return Fraction(steps, _TARGETS)
-
-
 def _share(question: Question, delta: Fraction) -> Fraction:
     """A comparison states each metric's difference, and its rate only if that is required."""
     return delta / (len(question.metrics) + (len(question.required) if question.compare else 0))
@@ -109,11 +98,8 @@ def _share(question: Question, delta: Fraction) -> Fraction:
 def _rates(
     question: Question, metric: Metric, parts: Sequence[Count], delta: Fraction
 ) -> Iterator[Statement]:
-    share, groups, whole = (
-        _share(question, delta) / question.tried,
-        question.record.groups,
-        total(parts),
-    )
+    share = _share(question, delta) / question.tried
+    groups, whole = question.record.groups, total(parts)
     # Given who is in which group, the G groups' intervals fail independently. So some interval
     # fails with probability at most 1 − (1 − share/G)^G, which for G ≥ 2 is below share − share²/6.
     # The bound on all the rows takes what is left, and costs the groups nothing.
@@ -146,10 +132,21 @@ def _at_threshold(
 def _most_at_threshold(
     question: Question, metric: Metric, part: Count, level: Fraction
 ) -> Fraction:
-    if metric not in question.required:
-        return for_any_target(metric, part, question.rows, level)
-    allowed = as_misses(metric, question.required[metric])
-    return allowed if passes(metric, part, question.rows, allowed, level) else Fraction(1)
+    """The greatest rate of misses that the threshold can have.
+
+    `passes` needs a target that was fixed in advance. So a metric with no requirement is tested
+    against J targets, which share the level. They are the squares of the multiples of 1/J, about
+    half a standard error apart. The rows of precision vary with the threshold, so may not set J.
+    """
+    if metric in question.required:
+        allowed = as_misses(metric, question.required[metric])
+        return allowed if passes(metric, part, question.rows, allowed, level) else Fraction(1)
+    targets = 4 * isqrt(question.rows if metric == "precision" else part.rows) + 4
+
+    def meets(step: int) -> bool:
+        return passes(metric, part, question.rows, Fraction(step, targets) ** 2, level / targets)
+
+    return Fraction(least_integer(meets, 0, targets), targets) ** 2
 
 
 def _rate(

@@ -2,6 +2,8 @@
 
 The certificate's bounds are checked at its own δ. Its claims are decided at the auditor's δ, and
 the report's figures are derived afresh at that δ, since whoever made the certificate chose theirs.
+A threshold's test also needs a target that was fixed in advance. So unless the auditor pins the
+target, the figures are ones that hold for every target, and the certificate's own are conditional.
 """
 
 from collections.abc import Iterator
@@ -20,13 +22,13 @@ from oipac_verify.formats.selection import Count, Counts, SelectionCertificate
 from oipac_verify.formats.tables import Outcomes, TableRecord
 from oipac_verify.specification.audit.claims import decisions
 from oipac_verify.specification.audit.counts import count_errors, count_misses
-from oipac_verify.specification.audit.metrics import as_misses, requirement_text
+from oipac_verify.specification.audit.metrics import ROWS
 from oipac_verify.specification.audit.question import DEFAULT_DELTA, Question, column_names
-from oipac_verify.specification.audit.statements import for_any_target, group_level, statements
+from oipac_verify.specification.audit.statements import statements
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
 from oipac_verify.verifier.selection.bounds import check_bounds, check_risk_bounds
-from oipac_verify.verifier.selection.choices import QUESTION_PINS, check_choices
+from oipac_verify.verifier.selection.choices import QUESTION_PINS, check_choices, open_columns
 from oipac_verify.verifier.table import TABLE_PINS, check_outcomes, check_table
 
 __all__ = ["PINS", "check"]
@@ -50,8 +52,11 @@ def check(document: Document, options: Options) -> Findings:
     table = certificate.table if outcomes is None else outcomes.record
     pair = column_names(table, question.compare)
     seen = replace(question, record=table, compare=(pair[0], pair[-1]) if pair else None)
+    open_target = bool(table.scores) and options.require is None
+    if open_target:
+        seen = replace(seen, tried=max(seen.tried, open_columns(seen, options)))
     checks += [_check_counts(certificate, question, outcomes), *_check_selected(certificate)]
-    checks += check_choices(seen, options)
+    checks += check_choices(seen, outcomes, options)
     if options.delta is None and delta > _LARGEST_DELTA:
         detail = "at this δ a bound may fail more often than not: if it is yours, say --delta"
         checks.append(Check("delta", Status.UNDECIDED, detail))
@@ -60,12 +65,12 @@ def check(document: Document, options: Options) -> Findings:
         results = check_risk_bounds(certificate, counts["accuracy"][0], delta)
     else:
         results = [check_bounds(certificate, statements(question, counts, delta))]
-    if counts and (options.delta is not None or delta <= _LARGEST_DELTA):
-        results.append(_conclusions(question, counts, asked))
-        if table.scores and options.require is None:
-            results.append(_unpinned_targets(question, counts, asked))
     for metric, status, detail, vacuous, witness in decisions(question, counts, asked):
         results.append(Check(metric, Status(status), detail, "Arb", vacuous, witness))
+    if open_target:
+        results = list(map(_if_fixed_in_advance, results))
+    if counts and (options.delta is not None or delta <= _LARGEST_DELTA):
+        results.append(_conclusions(seen, counts, asked, open_target=open_target))
     checks += [result if settled else _doubted(result) for result in results]
     facts = {
         "table": table.describe(),
@@ -168,8 +173,15 @@ def _check_selected(certificate: SelectionCertificate) -> Iterator[Check]:
         yield Check("selected", Status.REFUTED, detail, witness={"first": first})
 
 
-def _conclusions(question: Question, counts: Counts, delta: Fraction) -> Check:
-    found = statements(question, counts, delta)
+def _conclusions(
+    question: Question, counts: Counts, delta: Fraction, *, open_target: bool
+) -> Check:
+    if open_target:
+        # Each of the four metrics has its share of δ, whichever of them the maker asked about.
+        shares = Fraction(len(question.metrics), len(ROWS))
+        found = statements(replace(question, required={}), counts, delta * shares)
+    else:
+        found = statements(question, counts, delta)
     values: dict[str, object] = {
         "delta": exact_text(delta),
         "bounds": {each.name: [str(each.low), str(each.high)] for each in found},
@@ -185,14 +197,12 @@ def _conclusions(question: Question, counts: Counts, delta: Fraction) -> Check:
     )
 
 
-def _unpinned_targets(question: Question, counts: Counts, delta: Fraction) -> Check:
-    """What a threshold still achieves if the maker searched over the targets as well."""
-    level, met = group_level(question, delta), []
-    for metric in question.required:
-        most = max(for_any_target(metric, part, question.rows, level) for part in counts[metric])
-        met.append(requirement_text(metric, as_misses(metric, most)))
-    detail = f"if a target was picked after the rows were seen, only {', '.join(met)} is shown"
-    return Check("targets", Status.NOTE, f"{detail}; pin yours with --require", "Arb")
+def _if_fixed_in_advance(result: Check) -> Check:
+    if result.status is not Status.HOLDS:
+        return result
+    condition = "only if the maker fixed the target and the column before seeing the rows"
+    detail = f"{condition}, {result.detail}; if they are yours, give --require and --scores"
+    return replace(result, status=Status.NOTE, detail=detail)
 
 
 def _doubted(result: Check) -> Check:

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from oipac_verify.formats.tables import Outcomes
 from oipac_verify.formats.tables.labels import split_values
 from oipac_verify.formats.tables.record import label_key, listed
 from oipac_verify.formats.tables.table import looks_numeric
@@ -12,12 +15,14 @@ from oipac_verify.verifier.choices import check_rows
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
 
-__all__ = ["QUESTION_PINS", "check_choices"]
+__all__ = ["QUESTION_PINS", "check_choices", "open_columns"]
 
 QUESTION_PINS = frozenset({"metric", "require", "scores", "by", "compare"})
 
 
-def check_choices(question: Question, options: Options) -> Iterator[Check]:
+def check_choices(
+    question: Question, outcomes: Outcomes | None, options: Options
+) -> Iterator[Check]:
     """Whether the question is the auditor's, and whether the bounds pay for what is not."""
     for name, asked, stated in _pins(question, options):
         # A further metric only takes a share of δ from the auditor's, so it may stay.
@@ -30,7 +35,7 @@ def check_choices(question: Question, options: Options) -> Iterator[Check]:
             witness = {"asked": asked, "recorded": stated}
             yield Check(f"pin.{name}", Status.REFUTED, detail, witness=witness)
     yield _check_tried(question, options)
-    for name, doubt, pin in _unowned(question, options):
+    for name, doubt, pin in _unowned(question, outcomes, options):
         detail = f"{doubt}: if it is what you asked for, say it with {pin}"
         yield Check(name, Status.UNDECIDED, detail)
     yield from check_rows(question.record, options)
@@ -65,26 +70,20 @@ def _turns_on_chosen_classes(question: Question) -> bool:
 
 def _check_tried(question: Question, options: Options) -> Check:
     record = question.record
-    shown, columns = len(record.features) or 1, _open_columns(question, options)
+    shown, columns = len(record.features) or 1, open_columns(question, options)
     if question.tried < shown:
         detail = "the bounds pay for fewer candidates than were compared"
         return Check("tried", Status.REFUTED, detail, witness={"candidates": shown})
     if question.tried < columns:
-        pins = (
-            "--scores"
-            if record.scores
-            else "--compare"
-            if question.compare and shown == 2
-            else "--ignore or --features"
-        )
+        pins = "--compare" if question.compare and shown == 2 else "--ignore or --features"
         detail = (
             "the bounds do not pay for the other columns, which may be candidates left out for "
-            f"their results: if you chose so in advance, say it with {pins}"
+            "their results: if you chose so in advance, say it with "
+            + ("--scores" if record.scores else pins)
         )
         return Check("tried", Status.UNDECIDED, detail)
-    if question.merged and question.tried < columns * label_splits(
-        record, options.positive is not None
-    ):
+    merges = label_splits(record, pinned=options.positive is not None)
+    if question.merged and question.tried < columns * merges:
         detail = (
             "the bounds do not pay for the choice of classes to merge, perhaps made for the "
             "result: if you chose so in advance, say it with --positive"
@@ -93,7 +92,7 @@ def _check_tried(question: Question, options: Options) -> Check:
     return Check("tried", Status.HOLDS, f"the bounds pay for all {shown:,} shown", "integers")
 
 
-def _open_columns(question: Question, options: Options) -> int:
+def open_columns(question: Question, options: Options) -> int:
     """The number of columns that the candidates, or the scores, could have been picked from."""
     record = question.record
     used = len(record.features) or 1
@@ -104,7 +103,9 @@ def _open_columns(question: Question, options: Options) -> int:
     return used if any(pin is not None for pin in pinned) else used + len(question.left_out)
 
 
-def _unowned(question: Question, options: Options) -> Iterator[tuple[str, str, str]]:
+def _unowned(
+    question: Question, outcomes: Outcomes | None, options: Options
+) -> Iterator[tuple[str, str, str]]:
     """The choices that no share of δ pays for: a check's name, the doubt, and the pin to give."""
     record = question.record
     if options.positive is None and _turns_on_chosen_classes(question):
@@ -113,9 +114,11 @@ def _unowned(question: Question, options: Options) -> Iterator[tuple[str, str, s
     if record.by and options.by is None and _had_other_groups(question, options):
         doubt = f"the maker took the groups from {record.by!r}"
         yield "by", f"{doubt}, perhaps for the result or to hide a candidate", "--by"
-    # A low enough threshold has any recall, so it is no answer to a question about a model.
-    asked = options.metric is not None or options.require is not None
-    if record.scores and options.scores is None and asked:
+    if (
+        record.scores
+        and options.scores is None
+        and _meant_no_threshold(question, outcomes, options)
+    ):
         doubt = f"the maker made its own classifier, by a threshold on {record.scores!r}"
         yield "scores", doubt, "--scores"
     # Identifiers are not counted among the columns that could have been picked.
@@ -123,6 +126,20 @@ def _unowned(question: Question, options: Options) -> Iterator[tuple[str, str, s
     used = {*record.features, record.scores}
     if pin is None and (counters := [column for column in record.identifiers if column in used]):
         yield "identifiers", f"{listed(counters)} only counts or names the rows", name
+
+
+def _meant_no_threshold(question: Question, outcomes: Outcomes | None, options: Options) -> bool:
+    """Whether the auditor ignores the scores, or may be asking about a column of predictions.
+
+    A low enough threshold has any recall, so it is no answer to a question about a model.
+    """
+    record = question.record
+    if record.scores in column_names(record, options.ignore):
+        return True
+    if outcomes is None or (options.metric is None and options.require is None):
+        return False
+    values = len(np.unique(np.asarray(outcomes.scores)))
+    return bool(question.left_out) or values <= len(record.classes)
 
 
 def _had_other_groups(question: Question, options: Options) -> bool:
