@@ -134,7 +134,7 @@ def judge(case: Case) -> bool:
         return False
     record, n = document["table"], document["rows"]
     scores, groups = record.get("scores"), record.get("groups") or []
-    if scores and document.get("threshold") is None:
+    if scores and (document.get("threshold") is None or not targets):
         return False
     if scores and "metric" in options:
         # The auditor may then be asking about predictions, if some column could hold them.

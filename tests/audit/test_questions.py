@@ -249,6 +249,7 @@ def test_forged_groups_are_not_verified(change, name, reason):
     [
         (NEW, {"risk_bound": None}, "three risk bounds"),
         (SCORES | {"require": "fpr<=0.5"}, {"threshold": float("nan")}, "finite number"),
+        (SCORES | {"require": "fpr<=0.5"}, {"required": {}}, "required to achieve"),
         (SCORES | {"require": "fpr<=0.5"}, {"selected": "new"}, "has no candidates"),
     ],
 )

@@ -97,6 +97,8 @@ def _question(certificate: SelectionCertificate) -> Question:
         metric: proportion(text, f"the claimed {metric}") for metric, text in targets.items()
     }
     table, tried = certificate.table, count(certificate.tried, "tried")
+    if table.scores and not required:
+        raise InputError("an audit of scores must say what its threshold is required to achieve")
     return Question(
         table, certificate.rows, certificate.metrics, required, certificate.compare, tried
     )
