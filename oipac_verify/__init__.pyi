@@ -20,6 +20,7 @@ from .learner.pac.estimator import OneInclusionClassifier as OneInclusionClassif
 from .learner.pac.fit_result import FitResult as FitResult
 from .learner.pac.gibbs_cube import gibbs_certificate as gibbs_certificate
 from .learner.pac.models import predictions_of as predictions_of
+from .learner.pac.runs import Predictions as Predictions
 from .learner.pac.runs import fit as fit
 from .learner.pac.runs import predict as predict
 from .ledger.check import constants as constants
@@ -34,12 +35,15 @@ from .prover.tighten import tighten as tighten
 from .report.explain import explain as explain
 from .report.explanation import Explanation as Explanation
 from .results import Result as Result
+from .teaching.course import Course as Course
 from .teaching.course import learn as learn
+from .teaching.exercises import Exercises as Exercises
 from .teaching.exercises import exercises as exercises
 from .teaching.marks import mark as mark
 from .verifier.batch import verify_all as verify_all
 from .verifier.cube.coq import export_coq as export_coq
 from .verifier.dispatch import verify as verify
+from .verifier.marking import Marks as Marks
 from .verifier.outcome import Check as Check
 from .verifier.outcome import Report as Report
 from .verifier.outcome import Status as Status

@@ -48,6 +48,9 @@ class Result(Displayed, Generic[Kind]):
     def __bool__(self) -> bool:
         return self.exit_code == 0
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: exit code {self.exit_code}>"
+
 
 def check_destination(output: PathLike | None, *inputs: object) -> None:
     """Refuse, before the work starts, a certificate that could not or must not be written."""

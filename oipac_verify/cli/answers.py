@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from oipac_verify.results import Result
     from oipac_verify.verifier.marking import Marks
 
-__all__ = ["finish", "name_file", "print_json", "say"]
+__all__ = ["finish", "name_files", "print_json", "say"]
 
 
 def finish(result: "Result[Any] | Marks", as_json: bool, **view: bool) -> NoReturn:
@@ -40,7 +40,7 @@ def say(*lines: str) -> None:
     print(join_lines(lines))
 
 
-def name_file(written: Path | None) -> None:
-    """Name a file on standard error, which leaves JSON or LaTeX on standard output whole."""
-    if written:
-        print(join_lines([f"wrote {written}"]), file=sys.stderr)
+def name_files(*written: Path | None) -> None:
+    """Name any files on standard error, which leaves JSON or LaTeX on standard output whole."""
+    for path in filter(None, written):
+        print(join_lines([f"wrote {path}"]), file=sys.stderr)

@@ -6,7 +6,7 @@ from typing import Annotated, Unpack
 from typer import Argument, Option
 
 from oipac_verify.cli import options
-from oipac_verify.cli.answers import finish
+from oipac_verify.cli.answers import finish, name_files
 
 __all__ = ["command"]
 
@@ -32,4 +32,6 @@ def command(
     """
     from oipac_verify.auditing.selection import audit
 
-    finish(audit(table, **given), as_json, verbose=verbose)
+    result = audit(table, **given)
+    name_files(given.get("output"))
+    finish(result, as_json, verbose=verbose)

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from oipac_verify.cli import options
-from oipac_verify.cli.answers import finish
+from oipac_verify.cli.answers import finish, say
 
 __all__ = ["command"]
 
@@ -36,11 +36,8 @@ def command(
     Past 22 rows, give --label: (5), (6) and (11) are then certified for the table's own labels.
     """
     from oipac_verify.learner.certify import certify
-    from oipac_verify.report.render.terminal import join_lines
-    from oipac_verify.report.views import text_of
 
     result = certify(table, output=output, **given)
-    if as_json:
-        finish(result, as_json)
-    print(join_lines([f"wrote {output}:"]), text_of(result, verbose=verbose).lstrip())
-    raise Exit(result.exit_code)
+    if not as_json:
+        say(f"wrote {output}:")
+    finish(result, as_json, verbose=verbose)

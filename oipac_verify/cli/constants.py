@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict, Unpack
 from typer import Argument, Option
 
 from oipac_verify.cli import claim_options, options
-from oipac_verify.cli.answers import finish, name_file
+from oipac_verify.cli.answers import finish, name_files
 
 __all__ = ["command"]
 
@@ -38,5 +38,5 @@ def command(
     from oipac_verify.ledger.check import constants
 
     found = constants(ledger, changes=claim_options.settings(settings), output=output, **given)
-    name_file(output)
+    name_files(output)
     finish(found, as_json, verbose=verbose)

@@ -1,7 +1,7 @@
 """``oipac explain``"""
 
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Annotated, Unpack, cast
 
 from typer import Argument, Exit, Option
 
@@ -30,10 +30,10 @@ def command(
     oipac verify.
     """
     from oipac_verify.report.explain import explain, one_screen
-    from oipac_verify.verifier.outcome import exit_code
+    from oipac_verify.verifier.outcome import Report, exit_code
 
     explanation = explain(certificate, output=output, show_rows=show_rows, data=data, **given)
-    (report,) = [report for report in [explanation.report] if report is not None]
+    report = cast(Report, explanation.report)
     if as_json:
         print_json({"certificates": [report.to_json()]})
     else:

@@ -41,10 +41,14 @@ def items(text: str) -> list[str]:
 
 
 def _vertex_sets(texts: list[str] | None) -> list[list[int]] | None:
+    return [_vertices(text) for text in texts] if texts else None
+
+
+def _vertices(text: str) -> list[int]:
     try:
-        return [[int(item) for item in items(text)] for text in texts] if texts else None
+        return [int(item) for item in items(text)]
     except ValueError as error:
-        raise InputError(f"--cut takes vertex numbers, such as 0,1,3: {error}") from error
+        raise InputError(f"--cut is {text!r}; give vertex numbers such as 0,1,3") from error
 
 
 Verbose = Annotated[bool, Option("--verbose", "-v", help="Show every check and detail.")]

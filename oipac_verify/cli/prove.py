@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Unpack
 from typer import Argument, Exit, Option
 
 from oipac_verify.cli import claim_options, options
-from oipac_verify.cli.answers import finish, name_file, print_json
+from oipac_verify.cli.answers import finish, name_files, print_json
 from oipac_verify.errors import InputError
 
 __all__ = ["command"]
@@ -51,7 +51,7 @@ def command(
         output=output,
         **given,
     )
-    name_file(output)
+    name_files(output)
     if as_json:
         print_json(results.to_json(steps=steps))
     elif table or appendix:

@@ -7,7 +7,7 @@ from typing import Annotated, Unpack
 from typer import Argument, Option
 
 from oipac_verify.cli import options
-from oipac_verify.cli.answers import finish
+from oipac_verify.cli.answers import finish, name_files
 from oipac_verify.errors import InputError
 
 __all__ = ["command"]
@@ -47,4 +47,5 @@ def command(
     if (output := given.get("output")) and names_a_file(output):
         raise InputError(f"-o takes a folder for the rules' certificates; {output} names a file")
     result = compare_rules(table or points, hypotheses or None, **given)
+    name_files(output)
     finish(result, as_json, verbose=verbose)

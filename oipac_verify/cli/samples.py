@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict, Unpack
 from typer import Option
 
 from oipac_verify.cli import options
-from oipac_verify.cli.answers import finish
+from oipac_verify.cli.answers import finish, name_files
 
 __all__ = ["command"]
 
@@ -36,4 +36,6 @@ def command(as_json: options.AsJson = False, **given: Unpack[_Options]) -> None:
     """
     from oipac_verify.auditing.planning import samples
 
-    finish(samples(**given), as_json)
+    result = samples(**given)
+    name_files(given.get("output"))
+    finish(result, as_json)

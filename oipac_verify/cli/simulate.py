@@ -7,7 +7,7 @@ from typing import Annotated, TypedDict, Unpack
 from typer import Option
 
 from oipac_verify.cli import options
-from oipac_verify.cli.answers import finish
+from oipac_verify.cli.answers import finish, name_files
 
 __all__ = ["command"]
 
@@ -58,4 +58,5 @@ def command(
     found = simulate(**given)
     if plot is not None:
         found.plot(plot)
+    name_files(plot, given.get("output"))
     finish(found, as_json, verbose=verbose)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Unpack
 from typer import Argument, Option
 
 from oipac_verify.cli import claim_options, options
-from oipac_verify.cli.answers import finish, name_file
+from oipac_verify.cli.answers import finish, name_files
 
 __all__ = ["command"]
 
@@ -41,5 +41,5 @@ def command(
         output=output,
         **given,
     )
-    name_file(None if bracket.proof is None else output)
+    name_files(None if bracket.proof is None else output)
     finish(bracket, as_json, verbose=verbose)

@@ -85,7 +85,7 @@ def _answers(path: str) -> list[Answer]:
     except InputError as error:
         return [Answer(path, error)]
     except (msgspec.DecodeError, RecursionError) as error:
-        return [Answer(path, InputError(f"the file is damaged: {error}"))]
+        return [Answer(path, InputError(f"the file is damaged, or no sheet saved it: {error}"))]
     return [_answer(path, part, file.student, exercise) for exercise, part in file.answers.items()]
 
 

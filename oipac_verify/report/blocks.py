@@ -110,13 +110,13 @@ class Series:
 
 @dataclass(frozen=True)
 class Plot:
-    """Curves on one pair of axes. Their names are ours: a user's text belongs in a table."""
+    """Curves on one pair of axes. With `log`, the vertical axis is logarithmic."""
 
     caption: str
     x_label: str
     y_label: str
     series: Sequence[Series]
-    log: Literal["", "x", "y", "xy"] = ""
+    log: bool = False
 
 
 @dataclass(frozen=True)

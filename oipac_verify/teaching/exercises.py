@@ -1,9 +1,11 @@
 """Setting exercises: a folder for each student, and the assignment to mark against."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 
 from oipac_verify.errors import InputError, LimitError
@@ -33,7 +35,8 @@ MAX_STUDENTS = 500
 """About half the number of traces that make a good cut exercise."""
 
 MAX_NAME_LENGTH = 60
-_MAX_ROSTER_BYTES = 2**20
+_MAX_ROSTER_BYTES = 2**17
+_HEADING = re.compile(r"(full |student )?names?|students?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -126,7 +129,7 @@ def exercises(
     """
     names = [students] if isinstance(students, str) else list(students)
     if roster is not None:
-        names += filter(str.strip, read_text(roster, limit=_MAX_ROSTER_BYTES).split("\n"))
+        names += _read_roster(roster)
     tasks: dict[str, dict[Exercise, Task]] = {name: {} for name in _checked(names)}
     for exercise in EXERCISES:
         taken: set[tuple[str, ...]] = set()
@@ -137,6 +140,19 @@ def exercises(
     if output is not None:
         result.save(output, solutions=solutions)
     return result
+
+
+def _read_roster(path: PathLike) -> list[str]:
+    """The names, without empty lines or a heading. In a .csv file, a name may be in quotes."""
+    lines = read_text(path, limit=_MAX_ROSTER_BYTES).split("\n")
+    if Path(path).suffix.lower() == ".csv":
+        rows = csv.reader(re.sub("[;\t]", ",", line.strip()) for line in lines)
+        cells = [list(filter(str.strip, row)) for row in rows]
+        if any(len(row) > 1 for row in cells):
+            raise InputError(f"{path} has several columns; keep only the one with the names")
+        lines = [cell for row in cells for cell in row]
+    names = [line.strip() for line in lines if line.strip()]
+    return names[1:] if names and _HEADING.fullmatch(names[0]) else names
 
 
 def _checked(given: list[str]) -> list[str]:

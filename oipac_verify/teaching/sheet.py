@@ -16,7 +16,7 @@ from oipac_verify.report.explanation import Explanation
 from oipac_verify.report.figures.cube_picture import CubePicture, pattern_of
 from oipac_verify.report.figures.cube_vertices import room_at
 from oipac_verify.report.figures.diagram import Diagram
-from oipac_verify.report.kinds.cube import BOUND, HOW_TO_READ, ROOM, SUBSETS
+from oipac_verify.report.kinds.cube import BOUND, GAME, HALL, HOW_TO_READ, ROOM, SUBSETS
 from oipac_verify.report.wording import subset
 from oipac_verify.teaching.checker_copies import HOLES
 from oipac_verify.teaching.problems import POINTS, Task
@@ -56,11 +56,11 @@ def sheet(student: str, tasks: Mapping[Exercise, Task]) -> Explanation:
     key, name = f"oipac-sheet-{hashlib.sha256(problems).hexdigest()[:24]}", answer_name(student)
     envelope = {"format": "oipac-answers", "version": 1, "student": student}
     own_marks = (
-        "Hand in that one file. If you have oipac, “oipac verify FILE --assignment"
-        f" {PROBLEMS_NAME}” shows the marks that it earns."
+        "Hand in that file, and not this page, which holds none of your answers. If you have oipac,"
+        f" “oipac verify FILE --assignment {PROBLEMS_NAME}” shows the marks that it earns."
     )
     sections = [
-        Section("How to read a cube", [HOW_TO_READ, ROOM, BOUND]),
+        Section("How to read a cube", [GAME, HOW_TO_READ, ROOM, BOUND]),
         *(_section(exercise, task.template) for exercise, task in tasks.items()),
         Section("Hand in", [HandIn(name, key, envelope), own_marks]),
         Section("Extra: break a checker", [_BREAKING]),
@@ -87,10 +87,9 @@ def _section(exercise: Exercise, start: CubeCertificate) -> Section:
         bound, view = start.cuts[0].refutes or Bound.of(0, 0), picture.cut("Cut", start.cuts[0])
         title = "3. Give the cut"
         words = (
-            f"No orientation of this cube meets {bound}. Prove it: choose a set U of vertices with"
-            " more edges inside it than its vertices have room. Neither the trace nor the whole"
-            " cube will do. Click a vertex to add it or take it out, or use the arrow keys and"
-            " Enter."
+            f"No orientation of this cube meets {bound}, and a cut proves it. {HALL} Find such a"
+            " set. Neither the trace nor the whole cube will do. Click a vertex to add it or take"
+            " it out, or use the arrow keys and Enter."
         )
     d = picture.geometry.d
     panels: list[list[Block]] = [

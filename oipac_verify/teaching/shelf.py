@@ -22,11 +22,19 @@ class Shelf:
     certificates: dict[str, Certificate] = field(default_factory=dict)
     reports: dict[str, Report] = field(default_factory=dict)
 
-    def add(self, name: str, certificate: Certificate, title: str, *blocks: Block) -> Box:
-        """A box with what the certificate shows, under the verifier's verdict on it."""
+    def check(self, name: str, certificate: Certificate) -> Report:
+        """Keep a certificate under this name, and verify it."""
         self.certificates[name], self.reports[name] = certificate, verify(certificate)
+        return self.reports[name]
+
+    def box(self, name: str, title: str, *blocks: Block) -> Box:
+        """What a kept certificate shows, under the verifier's verdict on it."""
         link = Link(f"certificates/{name}.html", f"certificates/{name}.json")
         return Box(title, [*blocks, link], Mark(self.reports[name].verdict))
+
+    def add(self, name: str, certificate: Certificate, title: str, *blocks: Block) -> Box:
+        self.check(name, certificate)
+        return self.box(name, title, *blocks)
 
     def lesson(self, name: str, examples: Iterable[Example], title: str, *blocks: Block) -> Box:
         return self.add(name, LessonCertificate(tuple(examples)), title, *blocks)

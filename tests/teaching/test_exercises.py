@@ -279,6 +279,27 @@ def test_unfit_names(names, reason):
         exercises(names)
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("names.txt", "Li, Bo\nAda"),
+        ("names.txt", "\nStudents\n Li, Bo \n\nAda\n"),
+        ("names.CSV", 'Name,,\r\n"Li, Bo",,\r\n,,\r\nAda,,\r\n'),
+        ("names.csv", 'full name;\n"Li, Bo";\nAda;\n'),
+    ],
+)
+def test_a_roster_as_people_save_it(tmp_path, name, text):
+    (tmp_path / name).write_text(text, newline="")
+    assert list(exercises(roster=tmp_path / name).tasks) == ["Li, Bo", "Ada"]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_roster_of_several_columns(tmp_path, separator):
+    (tmp_path / "names.csv").write_text(f"Ada{separator}17\nBo{separator}18\n")
+    with pytest.raises(InputError, match="has several columns"):
+        exercises(roster=tmp_path / "names.csv")
+
+
 def test_roster_and_a_folder_in_use(oipac, tmp_path):
     roster, folder = tmp_path / "names.txt", tmp_path / "week"
     roster.write_bytes("\ufeffZoë O'Neil\r\n\r\n".encode())

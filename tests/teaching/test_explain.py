@@ -10,7 +10,8 @@ import pytest
 from campaigns.certificates import trials
 from oipac_verify import audit, certify, explain, fit, prove, samples, verify
 from oipac_verify.formats.claims import Claim, ClaimFile
-from oipac_verify.report.blocks import Explorer, Plot
+from oipac_verify.report.blocks import Explorer, Plot, Series
+from oipac_verify.report.render.plots import layout
 from tests.cube.documents import example, plain
 from tests.teaching.mutants import mutant
 
@@ -83,7 +84,9 @@ def test_a_large_cube_is_plotted_and_least_only_if_proved():
     assert {"Least bound", "The paper's bound (11)"} <= names(document)
     assert "Least bound" not in names(document | {"cuts": []})
     document["orientation"]["bound"]["b"] = "9" * 6000
-    assert explain(document).html().count("<svg") == 2 and "digits)" in str(explain(document))
+    assert explain(document).html().count('<figure class="plot"') == 2 and "digits)" in str(
+        explain(document)
+    )
 
 
 def test_a_capacity_of_thousands_of_digits():
@@ -181,11 +184,32 @@ def test_a_proof_shows_what_rests_on_what():
     explanation = explain(plain(prove(ClaimFile(claims=claims)).certificate))
     (explorer,) = blocks(explanation, Explorer)
     verdicts = [node.note[2:] for node in explorer.views[0].nodes]
-    assert verdicts == ["assumed", "conditional", "proved", "refuted", "ill-posed"]
+    assert verdicts == ["assumed", "follows", "proved", "refuted", "ill-posed"]
     assert explorer.chosen == "3" and [e.ends for e in explorer.views[0].edges] == [("0", "1")]
     assert "for all real δ_1" in words(explanation)
     assert "<mfrac>" in explanation.html()
     assert "<img" not in explanation.html() and "\x1b" not in str(explanation)
+
+
+def test_a_long_statement_shows_its_goal_first_and_loses_no_condition():
+    conditions = [f"x > {bound}" for bound in range(1000, 1020)]
+    proof = prove("x > 7", assume=conditions)
+    for shown in (proof, verify(proof)):
+        _, first, rest = str(shown).split("\n", 2)
+        assert first.split() == ["proved", "claim:", "x", ">", "7"]
+        assert f"for all real x, if {' and '.join(conditions)}" in " ".join(rest.split())
+
+
+@pytest.mark.parametrize(
+    ("values", "log"),
+    [([0, 3, 26], False), ([0.1, 0.1 + 1e-16], False), ([5], False), ([0, 1e-30, 7], True)],
+)
+def test_a_plots_points_lie_within_its_axes(values, log):
+    drawn = layout(Plot("", "", "", [Series("", values, values)], log))
+    for axis in (drawn["x"], drawn["y"]):
+        ends = sorted((axis.start, axis.stop))
+        assert all(ends[0] <= axis.at(v) <= ends[1] for v in values if v or not axis.is_log)
+        assert 2 <= len({label for _, label in axis.labels}) == len(axis.ticks) <= 8
 
 
 @pytest.mark.parametrize("text", [HOSTILE, "\ud800 {{ 7*7 }} $x^$"])

@@ -11,11 +11,20 @@ if TYPE_CHECKING:
     from oipac_verify.prover.results import ProofResult
     from oipac_verify.verifier.proof.verdicts import ClaimReport
 
-__all__ = ["claim_blocks", "headline", "most_urgent", "resting_on", "summary"]
+__all__ = [
+    "claim_blocks",
+    "headline",
+    "most_urgent",
+    "resting_on",
+    "statement_rows",
+    "summary",
+    "word_for",
+]
 
 _MOST_CLAIMS = 6
 _MOST_CHARACTERS = 800
 _MOST_NAMED = 4
+_LONG_CONDITIONS = 200
 _URGENCY = ("refuted", "ill-posed", "unknown", "assumed", "proved")
 _OUTCOMES = {1: "refuted", 2: "ill-posed", 3: "unknown", 70: "unknown"}
 
@@ -72,8 +81,9 @@ def claim_blocks(
     result: "ClaimReport", *, verbose: bool = False, steps: bool = False
 ) -> Iterator[Block]:
     """A claim's whole statement and verdict, and the cause of any verdict but "proved"."""
-    word = "follows" if result.verdict == "proved" and result.rests_on else result.verdict
-    yield Checklist([(Mark(word), f"{result.id}: {result.text}")])
+    yield Checklist(
+        statement_rows(word_for(result.verdict, result.rests_on), result.id, result.text)
+    )
     details = [] if result.verdict in ("proved", "assumed") else [result.reason]
     if "\n" in result.reason:  # A caret points into the line above it, so nothing may be wrapped.
         yield Code([" " * 10 + line for line in details.pop().split("\n")])
@@ -95,6 +105,19 @@ def claim_blocks(
         from oipac_verify.report.proofs.writing import proof_blocks
 
         yield from proof_blocks(result)
+
+
+def word_for(verdict: str, rests_on: Sequence[str]) -> str:
+    """The verdict as it is shown: a claim that is proved from assumed ones only "follows"."""
+    return "follows" if verdict == "proved" and rests_on else verdict
+
+
+def statement_rows(word: str, name: str, statement: str) -> list[tuple[Mark, str]]:
+    """A claim beside its verdict. A long one has its goal first, where a reader will find it."""
+    conditions, _, goal = statement.rpartition(", then ")
+    if len(conditions) <= _LONG_CONDITIONS:
+        return [(Mark(word), f"{name}: {statement}")]
+    return [(Mark(word), f"{name}: {goal}"), (Mark(""), conditions.replace(": if ", ", if "))]
 
 
 def resting_on(names: Sequence[str], *, verbose: bool = False) -> str:

@@ -8,6 +8,7 @@ from oipac_verify.errors import InputError
 from oipac_verify.kernel.printing import to_latex
 from oipac_verify.kernel.terms import Comparison, Term, variable
 from oipac_verify.report.figures.formulas import Sentence, breakable, is_typeset, statement_sentence
+from oipac_verify.report.kinds.claims import resting_on, word_for
 from oipac_verify.report.render.terminal import printable
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def remarks(result: "ClaimReport") -> str:
     """Why a claim is not proved, and what it rests on."""
     found = [] if result.verdict in ("proved", "assumed") else [result.reason.split("\n")[0]]
     if result.rests_on:
-        found.append(f"rests on the assumed {', '.join(result.rests_on)}")
+        found.append(resting_on(result.rests_on, verbose=True))
     if result.cited and result.verdict == "proved":
         found.append(f"cites {', '.join(result.cited)}")
     return "; ".join(found)
@@ -69,7 +70,8 @@ def _markdown(text: str) -> str:
 def _markdown_row(result: "ClaimReport") -> tuple[str, ...]:
     # Our own printing of a statement holds neither a backtick nor a bar.
     statement = f"`{result.text}`" if result.statement else _markdown(result.text)
-    verdict = result.verdict if result else f"**{_verdict(result)}**"
+    word = word_for(result.verdict, result.rests_on)
+    verdict = word if result else f"**{word}**"
     name, source, remark = map(_markdown, (result.id, result.claim.source, remarks(result)))
     return name, source, statement, verdict, remark
 
@@ -103,10 +105,7 @@ def _latex_row(result: "ClaimReport") -> tuple[str, ...]:
         text = latex_text(result.text)
     else:
         text = latex_sentence(statement_sentence(result.statement, result.claim.vars))
-    verdict = result.verdict if result else rf"\textbf{{{_verdict(result)}}}"
+    word = word_for(result.verdict, result.rests_on)
+    verdict = word if result else rf"\textbf{{{word}}}"
     name, source, remark = map(latex_text, (result.id, result.claim.source, remarks(result)))
     return name, source, rf"\raggedright {text}", verdict, remark
-
-
-def _verdict(result: "ClaimReport") -> str:
-    return "follows" if result.verdict == "proved" else result.verdict

@@ -38,10 +38,11 @@ from oipac_verify.verifier.outcome import Check, Report, Status
 
 __all__ = [
     "BOUND",
+    "GAME",
+    "HALL",
     "HOW_TO_READ",
     "ROOM",
     "SUBSETS",
-    "WEIGHTS",
     "answer",
     "counting_argument",
     "sections",
@@ -56,6 +57,11 @@ _RULE_BOUND = Formula(
 SUBSETS = Formula(
     "Σ over p in D of w(v,p) ≤ ρ(v) + R_D", r"\sum_{p \in D} w_{v,p} \le \rho(v) + R_D"
 )
+GAME = (
+    "Some points are each labeled + or −. A learner sees all the labels but one, and guesses that"
+    " one; then it does the same for each other point. Its wrong guesses are called leave-one-out"
+    " mistakes. It competes with a class of hypotheses, which are fixed ways to label the points."
+)
 HOW_TO_READ = (
     "A vertex is one way to label the points, which are numbered from 0. The trace is the set of"
     " labelings that the class can produce, and ρ is the distance to it: the mistakes of the best"
@@ -66,15 +72,15 @@ HOW_TO_READ = (
 )
 ROOM = (
     "A bound has two coefficients, a² and b. A vertex's room, or capacity, is the most arrows out"
-    " that the formula below allows it. Here d is the VC dimension, or 1 if that is 0: the most"
-    " points that the trace labels in every way."
+    " that the formula below allows it. Here d is the VC dimension, the most points that the trace"
+    " labels in every possible way. If that is 0, the formula takes d = 1."
 )
-_HALL = (
+HALL = (
     "Take any set U of vertices. An edge with both ends in U has its tail in U, whichever way it"
     " points. So if U has more inner edges than its vertices have room, some vertex is"
     " overloaded in every orientation."
 )
-WEIGHTS = (
+_WEIGHTS = (
     "The weights split each edge's one mistake between its two ends, which is (5). By (6), no set D"
     " of points loads a vertex with more than its distance plus the width R of D. That width is"
     " how well the trace can match random signs on D, on average."
@@ -86,9 +92,9 @@ def sections(document: Document, report: Report) -> list[Section]:
     geometry, d = Geometry.of(certificate.patterns, certificate.n), report.facts["d"]
     drawn = certificate.n <= MAX_DRAWN_POINTS
     found = failure_sections(report, partial(_arithmetic, certificate=certificate, d=d))
-    about: list[Block] = [HOW_TO_READ, ROOM, BOUND]
+    about: list[Block] = [GAME, HOW_TO_READ, ROOM, BOUND]
     if certificate.weights:
-        about += [WEIGHTS, SUBSETS]
+        about += [_WEIGHTS, SUBSETS]
     if drawn:
         vertices = vertices_of(certificate, report)
         every = Box("Every vertex", [vertices.table()], folded=True)
@@ -164,7 +170,7 @@ def _cut(index: int, cut: Cut, report: Report) -> Box:
 
 
 def _cuts(certificate: CubeCertificate, report: Report) -> Iterator[Block]:
-    yield _HALL
+    yield HALL
     for index, cut in shown_cuts(certificate, report):
         yield _cut(index, cut, report)
     if len(certificate.cuts) > MAX_SHOWN_CUTS:
@@ -206,13 +212,8 @@ def _shells(
                 Series("The paper's bound (11)", distances, paper),
                 Series(f"All {n} points wrong", distances, [n] * len(paper), "line"),
             ]
-            yield Plot(
-                "The same, beside the paper's bound.",
-                "Distance ρ",
-                "Mistakes (log scale)",
-                curves,
-                "y",
-            )
+            caption = "The same, beside the paper's bound."
+            yield Plot(caption, "Distance ρ", "Mistakes", curves, log=True)
         rows = [
             (
                 rho,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from oipac_verify.bounds.decimals import exact_text, shown_below
 from oipac_verify.formats.claims import ClaimFile, lines
 from oipac_verify.report.blocks import Block, Checklist, Code, Mark, Table
-from oipac_verify.report.kinds.claims import claim_blocks, headline, most_urgent
+from oipac_verify.report.kinds.claims import claim_blocks, headline, most_urgent, word_for
 
 if TYPE_CHECKING:
     from oipac_verify.ledger.outcome import Constant, LedgerResult
@@ -82,11 +82,10 @@ def _every_step(ledger: "LedgerResult") -> Iterator[Block]:
     yield "Steps (one that follows is proved only from assumed ones):"
     for step in steps:
         claim = step.claim
-        word = "follows" if step.verdict == "proved" and step.rests_on else step.verdict
+        word = word_for(step.verdict, step.rests_on)
         slack = [f"{c.name} {_slack(c)}" for c in ledger.fixed_by(step) if c.slack is not None]
-        place = f" [{claim.source}]" * bool(claim.source) + f" slack: {', '.join(slack)}" * bool(
-            slack
-        )
+        place = f" [{claim.source}]" if claim.source else ""
+        place += f" slack: {', '.join(slack)}" if slack else ""
         details = [typed_statement(step, file), claim.note]
         details += [f"uses {', '.join(use.claim for use in claim.links)}"] * bool(claim.uses)
         details += [step.reason] * (step.verdict not in ("proved", "assumed"))

@@ -19,6 +19,7 @@ from oipac_verify.report.blocks import (
     Table,
 )
 from oipac_verify.report.findings import failure_sections
+from oipac_verify.report.kinds.claims import resting_on, statement_rows, word_for
 from oipac_verify.report.render.terminal import value_text
 from oipac_verify.report.wording import counted
 from oipac_verify.specification.claims.links import Theory
@@ -35,8 +36,8 @@ _SLACK = (
     " best value of a constant in one of the ledgers that come with this program."
 )
 _CONDITIONAL = (
-    "A conditional step is proved from claims of which some are only assumed, so it is as true as"
-    " they are. The certificate passes only if you accept them: --allow-assumed."
+    "A step that is marked “follows” is proved from claims of which some are only assumed, so it is"
+    " as true as they are. The certificate passes only if you accept them: --allow-assumed."
 )
 _FAULTS = ("refuted", "ill-posed", "unknown", "malformed")
 
@@ -54,28 +55,26 @@ class _Step:
 
     @property
     def mark(self) -> Mark:
-        return Mark("conditional" if self.verdict == "proved" and self.rests_on else self.verdict)
+        return Mark(word_for(self.verdict, self.rests_on))
 
 
 def answer(report: Report) -> list[Block]:
     """What was proved, which for a ledger is its last step, and the tally."""
     checks = [check for check in report.checks if "verdict" in check.values]
-    words = Counter(
-        "proved from assumptions"
-        if c.values["rests_on"] and _verdict(c) == "proved"
-        else _verdict(c)
-        for c in checks
-    )
+    words = Counter(word_for(_verdict(check), check.values["rests_on"]) for check in checks)
     tally = ", ".join(f"{count} {word}" for word, count in words.most_common())
-    rows = []
+    tally = tally.replace("follows", "proved from assumptions")
+    rows: list[tuple[Mark, str]] = []
     holding = [check for check in checks if _verdict(check) == "proved"]
     if len(holding) > _MOST_CLAIMS:
         holding = [max(reversed(holding), key=lambda check: len(check.values["rests_on"]))]
         tally += "; --verbose lists every statement"
     for check in holding:
-        word = "follows" if check.values["rests_on"] else "proved"
-        word = check.status if check.status == "undecided" else word
-        rows.append((Mark(word), f"{check.name.partition('claim.')[2]}: {check.detail}"))
+        rests_on = check.values["rests_on"]
+        word = "undecided" if check.status == "undecided" else word_for("proved", rests_on)
+        rows += statement_rows(word, check.name.partition("claim.")[2], check.detail)
+        if rests_on:
+            rows.append((Mark(""), resting_on(rests_on)))
     waiting = any(c.status == "undecided" and _verdict(c) == "assumed" for c in checks)
     advice = ["Assumed claims are not checked; accept them with --allow-assumed."] * waiting
     return [Checklist(rows), *filter(None, [tally]), *advice]
@@ -87,7 +86,8 @@ def sections(document: Document, report: Report) -> list[Section]:
 
     files = [file.content for file in ProofCertificate.from_document(document).files]
     checks = {check.name: check for check in report.checks}
-    found, sound, notes = [], set(), dict[str, tuple[Block, ...]]()
+    found, sound = [], set()
+    notes: dict[str, tuple[Block, ...]] = {}
     for position, file in enumerate(files, 1):
         prefix, suffix = (f"file{position}.", f": {file.name}") if len(files) > 1 else ("", "")
         theory = Theory(file)

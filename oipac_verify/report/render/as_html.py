@@ -10,8 +10,9 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from oipac_verify.report.blocks import Block, Cell, Formula, HandIn, Jumps, Link, Mark, Plot, Table
+from oipac_verify.report.blocks import Block, Cell, Formula, HandIn, Jumps, Link, Mark, Table
 from oipac_verify.report.explanation import Explanation
+from oipac_verify.report.render.plots import layout
 from oipac_verify.report.render.terminal import printable
 from oipac_verify.report.render.typesetting import least_width, mathml
 from oipac_verify.report.wording import shortened, symbol, whole
@@ -72,7 +73,7 @@ def _environment() -> Environment:
         prose=_prose,
         mathml=mathml,
         needs=_needs,
-        svg=_svg,
+        layout=layout,
     )
     return environment
 
@@ -117,9 +118,3 @@ def _least_width(cell: Cell) -> float:
     text = str(_readable(cell))
     longest = max(map(len, text.split()), default=0)
     return 0.6 * min(max(longest, len(text) // 3), _LONGEST_WORD)
-
-
-def _svg(plot: Plot) -> Markup:
-    from oipac_verify.report.render.plots import draw
-
-    return Markup(draw(plot))

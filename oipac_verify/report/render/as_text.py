@@ -23,7 +23,6 @@ from oipac_verify.report.blocks import (
     Table,
 )
 from oipac_verify.report.explanation import Explanation
-from oipac_verify.report.render.columns import aligned
 from oipac_verify.report.render.terminal import join_lines
 from oipac_verify.report.wording import about, shortened, symbol, whole
 
@@ -113,7 +112,8 @@ def _block(block: Block) -> Iterable[str]:
 
 def _table(table: Table) -> list[str]:
     rows = [[_cell(cell) for cell in row] for row in (table.header, *table.rows)]
-    lines = aligned(rows)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = list(_indented("  ".join(map(str.ljust, row, widths)) for row in rows))
     if max(map(len, lines)) <= 1.25 * _WIDTH:
         return lines
     # Too wide for columns: each row becomes a short paragraph.

@@ -20,6 +20,7 @@ from oipac_verify.teaching.shelf import Shelf
 
 __all__ = ["chapters"]
 
+_FEW_BAGS = 16
 _MARGINS = (Fraction(1, 100), Fraction(1, 20), Fraction(1, 10), Fraction(1, 4))
 
 
@@ -47,7 +48,8 @@ def _margin(shelf: Shelf, sample: noisy.Sample) -> Iterator[Block]:
                 r"\sum_{p \in D} (w_p - \gamma) \le \rho + \sqrt{K\left|D\right|}"
                 r" - \gamma\left|D\right| \le \rho + \frac{K}{4\gamma}",
             ),
-            "The number of rows has gone from the right side. That is what Hall's theorem was for.",
+            "The number of rows has gone from the right side. In chapter 7, that took Hall's"
+            " theorem.",
         ],
     )
     proof = prove("sqrt(K*m) - g*m <= K/(4*g)", assume=("K > 0", "m >= 0", "g > 0"))
@@ -102,7 +104,7 @@ def _learner(shelf: Shelf, sample: noisy.Sample) -> Iterator[Block]:
     )
     run = fit(sample, hypotheses="thresholds", rule="bagging").certificate
     yield from noisy.outcome(run, sample)
-    yield noisy.trials(shelf, "bagged-runs", "bagging")
+    yield noisy.trials(shelf, "bagged-runs", "bagging", _FEW_BAGS)
     bound, epsilon = guarantee("bagging"), Fraction(1, 10)
     root, linear = exact_text(bound.root), exact_text(bound.linear)
     yield "With all possible bags, and n, δ and u as in chapter 9, except with probability δ:"

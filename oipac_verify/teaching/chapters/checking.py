@@ -5,9 +5,8 @@ from msgspec.structs import replace
 from oipac_verify.learner.certify import certify
 from oipac_verify.report.blocks import Block, Section
 from oipac_verify.report.figures.cube_explorer import explorer, vertices_of
-from oipac_verify.report.kinds.cube import BOUND, HOW_TO_READ, counting_argument
+from oipac_verify.report.kinds.cube import BOUND, GAME, HOW_TO_READ, counting_argument
 from oipac_verify.teaching.shelf import Shelf
-from oipac_verify.verifier.dispatch import verify
 
 __all__ = ["chapters"]
 
@@ -20,30 +19,12 @@ def chapters(shelf: Shelf) -> list[Section]:
     yes = replace(least.certificate, weights=None, cuts=())
     no = replace(too_small.certificate, weights=None)
     edges = _POINTS * 2 ** (_POINTS - 1)
-    refuted = shelf.add(
-        "cut",
-        no,
-        "No, and a cut proves it",
-        "A cut is a set U of vertices with more edges inside it than its vertices have room. Such"
-        " an edge leaves a vertex of U whichever way it points, so one of them is overloaded. To"
-        " check a cut, count.",
-        *counting_argument(0, no.cuts[0], verify(no)),
-    )
-    oriented = shelf.add(
-        "orientation",
-        yes,
-        "With a little more room it can, and these arrows prove it",
-        "To check an orientation, look at each edge once, and count the arrows that leave each"
-        " vertex.",
-    )
+    cut, arrows = shelf.check("cut", no), shelf.check("orientation", yes)
     blocks: list[Block] = [
         "A certificate is an answer that comes with its own evidence, as a maximum flow comes with"
         " a minimum cut. You need not trust, or even read, the program that found it.",
-        f"Here is a game. There are {_POINTS} points in a row, each labeled + or −. A learner sees"
-        " all the labels but one, and guesses that one; then the same for each other point. It"
-        " competes with a class of hypotheses, which are fixed ways to label the points. Ours are"
-        " the thresholds, which say − up to some place and + after it. The mistakes of this game"
-        " are called leave-one-out mistakes.",
+        f"Here is a game. {GAME} We play it on {_POINTS} points in a row. Our hypotheses are the"
+        " thresholds, which say − up to some place and + after it.",
         HOW_TO_READ,
         f"So a learner is an orientation, a choice of direction for each of the {edges} edges, and"
         f" there are {2**edges:,} of those. Give each vertex a room, or capacity: the mistakes"
@@ -52,10 +33,22 @@ def chapters(shelf: Shelf) -> list[Section]:
         " defines it, and chapter 7 explains this odd form.",
         BOUND,
         "Can a learner always stay within one mistake of the best hypothesis, with room ρ + 1?",
-        refuted,
-        explorer(vertices_of(no, shelf.reports["cut"]), shelf.reports["cut"]),
-        oriented,
-        explorer(vertices_of(yes, shelf.reports["orientation"]), shelf.reports["orientation"]),
+        shelf.box(
+            "cut",
+            "No, and a cut proves it",
+            "A cut is a set U of vertices with more edges inside it than its vertices have room."
+            " Such an edge leaves a vertex of U whichever way it points, so one of them is"
+            " overloaded. To check a cut, count.",
+            *counting_argument(0, no.cuts[0], cut),
+        ),
+        explorer(vertices_of(no, cut), cut),
+        shelf.box(
+            "orientation",
+            "With a little more room it can, and these arrows prove it",
+            "To check an orientation, look at each edge once, and count the arrows that leave each"
+            " vertex.",
+        ),
+        explorer(vertices_of(yes, arrows), arrows),
         "For given rooms there is never both an orientation and a cut: the cut's edges would"
         " have nowhere to go. And there is always one of them, which is Hall's theorem. To see"
         " why, take an overloaded vertex and follow arrows from it. If you can reach a vertex with"

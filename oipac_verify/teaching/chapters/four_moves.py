@@ -154,9 +154,7 @@ def _last_moves(shelf: Shelf, setting: Setting) -> Iterator[Block]:
     )
     series = [Series(name, draws, [*map(float, column)]) for name, column in columns.items()]
     series.append(Series(f"δ = {about(DELTA)}", draws, [float(DELTA)] * enough, "line"))
-    yield Plot(
-        "Each relaxation lifts the curve.", "Draws m", "Probability (log scale)", series, "y"
-    )
+    yield Plot("Each relaxation lifts the curve.", "Draws m", "Probability", series, log=True)
     yield _move(
         "Move 4. Solve for m",
         "Ask that the last bound be at most δ, and take logarithms.",

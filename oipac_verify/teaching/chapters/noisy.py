@@ -47,17 +47,21 @@ def outcome(run: RunCertificate, sample: Sample) -> Iterator[Block]:
     yield from statement(verify(run, data=sample), "risk", "This classifier's own risk")
 
 
-def trials(shelf: Shelf, name: str, rule: str) -> Box:
+def trials(shelf: Shelf, name: str, rule: str, bags: int | None = None) -> Box:
     """The mean excess of many runs, as a certificate of this name."""
-    sizes = (30, 100, 300)
     found = simulate(
-        "thresholds", sizes=sizes, best_risks=[NOISE], trials=_TRIALS, seed=shelf.seed, rule=rule
+        "thresholds",
+        sizes=(30, 100, 300),
+        best_risks=[NOISE],
+        trials=_TRIALS,
+        seed=shelf.seed,
+        rule=rule,
+        bags=bags,
     )
     rows = [
         (cell.n, about(cell.excess["learner_mean"], 2), about(cell.rate, 2))
         for cell in found.figures.cells
     ]
+    title = f"One run may be lucky: {_TRIALS} at each size" + f", with {bags} bags" * bool(bags)
     table = Table(("Draws n", "Mean excess", "Optimal rate"), rows)
-    return shelf.add(
-        name, found.certificate, f"One run may be lucky: {_TRIALS} at each size", table
-    )
+    return shelf.add(name, found.certificate, title, table)
