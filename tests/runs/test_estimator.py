@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
 
-from oipac_verify import InputError, OneInclusionClassifier, predictions_of, verify
+from oipac_verify import InputError, OneInclusionClassifier, fit, predictions_of, verify
 from tests.runs import literal
 
 X, SIGNS = literal.sample("stumps", 240, 0, values=100, noise=0.05)
@@ -77,6 +77,16 @@ def test_a_certificate_verifies_against_its_own_rows_or_is_refused():
         OneInclusionClassifier().fit(
             pd.DataFrame({"t": 17 * 10**17 + np.arange(60), "b": counts}), y
         )
+
+
+def test_a_frame_sorted_by_label_teaches_nothing_through_its_row_numbers(caplog):
+    frame = pd.DataFrame({"x": np.random.default_rng(0).random(300)}).reset_index()
+    y = np.arange(300) // 150
+    model = OneInclusionClassifier().fit(frame, y)
+    assert model.risk_bound() > 0.5 and "left out: 'index'" in caplog.text
+    assert verify(model.certificate_, data=(frame, y)) and len(model.predict(frame)) == 300
+    leaky = fit((frame, y), features=["index", "x"])
+    assert verify(leaky, data=(frame, y)).check("identifiers").status == "undecided"
 
 
 def test_a_pipelines_one_nameless_column_is_no_row_index():

@@ -1,5 +1,6 @@
 """The learner as a scikit-learn classifier."""
 
+import logging
 from dataclasses import replace
 from typing import Any, Self
 
@@ -28,8 +29,8 @@ __all__ = ["OneInclusionClassifier"]
 class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """The learner of "An Optimal Agnostic PAC Algorithm", for two classes.
 
-    Bagged stumps and trees take text columns and missing values. docs/learner.md has the costs,
-    and what each rule guarantees.
+    Bagged stumps and trees take text columns and missing values. A data frame's column that only
+    counts or names the rows is left out. docs/learner.md has the costs and the guarantees.
 
     Parameters
     ----------
@@ -94,18 +95,21 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
-        width = len(table) if isinstance(table, dict) else self.n_features_in_
+        # An array cannot say what its columns mean, so all are used. A data frame is read as a
+        # file is, which leaves out a column that only counts or names the rows.
+        named = isinstance(table, dict) or hasattr(table, "columns")
         self._result = fit(
             (table, {label: y} if isinstance(label, str) else y),
             hypotheses=hypotheses,
             rule=self.rule,
             bags=self.bags,
             seed=seed,
-            # All of X is the user's choice, even a column that only counts the rows.
-            features=[f"column {j}" for j in range(1, width + 1)],
+            features=None if named else [f"column {j + 1}" for j in range(self.n_features_in_)],
             positive=classes[1:].tolist() or None,
         )
         self.certificate_ = self._result.certificate
+        if left_out := self.certificate_.describe().get("left_out"):
+            logging.getLogger("oipac_verify").warning(f"left out: {left_out}")
         self.classes_, self._model = classes, model_of(self.certificate_, hypotheses)
         threshold = self.certificate_.threshold
         self.threshold_ = np.inf if threshold is None else threshold / self.certificate_.denominator

@@ -63,10 +63,11 @@ def _check_source(run: RunCertificate, record: TableRecord, options: Options) ->
     counters = [name for name in record.identifiers if name in record.features]
     if counters and options.features is None:
         detail = f"the feature {listed(counters)} only counts or names the rows, perhaps by label"
-        # The auditor's own X names its columns, and a table with no other features has no choice.
-        # In version 1 this matters only with the auditor's seed, as there is no bound without it.
+        # It is the auditor's own choice if it is in their array X, if the table has no other
+        # features, or if they named the columns to ignore. A run of version 1 has no bound to
+        # protect unless the seed is theirs.
         if (
-            is_labelled_pair(options.data)
+            (is_labelled_pair(options.data) and is_nameless(record))
             or len(record.identifiers) == len(record.columns) - 1
             or (options.ignore is not None if record.canonical else not own_seed(options))
         ):
