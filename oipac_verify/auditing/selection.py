@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -168,9 +169,12 @@ def _columns_of_scores(data: Any, selection: Selection, complaint: str) -> list[
 def _answer(question: Question, outcomes: Outcomes, delta: Fraction, data: Any) -> AuditResult:
     fields: dict[str, Any] = {}
     choice: str | float | None
-    unmerged = None
+    unmerged, observed = None, {}
     if question.record.scores:
         fields["threshold"] = choice = best_threshold(question, outcomes, delta)
+        if choice is not None:
+            both = replace(question, metrics=("recall", "fpr"), required={})
+            observed = count_misses(both, replace(outcomes, groups=None), choice)
     else:
         fields["errors"] = errors = count_errors(outcomes, merged=question.merged)
         fields["selected"] = choice = question.record.features[best := int(errors.argmin())]
@@ -199,4 +203,6 @@ def _answer(question: Question, outcomes: Outcomes, delta: Fraction, data: Any) 
         Check(metric, Status(status), detail, "Arb", vacuous, witness)
         for metric, status, detail, vacuous, witness in decisions(question, counts, delta)
     )
-    return AuditResult(question, counts, tuple(found), claims, unmerged, data, certificate)
+    return AuditResult(
+        question, counts, tuple(found), claims, unmerged, observed, data, certificate
+    )

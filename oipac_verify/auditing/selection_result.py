@@ -26,6 +26,7 @@ class AuditResult(Result[SelectionCertificate]):
     `statements` are the bounds that hold together, except with probability δ, and `claims` has the
     fate of each requirement. `data` is the table to give to `verify`, which for fitted models holds
     their predictions. `unmerged_errors` counts the winner's errors on the labels as they are.
+    `observed` has the counts of a threshold's recall and fpr on all the rows, whatever was asked.
     """
 
     view = "selection"
@@ -35,6 +36,7 @@ class AuditResult(Result[SelectionCertificate]):
     statements: tuple[Statement, ...]
     claims: tuple[Check, ...]
     unmerged_errors: int | None
+    observed: Counts
     data: Any
     certificate: SelectionCertificate
 

@@ -160,6 +160,14 @@ def test_a_threshold_depends_only_on_the_order_of_the_scores():
     assert second.threshold == first.threshold * 64 - 9 and first.bound == second.bound > F(1, 2)
 
 
+def test_a_threshold_is_shown_with_what_it_costs():
+    found = audit(FILE, **SCORES, require="recall>=0.8", by="site")
+    alarms = (FRAME.score[~ILL] >= found.threshold).sum()
+    assert f"false alarm on {alarms:,} of {(~ILL).sum():,} negatives" in " ".join(
+        str(found).split()
+    )
+
+
 def test_no_threshold_is_no_pass(oipac, tmp_path):
     options = ("--label", "ill", "--scores", "score", "--require", "recall>=0.999")
     finished = oipac("audit", FILE, *options, "--json", "-o", tmp_path / "none.json")

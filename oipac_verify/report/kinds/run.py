@@ -63,21 +63,9 @@ _BOUNDS = {
 
 
 def summary(result: "FitResult", *, verbose: bool = False) -> list[Block]:
-    """The instance, the validation errors beside the majority label's, and the bounds."""
+    """The bounds, the validation errors beside the majority label's, and the instance."""
     run, k = result.certificate, result.certificate.k
-    blocks = _instance(run.describe(), verbose=verbose)
-    if k:
-        errors, counts = run.validation_errors, result.confusion
-        blocks += [
-            f"validation error: {errors / k:.4f} ({errors:,} of {k:,}); always giving the commoner "
-            f"label: {result.majority_errors / k:.4f}",
-            ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in counts.items()),
-        ]
-    else:
-        blocks.append("with fewer than 6 rows, the paper's classifier is −1 everywhere")
-    if result.repeated_rows:
-        blocks.append(f"{result.repeated_rows:,} of the validation rows repeat a training row")
-    bound = result.risk_bound
+    bound, blocks = result.risk_bound, list[Block]()
     if result.charged_delta is None:
         blocks.append(
             "risk: no bound, since renaming the categories or columns of so symmetric a table "
@@ -91,7 +79,18 @@ def summary(result: "FitResult", *, verbose: bool = False) -> list[Block]:
     if result.excess:
         vacuous = " VACUOUS" * (result.excess[0] >= 1)
         blocks.append(f"excess:{vacuous} {excess_text(result.excess, result.delta)}")
-    return [*blocks, assumed(assumptions(run))]
+    if k:
+        errors, counts = run.validation_errors, result.confusion
+        blocks += [
+            f"validation error: {errors / k:.4f} ({errors:,} of {k:,}); always giving the commoner "
+            f"label: {result.majority_errors / k:.4f}",
+            ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in counts.items()),
+        ]
+    else:
+        blocks.append("with fewer than 6 rows, the paper's classifier is −1 everywhere")
+    if result.repeated_rows:
+        blocks.append(f"{result.repeated_rows:,} of the validation rows repeat a training row")
+    return [*blocks, *_instance(run.describe(), verbose=verbose), assumed(assumptions(run))]
 
 
 def answer(report: Report) -> list[Block]:

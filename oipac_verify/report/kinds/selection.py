@@ -47,6 +47,12 @@ def summary(result: "AuditResult", *, verbose: bool = False) -> list[Block]:
     blocks: list[Block] = [Headline(Mark(word), question.describe()), *_choice(certificate)]
     if question.merged and result.unmerged_errors is not None:
         blocks.append(f"on the labels as they are, it errs on {result.unmerged_errors:,} rows")
+    if result.observed:
+        (positives,), (negatives,) = result.observed["recall"], result.observed["fpr"]
+        blocks.append(
+            f"on these rows it misses {positives.misses:,} of {positives.rows:,} positives, and "
+            f"raises a false alarm on {negatives.misses:,} of {negatives.rows:,} negatives"
+        )
     bounds = [(each.sentence, each.vacuous) for each in result.statements]
     delta = exact_text(Fraction(certificate.delta))
     blocks += _findings(f"δ = {delta}", bounds, result.claims, whole=verbose)
@@ -96,7 +102,7 @@ def _answer(report: Report, *, whole: bool) -> list[Block]:
     bounds = list(zip(derived["lines"], derived["vacuous"], strict=True))
     # A claim that does not hold is already listed among the failures.
     calm = [claim for claim in claims if claim.status in (Status.HOLDS, Status.NOTE)]
-    return blocks + _findings(f"δ = {derived['delta']} (yours)", bounds, calm, whole=whole)
+    return blocks + _findings(f"δ = {derived['delta']}", bounds, calm, whole=whole)
 
 
 def _findings(
