@@ -99,11 +99,15 @@ def _thresholds(path: Path) -> Iterator[Row]:
             )
 
 
-def _false_passes(trials: int = 1500, rows: int = 5000) -> Row:
-    """The labels are coin flips that fall just short, so every certified threshold is an error."""
+def _false_passes(trials: int = 1500, rows: int = 2000) -> Row:
+    """The labels are coin flips that fall just short, so every certified threshold is an error.
+
+    The scores crowd towards 0 and 1, as those of a confident model do.
+    """
     generator, passed = np.random.default_rng(0), []
     for _ in range(trials):
-        case = generator.random(rows), (generator.random(rows) < 0.4999) * 1, "precision", 0.5
+        scores, labels = generator.beta(0.2, 0.2, rows), (generator.random(rows) < 0.4999) * 1
+        case = scores, labels, "precision", 0.5
         passed.append([_ours(*case) is not None, *(bool(_mapie(*case, way)) for way in _METHODS)])
     ours, holm, sequence = np.array(passed).T
     return Row(

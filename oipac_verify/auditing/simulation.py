@@ -7,26 +7,26 @@ from numbers import Integral
 from typing import Any
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
 from oipac_verify.bounds.arguments import count, probability, proportion
 from oipac_verify.bounds.decimals import float_above, float_below
+from oipac_verify.classes import HypothesisClass
 from oipac_verify.errors import InputError
 from oipac_verify.formats.arrays import IntArray, decode_array
 from oipac_verify.formats.experiment import Design, ExperimentCertificate
+from oipac_verify.formats.run import Labels, Points, Scores
 from oipac_verify.formats.tables.selection import members
-from oipac_verify.learner.pac.pipeline import train
+from oipac_verify.learner.pac.pipeline import best_threshold, fit_scorer
 from oipac_verify.results import Result, check_destination
 from oipac_verify.runtime.display import report_module
 from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational
 from oipac_verify.runtime.pool import Failure, run_tasks
 from oipac_verify.specification.arrangement import Draws
-from oipac_verify.specification.distributions import FIXED_DIMENSIONS, Draw
+from oipac_verify.specification.distributions import FIXED_DIMENSIONS
 from oipac_verify.specification.experiment_figures import Coverage, Figures
 from oipac_verify.specification.runs import BAGS
-from oipac_verify.specification.trials import ASSUMPTIONS, Cell, cells_of, facts
+from oipac_verify.specification.trials import ASSUMPTIONS, Cell, Learner, cells_of, facts
 
 __all__ = ["SimulationResult", "simulate"]
 
@@ -160,14 +160,14 @@ def simulate(
 
 def _run(task: tuple[Cell, range]) -> list[list[int]]:
     cell, trials = task
-    return [cell.run(trial, _fit) for trial in trials]
+    return [cell.run(trial, Learner(_scores, best_threshold)) for trial in trials]
 
 
-def _fit(cell: Cell, draw: Draw) -> tuple[NDArray[np.bool_], int | None, int]:
-    source = cell.source
-    rows = source.inputs[draw.places], draw.labels
-    model = train(*rows, source.hypotheses, cell.rule, bags=cell.bags, order=Draws(draw.key))
-    return model.predict(source.inputs) > 0, model.threshold, model.validation_errors
+def _scores(
+    cell: Cell, hypotheses: HypothesisClass, points: Points, labels: Labels, draws: Draws
+) -> Scores:
+    scorer = fit_scorer(points, labels, hypotheses, cell.rule, cell.bags, draws)
+    return scorer.scores(cell.source.inputs)
 
 
 def _rows(result: list[list[int]] | Failure) -> list[list[int]]:

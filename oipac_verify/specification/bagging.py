@@ -5,10 +5,10 @@ with algorithms of their own, from the `Training` below.
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import isqrt
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,23 +19,26 @@ from oipac_verify.formats.forest import KINDS, LEAF, OTHER_THAN, Forest
 from oipac_verify.formats.run import Labels, Levels, Points, Scores
 from oipac_verify.specification.arrangement import Draws, View
 from oipac_verify.specification.split import permutation, words
-from oipac_verify.specification.voters import Columns, columns_of
+from oipac_verify.specification.voters import Columns, columns_of, votes
 
 __all__ = [
     "MAX_DEPTH",
     "MERIT_BITS",
     "PATH_FACTOR",
+    "Minimizer",
     "Training",
     "Voters",
     "bag_of",
     "named_levels",
-    "own_erms",
-    "own_votes",
+    "scores_of",
     "window",
 ]
 
 Voters: TypeAlias = Forest | NDArray[np.float64]
 """A class of the user's own has a row of parameters for each voter."""
+
+Minimizer: TypeAlias = Callable[[HypothesisClass, Columns, NDArray[np.int8]], Forest]
+"""The learner's or the verifier's algorithm for the exact minimizers of the built-in classes."""
 
 MAX_DEPTH = 64
 
@@ -94,7 +97,10 @@ class Training:
         labels: Labels,
         draws: Draws,
     ) -> "Training":
-        """From the training rows. Only a symmetric class is reflected, or negated."""
+        """From the training rows.
+
+        The drawn directions and sign are applied only where the class is the same after them.
+        """
         views: Sequence[View] | None = draws.views
         if views and hypotheses.name in ("thresholds", "finite"):
             views = [View(view.feature) for view in views]
@@ -119,8 +125,19 @@ class Training:
         states = [words(self.key + b"root %d" % index, 1) for index in bags]
         return np.array(orders), np.concatenate(states)
 
+    def minimizers(self, erm: Minimizer, weights: NDArray[np.int8]) -> Any:
+        """The minimizer on each bag. A user's class gets sorted rows, so it sees a multiset."""
+        if is_builtin(self.hypotheses):
+            return erm(self.hypotheses, self.columns, weights)
+        points, found = self.columns.points, []
+        for labels in weights:
+            rows = np.flatnonzero(labels)
+            rows = rows[np.lexsort([labels[rows], *points[rows].T[::-1]])]
+            found.append(cast(Any, self.hypotheses).erm(points[rows], labels[rows]))
+        return found
+
     def voters(self, parts: Sequence[Any]) -> Voters:
-        """The tasks' results together, voting for the true labels."""
+        """Join the tasks' results, and undo the `sign` so that they vote for the true labels."""
         if not is_builtin(self.hypotheses):
             return _parameters(self.hypotheses, [row for part in parts for row in part])
         forest = Forest.joined(parts)
@@ -143,20 +160,12 @@ def named_levels(voters: Voters | None, levels: Levels | None) -> tuple[Any, Lev
     return Forest(voters.sizes, voters.tests, values), tuple(kept)
 
 
-def own_erms(hypotheses: Any, points: Points, weights: NDArray[np.int8]) -> list[Any]:
-    """What a user's class returns for each bag. It gets the rows sorted, so it sees a multiset."""
-    found = []
-    for labels in weights:
-        rows = np.flatnonzero(labels)
-        rows = rows[np.lexsort([labels[rows], *points[rows].T[::-1]])]
-        found.append(hypotheses.erm(points[rows], labels[rows]))
-    return found
-
-
-def own_votes(hypotheses: Any, parameters: NDArray[np.float64], points: Points) -> Scores:
-    """The sum of the ±1 that a user's class gives each point, over the voters' parameters."""
+def scores_of(hypotheses: Any, voters: Voters, points: Points) -> Scores:
+    """The sum of the voters' ±1 at each point."""
+    if isinstance(voters, Forest):
+        return votes(voters, points)
     total = np.zeros(len(points), np.int64)
-    for row in parameters:
+    for row in voters:
         signs = np.asarray(hypotheses.predict(row.copy(), points.copy()))
         if signs.shape != total.shape or not np.isin(signs, (-1, 0, 1)).all():
             raise InputError(

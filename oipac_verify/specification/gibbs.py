@@ -6,9 +6,9 @@ is the weighted mean of the patterns' signs at the query, rounded to a multiple 
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from math import ceil, comb, isqrt
 from threading import Lock
 from typing import Any
@@ -20,7 +20,10 @@ from numpy.typing import NDArray
 from oipac_verify.bounds.enclosures import Real
 from oipac_verify.classes import HypothesisClass, vc_bound
 from oipac_verify.errors import LimitError
+from oipac_verify.formats.run import Scores
+from oipac_verify.runtime.progress import track
 from oipac_verify.runtime.settings import working_precision
+from oipac_verify.runtime.threads import in_threads
 
 __all__ = [
     "GRID",
@@ -31,6 +34,7 @@ __all__ = [
     "list_size",
     "nearest_vote",
     "stretches",
+    "sum_of_votes",
     "weight_table",
 ]
 
@@ -43,6 +47,9 @@ MAX_LIST = 2**29
 
 _LISTED = 2**22
 """The N of a class that lists its trace is at most this, whatever its VC dimension allows."""
+
+_THREADED_FROM = 1024
+"""The k from which NumPy's calls are long enough for two threads to overlap."""
 
 _precision_lock = Lock()  # Arb's working precision is shared by all threads.
 
@@ -146,11 +153,27 @@ def stretches(hypotheses: HypothesisClass, features: int, k: int) -> Iterator[tu
 
     times = range(k, 2 * k)
     while times:
-        stretch = times[: max(64, 3 * isqrt(k))]
+        stretch = times[: max(256, 3 * isqrt(k))]
         here = complexity_at(stretch[0])
         stretch = stretch[: bisect_right(stretch, here, key=complexity_at)]
         yield stretch, here
         times = times[len(stretch) :]
+
+
+def sum_of_votes(
+    hypotheses: HypothesisClass, points: NDArray[Any], votes: Callable[[range, int], Scores]
+) -> Scores:
+    """(14) times its denominator, from the 2k − 1 training points and each stretch's `votes`."""
+    k = (len(points) + 1) // 2
+
+    def vote(stretch: tuple[range, int]) -> Scores:
+        found = votes(*stretch)
+        advance(len(stretch[0]))
+        return found
+
+    work = stretches(hypotheses, points.shape[1], k)
+    with track("scores", k) as advance:
+        return reduce(np.add, (in_threads if k >= _THREADED_FROM else map)(vote, work))
 
 
 def _floor(number: Real) -> int:

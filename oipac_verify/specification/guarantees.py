@@ -12,7 +12,7 @@ from oipac_verify.formats.claims import lines
 from oipac_verify.kernel.terms import Term, number
 from oipac_verify.specification.claims.ledgers import enclose, shipped
 
-__all__ = ["GUARANTEES", "Guarantee", "bagging_assumptions", "bagging_excess", "guarantee"]
+__all__ = ["GUARANTEES", "Guarantee", "bagging_excess", "guarantee"]
 
 _HALF = Fraction(1, 2)
 _APART = ("bound", "bound_root", "bound_linear", "1", _HALF)
@@ -106,14 +106,6 @@ def guarantee(name: str) -> Guarantee:
             if claim.assumed
         ),
         term=final.right.args[1],  # The step reads risk <= L + term.
-    )
-
-
-def bagging_assumptions() -> tuple[str, ...]:
-    """What `bagging_excess` rests on, in words."""
-    return (
-        "the bound on the excess risk needs an exact ERM, and bags drawn independently of the rows",
-        "its probabilistic steps are proved in Coq, for distributions of finite support only",
     )
 
 

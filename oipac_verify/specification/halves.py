@@ -5,22 +5,19 @@ arrangement, so no order of its rows or columns changes them.
 """
 
 import hashlib
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oipac_verify.classes import HypothesisClass, is_builtin
+from oipac_verify.classes import HypothesisClass
 from oipac_verify.formats.forest import Forest
 from oipac_verify.formats.tables import Sample
 from oipac_verify.specification.arrangement import arrange
-from oipac_verify.specification.bagging import Training, Voters, own_erms, own_votes
-from oipac_verify.specification.voters import Columns, says_plus
+from oipac_verify.specification.bagging import Minimizer, Training, Voters, scores_of
+from oipac_verify.specification.voters import says_plus
 
 __all__ = ["Halves"]
-
-Minimizer: TypeAlias = Callable[[HypothesisClass, Columns, NDArray[np.int8]], Forest]
 
 _ROWS_A_TASK = 2**20
 
@@ -54,15 +51,13 @@ class Halves:
     def voters(self, bags: NDArray[np.bool_]) -> Voters:
         """The minimizer on each bag. The labels outside a bag are erased before it is found."""
         seen = bags * self.training.labels
-        if is_builtin(self.hypotheses):
-            return self.training.voters([self.erm(self.hypotheses, self.training.columns, seen)])
-        return self.training.voters([own_erms(self.hypotheses, self.points, seen)])
+        return self.training.voters([self.training.minimizers(self.erm, seen)])
 
     def says_plus(self, voters: Voters) -> NDArray[Any]:
         """For each voter, the rows at which it votes +1."""
         if isinstance(voters, Forest):
             return says_plus(voters, self.points)
-        return np.array([own_votes(self.hypotheses, row[None], self.points) > 0 for row in voters])
+        return np.array([scores_of(self.hypotheses, row[None], self.points) > 0 for row in voters])
 
     def best_errors(self) -> int:
         """ρ, which is the errors of the minimizer on all the rows."""

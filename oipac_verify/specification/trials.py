@@ -3,20 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from oipac_verify.bounds.arguments import probability, proportion
 from oipac_verify.bounds.decimals import exact_text
-from oipac_verify.classes import resolve
+from oipac_verify.classes import HypothesisClass, resolve
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.formats.experiment import Design
-from oipac_verify.specification.distributions import Distribution, Draw, distribution
+from oipac_verify.formats.run import Labels, Points, Scores
+from oipac_verify.specification.arrangement import Draws
+from oipac_verify.specification.distributions import Distribution, distribution
 from oipac_verify.specification.runs import check_run
+from oipac_verify.specification.split import blocks
 
-__all__ = ["ASSUMPTIONS", "Cell", "Fit", "cells_of", "facts"]
+__all__ = ["ASSUMPTIONS", "Cell", "Learner", "cells_of", "facts"]
 
 MAX_SAMPLE_CELLS = 2**27
 """Rows times columns of one trial's sample; the hard family has 2^d columns."""
@@ -26,8 +28,16 @@ ASSUMPTIONS = (
     "the constants are observed on these trials: they bound no other distribution, and no other n",
 )
 
-Fit: TypeAlias = Callable[["Cell", Draw], tuple[NDArray[np.bool_], int | None, int]]
-"""The learner's classifier on the support, its threshold, and its validation errors."""
+
+class Learner(NamedTuple):
+    """The two steps of the learner, in the maker's code or in the verifier's.
+
+    `scores` fits the training rows, and scores every point of the cell's support. `threshold` takes
+    the validation scores and labels, and returns the best threshold and its errors.
+    """
+
+    scores: Callable[["Cell", HypothesisClass, Points, Labels, Draws], Scores]
+    threshold: Callable[[Scores, Labels, int | None], tuple[int | None, int]]
 
 
 @dataclass(frozen=True)
@@ -46,11 +56,16 @@ class Cell:
     def source(self) -> Distribution:
         return distribution(self.family, self.d, self.n, self.best_risk)
 
-    def run(self, trial: int, fit: Fit) -> list[int]:
+    def run(self, trial: int, learner: Learner) -> list[int]:
         """A row of a certificate's outcomes. ERM sees all n points, and takes the first best."""
         source = self.source
         draw = source.draw(self.n, f"oipac trial {self.seed} {self.n} {self.best_risk} {trial}")
-        positive, threshold, validation_errors = fit(self, draw)
+        training, validation = blocks(self.n)
+        rows = source.inputs[draw.places[training]], draw.labels[training]
+        scores = learner.scores(self, resolve(source.hypotheses), *rows, Draws(draw.key))
+        held_out = scores[draw.places[validation]], draw.labels[validation]
+        threshold, validation_errors = learner.threshold(*held_out, self.bags)
+        positive = np.zeros(len(scores), bool) if threshold is None else scores >= threshold
         plus, minus = (
             np.bincount(draw.places[draw.labels == label], minlength=len(source.inputs))
             for label in (1, -1)

@@ -173,7 +173,7 @@ def test_the_seed_alone_decides_the_results(small, cluster):
 
 
 def test_an_interrupted_sweep_resumes(small, tmp_path, monkeypatch):
-    fit, fitted = experiment._fit, []
+    fit, fitted = experiment._scores, []
 
     def counted(*arguments):
         fitted.append(1)
@@ -181,7 +181,7 @@ def test_an_interrupted_sweep_resumes(small, tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return fit(*arguments)
 
-    monkeypatch.setattr(experiment, "_fit", counted)
+    monkeypatch.setattr(experiment, "_scores", counted)
     monkeypatch.setattr("oipac_verify.runtime.pool._WORTH_SHARING_SECONDS", math.inf)
     with pytest.raises(KeyboardInterrupt):
         simulate(**SMALL, resume=tmp_path / "journal")

@@ -198,7 +198,7 @@ def test_the_threshold_is_the_best_and_nearest_the_majority():
         scores, labels = 2 * rng.integers(bags + 1, size=5) - bags, rng.choice([-1, 1], 5)
         expected = literal.best_vote_threshold(scores, labels, bags)
         assert best_threshold(scores, labels, bags) == expected
-        assert pipeline._best_threshold(scores, labels, bags) == expected
+        assert pipeline.best_threshold(scores, labels, bags) == expected
 
 
 def test_pins_remove_their_charges(run):

@@ -35,7 +35,8 @@ def exact_erms(hypotheses: HypothesisClass, columns: Columns, weights: NDArray[n
         return Forest.of(list(_best_columns(columns, weights)))
     if hypotheses.name == "stumps":
         return Forest.of(_stumps(columns, weights))
-    return Forest.of([_changes(columns, bag, most_changes(hypotheses)) for bag in weights])
+    most = most_changes(hypotheses)
+    return Forest.of([_changes(columns, bag, most) for bag in weights])
 
 
 def _best_columns(columns: Columns, weights: Array) -> Iterator[Tree]:
@@ -79,7 +80,7 @@ def _changes(columns: Columns, weights: Array, most: int) -> Tree:
     order = columns.sorted[0][0]
     rows = order[weights.take(order) != 0]
     codes = columns.codes[0].take(rows)
-    firsts = np.flatnonzero(np.diff(codes, prepend=-1))
+    firsts = np.flatnonzero(codes != np.append(-1, codes[:-1]))
     heights = np.append(0, weights.take(rows).cumsum(dtype=np.int64))[np.append(firsts, len(rows))]
     later, plans = np.zeros_like(heights), []
     for change in reversed(range(min(most, len(firsts)))):

@@ -11,14 +11,9 @@ from oipac_verify.formats.run import Labels, Points, Scores
 from oipac_verify.learner.pac.cuts import Stumps, Thresholds
 from oipac_verify.learner.pac.finite import Finite
 from oipac_verify.learner.pac.intervals import Intervals
-from oipac_verify.runtime.progress import track
-from oipac_verify.runtime.threads import in_threads
-from oipac_verify.specification.gibbs import stretches, weight_table
+from oipac_verify.specification.gibbs import sum_of_votes, weight_table
 
 __all__ = ["FAST_CLASSES", "gibbs_scores"]
-
-_THREADED_FROM = 500
-"""The k from which threads repay their start."""
 
 
 class _Voter(Protocol):
@@ -43,22 +38,15 @@ FAST_CLASSES: dict[str, Callable[[Points, Labels, Points], _Voter]] = {
 def gibbs_scores(
     hypotheses: HypothesisClass, points: Points, labels: Labels, queries: Points
 ) -> Scores:
-    """(14) times its denominator. Integer sums do not depend on the order of the threads."""
-    k = (len(points) + 1) // 2
+    """(14) times its denominator."""
     voter = FAST_CLASSES[hypotheses.name](points, labels, queries)
 
-    def vote(stretch: tuple[range, int]) -> Scores:
-        times, complexity = stretch
+    def votes(times: range, complexity: int) -> Scores:
         lowest, highest = voter.least(times[0]), voter.least(times[-1])
         rows = [weight_table(complexity, least) for least in range(lowest, highest + 1)]
         tables = np.zeros((len(rows), len(rows[-1])), dtype=np.int64)
         for table, row in zip(tables, rows, strict=True):
             table[: len(row)] = row
-        votes = voter.votes(times, lowest, tables)
-        advance(len(times))
-        return votes
+        return voter.votes(times, lowest, tables)
 
-    work = stretches(hypotheses, points.shape[1], k)
-    with track("scores", k) as advance:
-        parts = in_threads(vote, work) if k >= _THREADED_FROM else map(vote, work)
-        return sum(parts, np.zeros(len(queries), dtype=np.int64))
+    return sum_of_votes(hypotheses, points, votes)

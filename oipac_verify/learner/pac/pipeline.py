@@ -12,7 +12,7 @@ from oipac_verify.specification.bagging import Training
 from oipac_verify.specification.runs import check_run, rule_and_bags
 from oipac_verify.specification.split import blocks
 
-__all__ = ["Model", "train"]
+__all__ = ["Model", "best_threshold", "fit_scorer", "train"]
 
 _PLAIN = Draws(b"")
 
@@ -61,19 +61,29 @@ def train(
     check_run(found, rule, len(points), points.shape[1], bags)
     labels = np.asarray(labels, dtype=np.int8)
     training, validation = blocks(len(points))
-    rows = points[training], labels[training]
-    scorer: BaggedScorer | SuffixScorer
-    if not bags:
-        scorer = SuffixScorer(found, rule, *rows)
-    elif not training.stop:
-        scorer = BaggedScorer(found, bags, None)
-    else:
-        scorer = BaggedScorer.fitted(Training.of(found, *rows, order), bags, cluster)
+    scorer = fit_scorer(points[training], labels[training], found, rule, bags, order, cluster)
     scores = scorer.scores(points[validation])
-    return Model(scorer, *_best_threshold(scores, labels[validation], bags), scores)
+    return Model(scorer, *best_threshold(scores, labels[validation], bags), scores)
 
 
-def _best_threshold(scores: Scores, labels: Labels, bags: int | None) -> tuple[int | None, int]:
+def fit_scorer(
+    points: Points,
+    labels: Labels,
+    hypotheses: HypothesisClass,
+    rule: str,
+    bags: int | None,
+    order: Draws,
+    cluster: str | None = None,
+) -> BaggedScorer | SuffixScorer:
+    """The score that these training rows define."""
+    if not bags:
+        return SuffixScorer(hypotheses, rule, points, labels)
+    if not len(points):
+        return BaggedScorer(hypotheses, bags, None)
+    return BaggedScorer.fitted(Training.of(hypotheses, points, labels, order), bags, cluster)
+
+
+def best_threshold(scores: Scores, labels: Labels, bags: int | None) -> tuple[int | None, int]:
     """The threshold with the fewest errors, and their number. docs/run.md has the tie rules."""
     if not len(scores):
         return None, 0

@@ -22,10 +22,9 @@ from oipac_verify.learner.pac.erm import exact_erms
 from oipac_verify.learner.pac.gibbs import FAST_CLASSES, gibbs_scores
 from oipac_verify.learner.pac.trees import compiled_votes, greedy_trees
 from oipac_verify.runtime.pool import Failure, run_tasks
-from oipac_verify.specification.bagging import Training, Voters, own_erms, own_votes
+from oipac_verify.specification.bagging import Training, Voters, scores_of
 from oipac_verify.specification.runs import denominator
 from oipac_verify.specification.suffix import each_query
-from oipac_verify.specification.voters import votes
 
 __all__ = ["BaggedScorer", "SuffixScorer"]
 
@@ -59,24 +58,20 @@ class BaggedScorer:
     def scores(self, queries: Points) -> Scores:
         if self.voters is None:
             return np.full(len(queries), -self.denominator, dtype=np.int64)
-        if not isinstance(self.voters, Forest):
-            return own_votes(self.hypotheses, self.voters, queries)
-        depth = (len(self.voters.tests) // self.denominator).bit_length()
-        loaded = self.hypotheses.name == "trees" and "numba" in sys.modules
-        if not loaded and _NUMPY.covers(len(queries) * self.denominator * depth):
-            return votes(self.voters, queries)
-        return compiled_votes(self.voters, queries)
+        if isinstance(self.voters, Forest):
+            depth = (len(self.voters.tests) // self.denominator).bit_length()
+            loaded = self.hypotheses.name == "trees" and "numba" in sys.modules
+            if loaded or not _NUMPY.covers(len(queries) * self.denominator * depth):
+                return compiled_votes(self.voters, queries)
+        return scores_of(self.hypotheses, self.voters, queries)
 
     look_up = scores
 
 
 def _fit_bags(training: Training, bags: range) -> Any:
-    hypotheses = training.hypotheses
-    if hypotheses.name == "trees":
+    if training.hypotheses.name == "trees":
         return greedy_trees(training, bags)
-    if is_builtin(hypotheses):
-        return exact_erms(hypotheses, training.columns, training.weights(bags))
-    return own_erms(hypotheses, training.columns.points, training.weights(bags))
+    return training.minimizers(exact_erms, training.weights(bags))
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,26 +5,21 @@ from fractions import Fraction
 from functools import partial
 from itertools import product
 
-import numpy as np
-from numpy.typing import NDArray
-
 from oipac_verify.bounds.decimals import shown_above
-from oipac_verify.classes import resolve
+from oipac_verify.classes import HypothesisClass
 from oipac_verify.errors import InputError, UndecidedError
 from oipac_verify.formats.container import Document
 from oipac_verify.formats.experiment import ExperimentCertificate
-from oipac_verify.formats.run import check_seed
+from oipac_verify.formats.run import Labels, Points, Scores, check_seed
 from oipac_verify.runtime.deadline import Deadline
 from oipac_verify.runtime.progress import track
 from oipac_verify.specification.arrangement import Draws
-from oipac_verify.specification.bagging import Training
-from oipac_verify.specification.distributions import Draw
+from oipac_verify.specification.bagging import Training, scores_of
 from oipac_verify.specification.experiment_figures import Figures
-from oipac_verify.specification.split import blocks
-from oipac_verify.specification.trials import ASSUMPTIONS, Cell, cells_of, facts
+from oipac_verify.specification.trials import ASSUMPTIONS, Cell, Learner, cells_of, facts
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Findings, Status
-from oipac_verify.verifier.run.bagging import refit, scores_of
+from oipac_verify.verifier.run.bagging import refit
 from oipac_verify.verifier.run.scores import suffix_scores
 from oipac_verify.verifier.run.threshold import best_threshold
 
@@ -52,12 +47,13 @@ def check(document: Document, options: Options) -> Findings:
 
 
 def _check_trials(certificate: ExperimentCertificate, seconds: float) -> Check:
-    design, check_time = certificate.design, Deadline(seconds).remaining
+    design = certificate.design
+    learner = Learner(partial(_scores, Deadline(seconds).remaining), best_threshold)
     trials = product(cells_of(design), range(design.trials))
     with track("trials", len(certificate.outcomes)) as advance:
         for (cell, trial), stated in zip(trials, certificate.outcomes.tolist(), strict=True):
             try:
-                replayed = cell.run(trial, partial(_refit, check_time))
+                replayed = cell.run(trial, learner)
             except UndecidedError:
                 return Check("trials", Status.UNDECIDED, "the replay reached the time limit")
             for name, claimed, found in zip(design.columns, stated, replayed, strict=True):
@@ -70,20 +66,18 @@ def _check_trials(certificate: ExperimentCertificate, seconds: float) -> Check:
     return Check("trials", Status.HOLDS, detail, "integers")
 
 
-def _refit(
-    check_time: Callable[[], object], cell: Cell, draw: Draw
-) -> tuple[NDArray[np.bool_], int | None, int]:
-    check_time()
-    hypotheses, support = resolve(cell.source.hypotheses), cell.source.inputs
-    training, validation = blocks(cell.n)
-    rows = support[draw.places[training]], draw.labels[training]
-    if cell.bags:
-        voters = refit(Training.of(hypotheses, *rows, Draws(draw.key)), cell.bags, check_time)
-        scores = scores_of(hypotheses, voters, support)
-    else:
-        scores = suffix_scores(hypotheses, cell.rule, *rows, support, check_time)
-    found = best_threshold(scores[draw.places[validation]], draw.labels[validation], cell.bags)
-    return np.zeros(len(scores), bool) if found[0] is None else scores >= found[0], *found
+def _scores(
+    check_time: Callable[[], object],
+    cell: Cell,
+    hypotheses: HypothesisClass,
+    points: Points,
+    labels: Labels,
+    draws: Draws,
+) -> Scores:
+    if not cell.bags:
+        return suffix_scores(hypotheses, cell.rule, points, labels, cell.source.inputs, check_time)
+    voters = refit(Training.of(hypotheses, points, labels, draws), cell.bags, check_time)
+    return scores_of(hypotheses, voters, cell.source.inputs)
 
 
 def _check_figures(certificate: ExperimentCertificate, figures: Figures) -> Iterator[Check]:

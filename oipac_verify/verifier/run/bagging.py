@@ -7,27 +7,20 @@ import numpy as np
 
 from oipac_verify.classes import HypothesisClass, is_builtin
 from oipac_verify.formats.forest import Forest
-from oipac_verify.formats.run import Labels, Levels, Points, RunCertificate, Scores, count_scores
+from oipac_verify.formats.run import Labels, Levels, RunCertificate, Scores, count_scores
 from oipac_verify.formats.tables import Sample
 from oipac_verify.formats.tables.record import label_key
 from oipac_verify.runtime.progress import track
 from oipac_verify.runtime.threads import in_threads
 from oipac_verify.specification.arrangement import Arrangement
-from oipac_verify.specification.bagging import (
-    Training,
-    Voters,
-    named_levels,
-    own_erms,
-    own_votes,
-)
+from oipac_verify.specification.bagging import Training, Voters, named_levels, scores_of
 from oipac_verify.specification.split import blocks
-from oipac_verify.specification.voters import votes
 from oipac_verify.verifier.outcome import Check, Status
 from oipac_verify.verifier.run.erm import exact_erms
 from oipac_verify.verifier.run.threshold import EXACT
 from oipac_verify.verifier.run.trees import greedy_trees
 
-__all__ = ["check_voters", "refit", "scores_of"]
+__all__ = ["check_voters", "refit"]
 
 
 def refit(training: Training, bags: int, check_time: Callable[[], object]) -> Voters:
@@ -39,9 +32,7 @@ def refit(training: Training, bags: int, check_time: Callable[[], object]) -> Vo
         advance(len(group))
         if hypotheses.name == "trees":
             return greedy_trees(training, group)
-        if is_builtin(hypotheses):
-            return exact_erms(hypotheses, training.columns, training.weights(group))
-        return own_erms(hypotheses, training.columns.points, training.weights(group))
+        return training.minimizers(exact_erms, training.weights(group))
 
     with track("voters", bags) as advance:
         threaded = is_builtin(hypotheses) and len(tasks) > 1
@@ -89,13 +80,6 @@ def _difference(
         if stored != found:
             return {"feature": feature, "stored": stored, "recomputed": found}
     return None
-
-
-def scores_of(hypotheses: HypothesisClass, voters: Voters, queries: Points) -> Scores:
-    """The sum of the voters' ±1 at each query."""
-    if isinstance(voters, Forest):
-        return votes(voters, queries)
-    return own_votes(hypotheses, voters, queries)
 
 
 def _check_tally(run: RunCertificate, scores: Scores, labels: Labels) -> Check:

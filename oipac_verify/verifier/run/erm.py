@@ -20,7 +20,7 @@ _CELLS = 2**17
 
 def exact_erms(hypotheses: HypothesisClass, columns: Columns, weights: NDArray[np.int8]) -> Forest:
     """The minimizer on each bag. A row of `weights` has the bag's labels, and 0 for other rows."""
-    trees = []
+    trees, most = [], most_changes(hypotheses)
     for bag in weights:
         plus, minus = np.flatnonzero(bag > 0), np.flatnonzero(bag < 0)
         if hypotheses.name == "finite":
@@ -28,7 +28,7 @@ def exact_erms(hypotheses: HypothesisClass, columns: Columns, weights: NDArray[n
         elif hypotheses.name == "stumps":
             trees.append(_stump(columns, plus, minus))
         else:
-            trees.append(_chain(columns, plus, minus, most_changes(hypotheses)))
+            trees.append(_chain(columns, plus, minus, most))
     return Forest.of(trees)
 
 
@@ -90,6 +90,6 @@ def _chain(columns: Columns, plus: Array, minus: Array, most: int) -> Tree:
         signs[place:] *= -1
     signs = signs[: max(len(codes), 1)]
     tree: Tree = []
-    for before in np.flatnonzero(np.diff(signs)):
+    for before in np.flatnonzero(signs[1:] != signs[:-1]):
         tree += [columns.node(0, codes[before + 1]), (LEAF, signs[before])]
     return [*tree, (LEAF, signs[-1])]

@@ -12,7 +12,8 @@ __all__ = ["Finite"]
 
 Array = NDArray[Any]
 
-_TIMES = 24
+_CELLS = 2**16
+"""So many pairs of a time and a query, or a hypothesis, stay in the processor's cache."""
 
 
 class Finite:
@@ -32,14 +33,17 @@ class Finite:
 
     def votes(self, times: range, complexity: int) -> Scores:
         votes = np.zeros(self.positive.shape[1], dtype=np.int64)
-        losses = self.wrong[: times[0] - 1].sum(axis=0)
-        for start in range(0, len(times), _TIMES):
-            columns = []
-            for t in times[start : start + _TIMES]:
-                losses += self.wrong[t - 1]
-                least = int(losses.min())
-                columns.append(weight_table(complexity, least).take(losses - least, mode="clip"))
-            weights = np.column_stack(columns)
+        step = max(24, _CELLS // max(self.positive.shape))
+        losses = self.wrong[: times[0] - 1].sum(axis=0, keepdims=True)
+        for start in times[::step]:
+            rows = self.wrong[start - 1 : min(start + step, times.stop) - 1]
+            losses = losses[-1] + rows.cumsum(axis=0)
+            leasts, weights = losses.min(axis=1), np.empty(losses.shape[::-1], np.int64)
+            # The least loss never falls, so the times that share a table are side by side.
+            for least in range(leasts[0], leasts[-1] + 1):
+                same = slice(*leasts.searchsorted([least, least + 1]))
+                table = weight_table(complexity, least)
+                weights[:, same] = table.take(losses[same] - least, mode="clip").T
             total = weights.sum(axis=0)
             votes += nearest_vote(2 * self._plus(weights) - total, total).sum(axis=1)
         return votes

@@ -26,8 +26,13 @@ CITED = (
     "for the excess over L* only: the steps that its ledger cites, which `oipac constants` lists"
 )
 
+_BAGGING_RESTS_ON = (
+    "the bound on the excess risk needs an exact ERM, and bags drawn independently of the rows",
+    "its probabilistic steps are proved in Coq, for distributions of finite support only",
+)
+
 _CHOICES = {
-    "features": ("columns were left out", "--features or --ignore"),
+    "features": ("the features are not the default ones", "--features or --ignore"),
     "positive": ("the label's values were grouped", "--positive"),
 }
 
@@ -103,10 +108,8 @@ def bagging_check(
         return Check(
             "excess", Status.NOTE, f"{reason}, so no bound relative to the best is claimed"
         )
-    from oipac_verify.specification.guarantees import bagging_assumptions  # This loads the kernel.
-
     source = f"bagging at K = {shown_above(width, 4)} and M = {run.bags:,}"
-    values = {"K": str(width), "bags": run.bags, "rests_on": list(bagging_assumptions())}
+    values = {"K": str(width), "bags": run.bags, "rests_on": list(_BAGGING_RESTS_ON)}
     return excess_check("excess", source, excess_bounds(run, width, charged), delta, values)
 
 

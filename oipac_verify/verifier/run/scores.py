@@ -10,14 +10,12 @@ from numpy.typing import NDArray
 
 from oipac_verify.classes import HypothesisClass, trace_of
 from oipac_verify.formats.run import Labels, Points, RunCertificate, Scores
-from oipac_verify.runtime.progress import track
-from oipac_verify.runtime.threads import in_threads
 from oipac_verify.specification.gibbs import (
     GRID,
     complexity,
     list_size,
     nearest_vote,
-    stretches,
+    sum_of_votes,
     weight_table,
 )
 from oipac_verify.specification.listed import listing
@@ -33,9 +31,6 @@ from oipac_verify.verifier.run.threshold import EXACT
 __all__ = ["check_scores", "leave_one_out", "suffix_scores"]
 
 Array = NDArray[Any]
-
-_THREADED_FROM = 1000
-"""The k from which NumPy's calls are long enough for two threads to overlap."""
 
 
 class _Family(Protocol):
@@ -100,19 +95,13 @@ def suffix_scores(
             return query_score(hypotheses, rule, points, labels, query)
 
         return each_query(hypotheses, points, queries, score)
-    k = (len(points) + 1) // 2
     family = _FAMILIES[hypotheses.name](points, labels, queries)
 
-    def vote(stretch: tuple[range, int]) -> Scores:
+    def votes(times: range, complexity: int) -> Scores:
         check_time()
-        votes = family.votes(*stretch)
-        advance(len(stretch[0]))
-        return votes
+        return family.votes(times, complexity)
 
-    work = stretches(hypotheses, points.shape[1], k)
-    with track("scores", k) as advance:
-        parts = in_threads(vote, work) if k >= _THREADED_FROM else map(vote, work)
-        return sum(parts, np.zeros(len(queries), dtype=np.int64))
+    return sum_of_votes(hypotheses, points, votes)
 
 
 def leave_one_out(

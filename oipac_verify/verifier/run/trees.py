@@ -32,19 +32,18 @@ def greedy_trees(training: Training, bags: range) -> Forest:
         chosen, cuts = np.full(len(trees), -1), np.zeros(len(trees), np.intp)
         pending = counts.all(axis=1) & (len(levels) < MAX_DEPTH)
         count, firsts = orders.shape[1], (states >> np.uint64(32)).astype(np.intp)
+        members = nodes, rows, plus
         for tried in range(0, count, window(count)):
             asked = np.flatnonzero(pending)
             if not len(asked):
                 break
+            held = np.flatnonzero(pending.take(members[0]))
+            members = members[0].take(held), members[1].take(held), members[2].take(held)
             places = (firsts[asked, None] + tried + np.arange(window(count))) % count
-            held = np.flatnonzero(pending.take(nodes))
-            members = (
-                (pending.cumsum() - 1).take(nodes.take(held)),
-                rows.take(held),
-                plus.take(held),
-            )
             offered = orders[trees[asked, None], places]
-            chosen[asked], cuts[asked] = _best_splits(columns, offered, counts[asked], *members)
+            owners = (pending.cumsum() - 1).take(members[0])
+            best = _best_splits(columns, offered, counts[asked], owners, *members[1:])
+            chosen[asked], cuts[asked] = best
             pending &= chosen < 0
         splits = chosen >= 0
         tests = np.where(splits, columns.tests[chosen], LEAF).astype(np.int32)
@@ -58,9 +57,8 @@ def greedy_trees(training: Training, bags: range) -> Forest:
         right = np.where(columns.categorical[chosen].take(nodes), codes != cut, codes >= cut)
         nodes = (2 * splits.cumsum() - 2).take(nodes) + right
         trees = trees[splits].repeat(2)
-        states = (states[splits, None] + np.array([1, 2], np.uint64)).ravel() * np.uint64(
-            PATH_FACTOR
-        )
+        children = states[splits, None] + np.array([1, 2], np.uint64)
+        states = children.ravel() * np.uint64(PATH_FACTOR)
     trees, tests, values = map(np.concatenate, zip(*levels, strict=True))
     order = trees.argsort(kind="stable")
     return Forest(np.bincount(trees), tests[order], values[order])
@@ -92,15 +90,17 @@ def _best_splits(
     left_sum = sums - (totals.cumsum() - totals).take(pairs)
     categorical = columns.categorical[offered].take(pairs)
     if categorical.any():
-        left = np.where(categorical, np.diff(seen, prepend=0), left)
-        left_sum = np.where(categorical, np.diff(sums, prepend=0), left_sum)
+        left = np.where(categorical, seen - np.append(0, seen[:-1]), left)
+        left_sum = np.where(categorical, sums - np.append(0, sums[:-1]), left_sum)
     right, right_sum = sizes.take(pairs) - left, totals.take(pairs) - left_sum
-    merits = (left_sum**2 << MERIT_BITS) // left + (right_sum**2 << MERIT_BITS) // right.clip(1)
+    merits = (left_sum**2 << MERIT_BITS) // left + (right_sum**2 << MERIT_BITS) // np.maximum(
+        right, 1
+    )
     merits[(right == 0) | (categorical & (codes == 0))] = -1
 
     starts = pairs.searchsorted(np.arange(len(offered)) * tried)
     greatest = np.maximum.reduceat(merits, starts)
-    reached = np.flatnonzero(merits == greatest.repeat(np.diff(starts, append=len(merits))))
+    reached = np.flatnonzero(merits == greatest.repeat(tried).take(pairs))
     best = reached[reached.searchsorted(starts)]
     middle = (codes[best] + codes.take(best + 1, mode="clip") + 1) // 2
     cuts = np.where(categorical[best], codes[best], middle)
