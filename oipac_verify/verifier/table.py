@@ -6,7 +6,7 @@ The reader and Polars are imported only once there is a table to read.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from oipac_verify.formats.tables import Outcomes, Sample, Selection, TableRecord
@@ -62,7 +62,7 @@ def check_outcomes(record: TableRecord, options: Options) -> tuple[Outcomes | No
     """The same as `check_table`, for a record that `read_outcomes` made."""
 
     def read(table: Table, columns: Columns) -> Outcomes:
-        from oipac_verify.formats.tables.outcomes import outcomes_of
+        from oipac_verify.formats.tables.reading import outcomes_of
 
         chosen = Selection(rows=record.rows, positive=record.positive or None)
         return outcomes_of(table, columns, chosen)
@@ -79,7 +79,9 @@ def _check(
     else:
         from oipac_verify.formats.tables.sources import open_table
 
-        table = open_table(options.data, pins)
+        # Rows that the record chose, like rows that the auditor pins, may leave out a total.
+        rows = pins.rows if record.whole else "1-last"
+        table = open_table(options.data, replace(pins, rows=rows))
     try:
         columns = _recorded_columns(table, record)
     except NotInTableError as error:

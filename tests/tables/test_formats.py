@@ -22,7 +22,7 @@ from oipac_verify.formats.tables import Selection, TableFile, files, read_sample
 FAULTS = Path(__file__).parent / "faults"
 TABLE = {"x": [0.1234567890123, 1e-12, 3.0], "z": [True, False, True], "y": ["no", "yes", "no"]}
 Y = Selection("y")
-DIGEST = read_sample(TABLE, Y).digest
+DIGEST = read_sample(TABLE, Y).record.digest
 
 
 def workbook(path, sheets):
@@ -38,15 +38,18 @@ def test_gzip_and_parquet(saved, tmp_path):
     frame = pl.DataFrame(TABLE)
     packed = saved(gzip.compress(b"Plants\r\n" + frame.write_csv().encode()), "t.csv.GZ")
     frame.with_columns(tags=pl.lit([1, 2])).write_parquet(tmp_path / "t[1].parquet")
-    assert read_sample(packed, Y).digest == DIGEST
-    assert read_sample(tmp_path / "t[1].parquet", Selection("y", ignore="tags")).digest == DIGEST
+    assert read_sample(packed, Y).record.digest == DIGEST
+    assert (
+        read_sample(tmp_path / "t[1].parquet", Selection("y", ignore="tags")).record.digest
+        == DIGEST
+    )
 
 
 def test_a_workbook_keeps_every_digit_below_its_title(tmp_path):
     rows = [["Plants, by height"], [], list(TABLE), *zip(*TABLE.values(), strict=True)]
     path = workbook(tmp_path / "t.xlsx", {"first": rows, "second": [["a", "y"], [5, 1]]})
-    assert read_sample(path, Y).digest == DIGEST
-    assert read_sample(TableFile(path, skip=2), Y).digest == DIGEST
+    assert read_sample(path, Y).record.digest == DIGEST
+    assert read_sample(TableFile(path, skip=2), Y).record.digest == DIGEST
     assert read_sample(TableFile(path, sheet="second"), Y).points.tolist() == [[5]]
     with pytest.raises(InputError, match=r"cannot read the workbook .*third"):
         read_sample(TableFile(path, sheet="third"), Y)
@@ -122,12 +125,12 @@ def test_short_lines_cannot_fill_memory(saved):
 
 
 def test_a_quote_in_a_comment():
-    assert read_sample(FAULTS / "comment-quote.csv", Selection("ok")).total_rows == 12
+    assert read_sample(FAULTS / "comment-quote.csv", Selection("ok")).record.total_rows == 12
 
 
 def test_row_names_as_r_writes_them():
     path = FAULTS / "r-write-table-comma.csv"
-    assert read_sample(path, Selection("ok"), canonical=True).features == ("a", "b")
+    assert read_sample(path, Selection("ok"), canonical=True).record.features == ("a", "b")
     with pytest.raises(InputError, match="row index or row names"):
         read_sample(path, Selection("ok"))
 
@@ -152,7 +155,7 @@ def test_na_is_a_label_only_if_the_user_implies_it():
 @pytest.mark.parametrize("start", ["x^", "x\x01", '5" nail'])
 def test_a_first_cell_that_looks_compressed_or_holds_a_quote(saved, start):
     path = saved(f"{start},1,0\nb,2,1\nc,3,0\n")
-    assert read_sample(path, Selection(3, ignore=[1], header=False)).total_rows == 3
+    assert read_sample(path, Selection(3, ignore=[1], header=False)).record.total_rows == 3
 
 
 @pytest.mark.parametrize(
@@ -167,7 +170,7 @@ def test_a_first_cell_that_looks_compressed_or_holds_a_quote(saved, start):
 def test_a_caption_marks_a_summary_only_if_the_numbers_agree(saved, last, is_data):
     path = saved(f"grade,x,y\ngood,1,1\npoor,2,0\ngood,3,0\n{last}\n")
     if is_data:
-        assert read_sample(path, Y, mixed=True).total_rows == 4
+        assert read_sample(path, Y, mixed=True).record.total_rows == 4
     else:
         with pytest.raises(InputError, match="row that sums up the rows above"):
             read_sample(path, Y, mixed=True)
@@ -219,14 +222,16 @@ def test_a_wide_table_with_a_late_surprise(saved, words, odd):
 def test_an_ignored_column_may_hold_anything(other):
     library, rows = (pl if isinstance(other, pl.Series) else pd), [0, 1, 2] * 4
     frame = library.DataFrame({**TABLE, "other": other})
-    assert read_sample(frame, Selection("y", ignore="other")).digest == DIGEST
+    assert read_sample(frame, Selection("y", ignore="other")).record.digest == DIGEST
     longer = frame[rows] if library is pl else frame.iloc[rows]
-    assert read_sample(longer, Selection("y", ignore="other"), canonical=True).total_rows == 12
+    assert (
+        read_sample(longer, Selection("y", ignore="other"), canonical=True).record.total_rows == 12
+    )
 
 
 def test_points_without_names_beside_a_named_label_are_no_row_index():
     sample = read_sample((np.array([[0.5], [1.5]]), pd.Series([0, 1], name="survived")))
-    assert sample.features == ("column 1",)
+    assert sample.record.features == ("column 1",)
 
 
 @pytest.mark.parametrize("library", [pd, pl])
@@ -241,12 +246,12 @@ def test_long_integers_beside_floats_are_not_rounded(library, gap):
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 def test_a_forked_process_reads_tables(saved):
     path = saved("x,y\n1,no\n2,yes\n")
-    digest = read_sample(path, Y).digest
+    digest = read_sample(path, Y).record.digest
     with (
         warnings.catch_warnings(action="ignore"),
         multiprocessing.get_context("fork").Pool(1) as pool,
     ):
-        assert pool.apply_async(read_sample, (path, Y)).get(100).digest == digest
+        assert pool.apply_async(read_sample, (path, Y)).get(100).record.digest == digest
         with pytest.raises(InputError, match="no column 'z'"):
             pool.apply_async(read_sample, (path, Selection("z"))).get(100)
 
@@ -258,7 +263,7 @@ import multiprocessing, sys, polars, oipac_verify
 polars.read_csv(sys.argv[1])
 def count():
     from oipac_verify.formats.tables import read_sample
-    return read_sample(sys.argv[1]).total_rows
+    return read_sample(sys.argv[1]).record.total_rows
 with multiprocessing.get_context("fork").Pool(1) as pool:
     print(pool.apply_async(count).get(100))
 """

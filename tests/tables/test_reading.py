@@ -10,7 +10,9 @@ import pytest
 
 from oipac_verify import certify
 from oipac_verify.errors import InputError
-from oipac_verify.formats.tables import Selection, read_features, read_sample, write_table
+from oipac_verify.formats.tables import Selection, read_sample
+from oipac_verify.learner.pac.csv_output import write_table
+from oipac_verify.learner.pac.new_rows import read_features
 
 TABLE = {"id": [7, 8, 9], "Age": [30, 40, 50], "a-b": [1.5, 2.5, 3.5], "y": ["no", "yes", "no"]}
 
@@ -28,7 +30,7 @@ TABLE = {"id": [7, 8, 9], "Age": [30, 40, 50], "a-b": [1.5, 2.5, 3.5], "y": ["no
 )
 def test_columns_keep_the_order_of_the_table(selection, features):
     sample = read_sample(TABLE, selection)
-    assert sample.features == features
+    assert sample.record.features == features
     assert sample.points.T.tolist() == [TABLE[name] for name in features]
 
 
@@ -36,7 +38,11 @@ def test_columns_keep_the_order_of_the_table(selection, features):
 def test_labels_are_judged_on_the_whole_column(rows):
     sample = read_sample(TABLE, Selection("y", rows=rows))
     assert (sample.rows.tolist(), sample.labels.tolist()) == ([1, 3], [-1, -1])
-    assert (sample.record.positive, sample.total_rows, sample.record.whole) == (("yes",), 3, False)
+    assert (sample.record.positive, sample.record.total_rows, sample.record.whole) == (
+        ("yes",),
+        3,
+        False,
+    )
 
 
 def test_many_features_are_described_by_what_was_left_out():
@@ -139,12 +145,15 @@ def test_many_labels_with_the_positive_ones_named():
     ],
 )
 def test_every_source_gives_one_digest(source):
-    assert read_sample(source, Selection("last")).digest == read_sample(TABLE, Selection(4)).digest
+    assert (
+        read_sample(source, Selection("last")).record.digest
+        == read_sample(TABLE, Selection(4)).record.digest
+    )
 
 
 def test_the_digest_is_fixed_and_depends_on_every_value():
     digests = [
-        read_sample(source).digest
+        read_sample(source).record.digest
         for source in (([1, 2], [0, 1]), ([1, 2], [1, 0]), ([2, 1], [0, 1]), [1, 2], [[1, 2]])
     ]
     assert len(set(digests)) == 5

@@ -10,7 +10,8 @@ import polars as pl
 import pytest
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.tables import Selection, TableFile, read_features, read_sample
+from oipac_verify.formats.tables import Selection, TableFile, read_sample
+from oipac_verify.learner.pac.new_rows import read_features
 from oipac_verify.specification.choices import column_sets, usual_columns
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.table import check_table
@@ -45,12 +46,15 @@ def test_files_and_frames_give_the_same_categories_and_gaps(saved, make):
     sample = read(make(CELLS))
     np.testing.assert_equal(sample.points, [[30, 1], [NAN, 0], [41, NAN], [NAN, 1]])
     assert sample.levels == (None, ("baker", "CLERK"))
-    assert sample.digest == read(saved(TEXT)).digest
+    assert sample.record.digest == read(saved(TEXT)).record.digest
     assert b"baker" not in msgspec.json.encode(sample.record)
 
 
 def test_the_sorted_digest_is_fixed():
-    assert read(CELLS).digest == "5188c1b00e31e90249665147a88afe8db4ca7eac87a1c6eb93cc1122c773940b"
+    assert (
+        read(CELLS).record.digest
+        == "5188c1b00e31e90249665147a88afe8db4ca7eac87a1c6eb93cc1122c773940b"
+    )
 
 
 def test_forms_of_one_letter_are_one_category():
@@ -85,13 +89,13 @@ def test_numbers_with_stray_words_are_no_categories(cells, reason):
 def test_categories_that_look_like_numbers_can_be_declared(saved):
     file = TableFile(saved("children,y\n0,a\n1,b\n1,a\n3+,b\n"), categories="children")
     frame = pd.DataFrame({"children": pd.Categorical([0, 1, 1, "3+"]), "y": list("abab")})
-    assert read(file).digest == read(frame).digest
+    assert read(file).record.digest == read(frame).record.digest
     assert sorted(read(file).levels[0]) == ["0", "1", "3+"]
 
 
 def test_a_rare_category_in_the_first_row_makes_no_header(saved):
     rows = "".join(f"{i},{'ab'[i % 2]},{i % 2 == 0},yes\n" for i in range(9))
-    assert read(saved("5,c,True,yes\n" + rows), Selection(4)).total_rows == 10
+    assert read(saved("5,c,True,yes\n" + rows), Selection(4)).record.total_rows == 10
 
 
 @pytest.mark.parametrize(
@@ -105,7 +109,7 @@ def test_a_rare_category_in_the_first_row_makes_no_header(saved):
     ],
 )
 def test_identifiers_are_left_out_unless_named_or_alone(columns, selection, features):
-    assert read({name: LONG[name] for name in columns}, selection).features == features
+    assert read({name: LONG[name] for name in columns}, selection).record.features == features
 
 
 @pytest.mark.parametrize(

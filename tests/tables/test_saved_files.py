@@ -71,9 +71,9 @@ REFUSED = {
     "x,y\n1,yes\n3,5,no\n4,no\n": "line 3 ('3,5,no') has 3 cells where the table has 2",
     "1,5,yes\n3,no\n4,no\n": "line 1 ('1,5,yes') has 3 cells where the table has 2",
     "x\n1,5\n2,0\n": "if the numbers have decimal commas",
-    'x,y\n1,yes\n"2,no\n3,no\n': "line 3: check the quotes",
-    'x,y\n1,yes\n"2"3"",no\n3,no\n': "line 3: check the quotes",
-    "x,y\n1,1\n2,0\nTotal,1\n": "ends with a 'Total' row",
+    'x,y\n1,yes\n"2,no\n3,no\n': "line 3 ('\"2,no'): check the quotes",
+    'x,y\n1,yes\n"2"3"",no\n3,no\n': "check the quotes",
+    "x,y\n1,1\n2,0\nTotal,1\n": "ends with a row that sums up",
     "x;y\n1,250;yes\n2,500;no\n": "row 1: '1,250' could have a decimal mark or a thousands mark",
     "x;y\n1.250;yes\n980;no\n": "row 1: '1.250' could have a decimal mark or a thousands mark",
     "x;y\n1,5;yes\n2.5;no\n": "use one decimal mark",
@@ -84,7 +84,7 @@ REFUSED = {
     "0.1,0.5,kind\n" + 2 * BODY: "could be column names or a row of data",
     "x,y\n9007199254740993,1\n9007199254740992,0\n": "differ only past the 15 digits",
     "x,y\n1e-400,1\n0,0\n": "differ only past the 15 digits",
-    "x\n\n1,5\n2,0\n": "line 1 has fewer cells",
+    "x\n\n1,5\n2,0\n": "line 1 ('x') has fewer cells",
     "NA,,\n1,2,no\n3,4,yes\n": "row 1: '' is a missing value",
     "?,NA\n1,2\n3,1\n": "row 1: 'NA' is a missing value",
     "sep=§\nx§y\n": "save it with commas",
@@ -98,7 +98,7 @@ def test_a_style_of_saving_changes_nothing(saved, style):
     sample = read_sample(saved(SAME[style]), Selection(label="last"))
     assert sample.points.tolist() == POINTS
     assert sample.labels.tolist() == [1, -1, -1]
-    assert sample.digest == read_sample((np.array(POINTS), [1, 0, 0])).digest
+    assert sample.record.digest == read_sample((np.array(POINTS), [1, 0, 0])).record.digest
 
 
 @pytest.mark.parametrize("text", REFUSED)
@@ -109,12 +109,12 @@ def test_a_refusal_names_the_cause(saved, text):
 
 def test_the_user_settles_a_doubtful_header(saved):
     path = saved("0,1,2\n5,7,1\n6,8,0\n")
-    assert read_sample(path, Selection(header=True)).features == ("0", "1", "2")
-    assert read_sample(path, Selection(header=False)).total_rows == 3
+    assert read_sample(path, Selection(header=True)).record.features == ("0", "1", "2")
+    assert read_sample(path, Selection(header=False)).record.total_rows == 3
 
 
 def test_asking_for_a_name_settles_a_doubtful_header(saved):
-    assert read_sample(saved("0.1,0.5,y\n5,7,1\n6,8,0\n"), Selection("y")).features == (
+    assert read_sample(saved("0.1,0.5,y\n5,7,1\n6,8,0\n"), Selection("y")).record.features == (
         "0.1",
         "0.5",
     )
@@ -128,7 +128,7 @@ def test_a_text_column_may_hold_other_separators(saved):
 @pytest.mark.parametrize("mark", ["#", "# "])
 def test_an_id_with_a_number_sign_is_no_comment(saved, mark):
     path = saved(f"{mark}1,yes,no\n{mark}2,no,no\n{mark}3,yes,no\n")
-    assert read_sample(path, Selection(3, ignore=[1]), predictions=True).total_rows == 3
+    assert read_sample(path, Selection(3, ignore=[1]), predictions=True).record.total_rows == 3
 
 
 def test_a_short_row_is_noticed_even_if_the_last_column_is_ignored(saved):
@@ -138,9 +138,9 @@ def test_a_short_row_is_noticed_even_if_the_last_column_is_ignored(saved):
 
 def test_totals_without_a_caption(saved):
     path = saved("a,b\n1,5\n2,7\n4,1\n7,13\n")
-    with pytest.raises(InputError, match="row 4 is the sum of the rows above"):
+    with pytest.raises(InputError, match="row that sums up the rows above"):
         read_sample(path)
-    assert read_sample(path, Selection(rows="1-4")).total_rows == 4
+    assert read_sample(path, Selection(rows="1-4")).record.total_rows == 4
 
 
 def test_rows_and_lines_are_counted_across_quoted_line_breaks(saved):

@@ -1,9 +1,7 @@
-from .outcomes import read_outcomes as read_outcomes
-from .reading import read_features as read_features
+from .reading import read_outcomes as read_outcomes
 from .reading import read_sample as read_sample
 from .record import TableRecord as TableRecord
 from .sample import Outcomes as Outcomes
 from .sample import Sample as Sample
 from .selection import Selection as Selection
 from .table import TableFile as TableFile
-from .writing import write_table as write_table

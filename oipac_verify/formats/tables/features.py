@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from oipac_verify.errors import LimitError
-from oipac_verify.formats.tables.labels import coded, end_to_end, values_among
+from oipac_verify.formats.tables.cells import Distinct, blocks
+from oipac_verify.formats.tables.labels import values_among
 from oipac_verify.formats.tables.record import TRUTH, label_key
 from oipac_verify.formats.tables.sample import Levels
 from oipac_verify.formats.tables.table import Table, is_missing
@@ -37,7 +37,7 @@ _PLAIN = {
 }
 _AMOUNT = r"(?i)^[-+−$€£\s]*([.,]?[0-9][0-9.,'’\s]*(e[-+−]?[0-9]+)?|inf(inity)?)[%$€£\s]*$"
 _INFINITE = re.compile(r"[-+]?(inf(inity)?|[0-9.]+e\+?[0-9]+|[0-9]+)", re.IGNORECASE)
-_FRACTION = r"^[-+ ]*[0-9]*\.0*[1-9][0-9]* *$"
+_FRACTION = re.compile(r"^[-+ ]*[0-9]*\.0*[1-9][0-9]* *$")
 
 _FEWEST_IDENTIFIED = 10
 """In a shorter table, a column may well count up or differ in every row by chance."""
@@ -48,67 +48,71 @@ def read_points(
     columns: Sequence[int],
     rows: NDArray[np.int64],
     *,
-    mixed: bool = False,
-    levels: Sequence[Levels] | None = None,
+    gaps: bool = False,
+    text: bool = False,
 ) -> tuple[NDArray[np.float64], tuple[Levels, ...]]:
     """The matrix of these columns and rows, and each column's levels. Bad columns are rejected.
 
-    With `mixed` they may hold categories and missing values. New rows for a fitted model are read
-    with the `levels` that it was fitted with.
+    With `gaps` the columns may have missing values, and with `text` they may hold categories.
     """
     if len(columns) * table.height > MAX_NUMBERS:
         raise LimitError(f"{table.origin} is past the limit of {MAX_NUMBERS:,} numbers")
-    frame, found = frame_of(table, columns), list(levels or [None] * len(columns))
-    # A column that is known to hold categories need not be tried as numbers.
-    known = [name for name, names in zip(frame.columns, found, strict=True) if names is not None]
-    numeric = frame.with_columns(pl.lit(0.0).alias(name) for name in known) if known else frame
-    mark = table.decimal or _decimal_mark(table, numeric.select(pl.col(pl.String)))
-    if len(rows) < table.height:
-        frame, numeric = frame[rows], numeric[rows]
-    points = numbers(numeric, mark)
-    longest = {c.name: c[0] for c in frame.select(pl.col(pl.String).str.len_bytes().max())}
-    for k, (j, cells, values) in enumerate(zip(columns, frame, points, strict=True)):
-        is_new = mixed and levels is None
-        if found[k] is not None or (is_new and (j in table.categories or _is_text(cells, values))):
-            points[k], found[k] = _categories(cells, found[k])
-        elif (bad := np.isinf(values) if mixed else ~np.isfinite(values)).any():
-            row = int(bad.argmax())
-            table.reject(j, rows[row], _problem(str(cells[row]).strip(), mark, mixed=mixed))
-        elif twins := _rounded_together(cells, values, mark, longest.get(cells.name, 0)):
-            problem = (
-                f"and the number in row {rows[twins[0]] + 1} differ only past the {_EXACT_DIGITS} "
-                "digits that are kept; round or shift the column, or leave it out with --ignore"
-            )
-            table.reject(j, rows[twins[1]], problem)
+    mark, whole = decimal_mark(table, columns), len(rows) == table.height
+    points, levels = np.empty((len(columns), len(rows))), list[Levels]([None] * len(columns))
+    for places, block in blocks(table, columns):
+        starts = np.arange(len(places))[:, None] * table.height
+        block = _written_out(block if whole else block[(starts + rows).ravel()])
+        longest = block.str.len_bytes().to_numpy().max() if block.dtype == pl.String else 0
+        points[places] = numbers(block, mark).reshape(len(places), -1)
+        for k in places:
+            j, values = columns[k], points[k]
+            cells = table.column(j) if whole else table.column(j)[rows]
+            if text and (j in table.categories or _is_text(cells, values)):
+                distinct = Distinct(cells)
+                levels[k] = names = tuple(values_among(distinct.spellings()))
+                points[k] = places_among(names, distinct)
+            elif (bad := np.isinf(values) if gaps else ~np.isfinite(values)).any():
+                row = int(bad.argmax())
+                table.reject(j, rows[row], _problem(str(cells[row]).strip(), mark, text=text))
+            elif twins := _rounded_together(cells, values, mark, longest):
+                problem = (
+                    f"and the number in row {rows[twins[0]] + 1} differ only past the "
+                    f"{_EXACT_DIGITS} digits that are kept; round or shift the column, or leave it "
+                    "out with --ignore"
+                )
+                table.reject(j, rows[twins[1]], problem)
     points += 0.0  # This turns −0 into 0.
-    return np.ascontiguousarray(points.T), tuple(found)
+    return points.T, tuple(levels)
 
 
-def frame_of(table: Table, columns: Sequence[int]) -> pl.DataFrame:
-    """These columns, named by their positions, with any text that is held as codes written out."""
-    frame = pl.DataFrame({str(j): table.column(j) for j in columns})
-    return frame.cast({pl.selectors.enum() | pl.selectors.categorical(): pl.String})
+def places_among(levels: Sequence[str], cells: Distinct) -> NDArray[np.float64]:
+    """Each cell's place among the levels: one past the last if it is new, and NaN if missing."""
+    places, new = {label_key(level): place for place, level in enumerate(levels)}, len(levels)
+    found = [np.nan if is_missing(c) else places.get(label_key(c), new) for c in cells.spellings()]
+    return cells.replaced(found, np.float64)
 
 
-def numbers(frame: pl.DataFrame, mark: str) -> NDArray[np.float64]:
-    """A row for each column. A missing value is NaN, and a word is infinite."""
+def _written_out(cells: pl.Series) -> pl.Series:
+    """The cells, with text that is held as codes turned into plain text."""
+    return cells.cast(str) if isinstance(cells.dtype, pl.Enum | pl.Categorical) else cells
 
-    def cast(frame: pl.DataFrame) -> NDArray[np.float64]:
-        if mark == ",":
-            frame = frame.with_columns(pl.col(pl.String).str.replace_many([".", ","], ["?", "."]))
-        return frame.cast(pl.Float64, strict=False).to_numpy(writable=True).T
+
+def numbers(cells: pl.Series, mark: str) -> NDArray[np.float64]:
+    """The cells as numbers with this decimal mark. A missing value is NaN; a word is infinite."""
+
+    def cast(cells: pl.Series) -> NDArray[np.float64]:
+        if mark == "," and cells.dtype == pl.String:
+            cells = cells.str.replace_many([".", ","], ["?", "."])
+        return cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
 
     # Polars reads the plain numbers, and then the padded ones. Few different cells are left.
-    matrix = cast(frame)
-    for cells, values in zip(frame, matrix, strict=True):
-        odd = np.flatnonzero(~np.isfinite(values))
-        if len(odd) and cells.dtype == pl.String:
-            values[odd] = cast(cells[odd].str.strip_chars().to_frame())[0]
-            odd = odd[~np.isfinite(values[odd])]
-        if len(odd):
-            spellings, codes = coded(cells[odd])
-            values[odd] = np.array([float(_plain(cell, mark)) for cell in spellings])[codes]
-    return matrix
+    values = cast(cells := _written_out(cells))
+    if cells.dtype == pl.String and len(odd := np.flatnonzero(~np.isfinite(values))):
+        values[odd] = cast(cells[odd].str.strip_chars())
+        if len(odd := odd[~np.isfinite(values[odd])]):
+            rest = Distinct(cells[odd])
+            values[odd] = rest.replaced([float(_plain(c, mark)) for c in rest.spellings()], float)
+    return values
 
 
 def _plain(cell: str, mark: str) -> str:
@@ -119,35 +123,36 @@ def _plain(cell: str, mark: str) -> str:
     return "nan" if is_missing(cell) else TRUTH.get(cell.lower(), "inf")
 
 
-def _decimal_mark(table: Table, texts: pl.DataFrame) -> str:
+def decimal_mark(table: Table, columns: Sequence[int]) -> str:
     """The mark that some cell can only be read with. Cells that disagree are rejected later."""
-    if not texts.width:
-        return "."
-    # The cell that settles it is mostly near the top.
-    for part in (texts.head(20), texts):
-        cells = end_to_end(part.get_columns())
-        marked = cells.str.contains_any([".", ","]).arg_true()
-        cells = cells[marked]
-        point, comma = (cells.str.contains(form.pattern) for form in _GRAMMAR.values())
-        if (point != comma).any():
-            return "." if point.filter(point != comma)[0] else ","
+    if table.decimal:
+        return table.decimal
     # Where commas do not separate the cells, 1.250 may well be a thousand and more.
-    doubtful = "[.,]" if table.separator in (";", "\t", "|") else ","
-    if len(doubts := marked.filter(point & cells.str.contains(doubtful))):
-        k, row = divmod(doubts[0], table.height)
+    doubtful, doubt = "[.,]" if table.separator in (";", "\t", "|") else ",", None
+    for places, block in blocks(table, columns):
+        # The cell that settles it is mostly among the first, which spares us the others.
+        for cells in () if block.dtype.is_numeric() else (block[:100], block):
+            marked = cells.cast(str).str.contains_any([".", ","]).arg_true()
+            texts = cells[marked].cast(str)
+            point, comma = (texts.str.contains(form.pattern) for form in _GRAMMAR.values())
+            if (point != comma).any():
+                return "." if point.filter(point != comma)[0] else ","
+            if not doubt and len(both := marked.filter(point & texts.str.contains(doubtful))):
+                doubt = columns[places[both[0] // table.height]], both[0] % table.height
+    if doubt:
         problem = "could have a decimal mark or a thousands mark; settle it with --decimal"
-        table.reject(int(texts.columns[k]), row, problem)
+        table.reject(*doubt, problem)
     return "."
 
 
-def _problem(cell: str, mark: str, *, mixed: bool) -> str:
+def _problem(cell: str, mark: str, *, text: bool) -> str:
     if is_missing(cell):
         return "is a missing value; fill it in, or leave it out with --rows or --ignore"
     if _INFINITE.fullmatch(cell):
         return "is not a finite number; correct it, or leave the row out with --rows"
     if any(form.fullmatch(cell) for form in _GRAMMAR.values()):
         return f"is not a number with the mark {mark!r}; use one decimal mark throughout"
-    other = "list it in --categories" if mixed else "name it with --label"
+    other = "list it in --categories" if text else "name it with --label"
     return f"is not a number; correct it, or leave the column out with --ignore, or {other}"
 
 
@@ -156,21 +161,13 @@ def _is_text(cells: pl.Series, values: NDArray[np.float64]) -> bool:
 
     Words must fill at least half of its cells, and many different amounts may not outnumber them.
     """
-    if cells.dtype != pl.String or not np.isinf(values).any():
+    if not np.isinf(values).any() or cells.dtype.is_numeric():
         return False
+    cells = cells.cast(str)
     amounts = cells.str.contains(_AMOUNT).to_numpy()
     words = np.isinf(values) & ~amounts
     few = cells.filter(amounts).n_unique() <= max(20, cells.filter(words).n_unique())
     return few and bool(2 * words.sum() >= (~np.isnan(values)).sum())
-
-
-def _categories(cells: pl.Series, levels: Levels) -> tuple[NDArray[np.float64], tuple[str, ...]]:
-    """Each cell's place among the levels: one past the last if it is new, and NaN if missing."""
-    spellings, codes = coded(cells)
-    levels = tuple(values_among(spellings)) if levels is None else levels
-    places = {label_key(level): place for place, level in enumerate(levels)}
-    found = [np.nan if is_missing(c) else places.get(label_key(c), len(levels)) for c in spellings]
-    return np.array(found, np.float64)[codes], levels
 
 
 def _rounded_together(
@@ -184,11 +181,11 @@ def _rounded_together(
         return None
     rows = np.flatnonzero(np.isin(values, repeated))
     rows = rows[cells[rows].is_first_distinct().to_numpy()]
-    first: dict[float, tuple[Any, str]] = {}
-    for row, cell, value in zip(rows, cells[rows], values[rows].tolist(), strict=True):
+    first: dict[float, tuple[int, str]] = {}
+    for row, cell, value in zip(rows.tolist(), cells[rows], values[rows].tolist(), strict=True):
         twin, other = first.setdefault(value, (row, cell))
         if cell != other and Decimal(_plain(cell, mark)) != Decimal(_plain(other, mark)):
-            return twin, int(row)
+            return twin, row
     return None
 
 
@@ -209,14 +206,14 @@ def find_identifiers(table: Table, label: int | None) -> frozenset[int]:
 def _role(cells: pl.Series) -> str | None:
     """Whether a column "counts" in consecutive integers, or "names" each row with another word."""
     # The first rows rule out most columns, which spares them from being read twice.
-    head = cells[:50].cast(str).to_list()
-    if len(set(head)) < len(head) or any(re.match(_FRACTION, cell) for cell in head):
+    head = cells.slice(0, 20).to_list()
+    if len(set(head)) < len(head) or any(_FRACTION.match(str(cell)) for cell in head):
         return None
     if not cells.dtype.is_numeric():
         cells = cells.cast(str)
         if 2 * cells.str.contains(_AMOUNT).sum() < len(cells):
             unique = cells.str.strip_chars().n_unique() == len(cells)
-            return "names" if unique and not cells.str.contains(_FRACTION).any() else None
-    values = np.sort(numbers(cells.to_frame(), ".")[0])
+            return "names" if unique and not cells.str.contains(_FRACTION.pattern).any() else None
+    values = np.sort(numbers(cells, "."))
     is_whole = np.isfinite(values).all() and values[0].is_integer()
     return "counts" if is_whole and (np.diff(values) == 1).all() else None

@@ -5,17 +5,18 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence, Set
+from collections.abc import Set
 from dataclasses import replace
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.tables.layout import QUOTED, Layout, find_layout
+from oipac_verify.formats.tables.layout import QUOTED, Row, find_layout, line_at
 from oipac_verify.formats.tables.table import TableFile
 from oipac_verify.runtime.files import read_bytes
 
@@ -24,6 +25,7 @@ MAX_TABLE_BYTES = 2**31
 _Cells = TypeVar("_Cells", pl.Series, pl.Expr)
 _MAX_PADDING = 10**7
 _WIDE = 50
+_DIGITS = frozenset(["", *map(str, range(-1, 10))])
 _DAMAGED = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, EOFError, zlib.error)
 _DAMAGED_WORKBOOK = (*_DAMAGED, zipfile.BadZipFile, NotImplementedError, ValueError, IndexError)
 _UNREAD = frozenset([".xls", ".ods", ".numbers", ".npz", ".zip"])
@@ -50,10 +52,9 @@ def read_file(
         content, file = _sheet_as_text(file, content), replace(file, separator=",")
     _check_unpacked(file, len(content))
     content = _plain_text(file, content)
-    layout = find_layout(file, content, header, words)
-    rows = _Rows(file, content, layout)
-    del content  # The rows may have their own copy, and a file may take gigabytes.
-    return rows.columns(), layout.separator
+    separator, names, head = find_layout(file, content, header, words)
+    content = _strict_text(file, content, head[0].start, separator)
+    return _parse(file, content, separator, names, head), separator
 
 
 def _check_unpacked(file: TableFile, size: int) -> None:
@@ -105,118 +106,105 @@ def _plain_text(file: TableFile, content: bytes) -> bytes:
     return content if content.endswith(b"\n") else content + b"\n"
 
 
-class _Rows:
-    """The lines of a text file's data, written in the strict form that Polars expects."""
+def _strict_text(file: TableFile, content: bytes, start: int, separator: str) -> bytes:
+    """The text, with its cells from `start` on quoted and separated as Polars expects."""
+    if separator == " " and (b"  " in content or b"\n " in content or content.startswith(b" ")):
+        content = content[:start] + re.sub(rb"(?<![^ \n]) +", b"", content[start:])
+    if content.find(b'"', start) < 0:
+        return content
+    # In strict text, each quote encloses a whole cell or is doubled within one.
+    text = np.frombuffer(content, np.uint8)[start:]
+    quotes = np.flatnonzero(text == ord('"'))
+    beside = text[quotes[::2] - 1].tobytes() + text[quotes[1::2] + 1].tobytes()
+    if len(quotes) % 2 == 0 and not beside.translate(None, f'\n"{separator}'.encode()):
+        return content
 
-    def __init__(self, file: TableFile, content: bytes, layout: Layout) -> None:
-        self.file, self.layout, self.mark = file, layout, layout.separator.encode()
-        self.above = content.count(b"\n", 0, layout.start)
-        self.text, self.skipped = content, self.above
-        # Text that may need mending is copied without its titles. So is text that starts with an
-        # x, which Polars could take for compressed. The copy starts with a line feed.
-        if not self.above or self.mark == b" " or b'"' in content or content.startswith(b"x"):
-            self.text, self.skipped = b"".join([b"\n", memoryview(content)[layout.start :]]), 1
-        if self.mark == b" " and (b"  " in self.text or b"\n " in self.text):
-            self.text = re.sub(rb"([ \n]) +", rb"\1", self.text)
-        if b'"' in self.text and not self._well_quoted():
-            mark = re.escape(layout.separator)
-            cell = (
-                rf'(?<=[{mark}\n]) *+(?:({QUOTED}) *(?=[{mark}\n])|([^{mark}\n"]*+"[^{mark}\n]*))'
-            )
-            self.text = re.sub(cell.encode(), self._requoted, self.text)
-
-    def columns(self) -> list[tuple[str, pl.Series]]:
-        """The columns, without empty rows and without empty columns that have no name."""
-        names, width = self.layout.names, len(self.layout.names)
-        # A cell takes at least a byte, and Polars would fill out every line to the whole width.
-        if width >= _WIDE and self.text.count(b"\n") * width > len(self.text) + _MAX_PADDING:
-            raise LimitError(
-                f"{self.file} has too many empty or short lines for its {width:,} columns"
-            )
-        seen = [{row[j] for row in self.layout.head if j < len(row)} for j in range(width)]
-        try:
-            cells = self._parse(_storage(seen, guess=True))
-        except pl.exceptions.PolarsError:
-            # The first rows did not show every value, or some row has more cells than they do.
-            counts = self._shape()[1]
-            if counts.max() > 2 * width + 100:
-                self._refuse_row(int(counts.argmax()))
-            extra = [pl.String()] * (counts.max() - width)
-            cells = self._parse(_storage(seen, guess=False) + extra)
-        if strays := [(~_blank(c)).arg_true()[0] for c in cells[width:] if not _blank(c).all()]:
-            self._refuse_row(min(strays))
-        kept = [j for j in range(width) if names[j] or any(seen[j]) or not _blank(cells[j]).all()]
-        frame = pl.DataFrame([cells[j] for j in kept])
-        # Polars fills out short rows and keeps empty ones. Both end with an empty cell.
-        if len(gaps := _blank(cells[kept[-1]]).arg_true().to_numpy()):
-            empty = frame[gaps].select(pl.all_horizontal(_blank(pl.all()))).to_series().to_numpy()
-            if not empty.all() and (short := ~empty & (self._shape()[1][gaps] <= kept[-1])).any():
-                self._refuse_row(int(gaps[short][0]))
-            frame = frame.filter(~np.isin(np.arange(frame.height), gaps[empty]))
-        return [(names[j], column) for j, column in zip(kept, frame, strict=True)]
-
-    def _parse(self, kinds: Sequence[pl.DataType]) -> list[pl.Series]:
-        return pl.read_csv(
-            self.text,
-            has_header=False,
-            skip_lines=self.skipped,
-            separator=self.layout.separator,
-            schema={str(j): kind for j, kind in enumerate(kinds)},
-            missing_columns="insert",
-        ).get_columns()
-
-    def _well_quoted(self) -> bool:
-        """Whether every quote encloses a whole cell or is doubled within one."""
-        text = np.frombuffer(self.text, np.uint8)
-        quotes = np.flatnonzero(text == ord('"'))
-        outside = text[quotes[::2] - 1].tobytes() + text[quotes[1::2] + 1].tobytes()
-        return len(quotes) % 2 == 0 and not outside.translate(None, b'\n"' + self.mark)
-
-    def _requoted(self, cell: re.Match[bytes]) -> bytes:
+    def requoted(cell: re.Match[bytes]) -> bytes:
         """Drop the spaces around a quoted cell, and put quotes around one such as 5" nail."""
         if cell[2] and cell[2].startswith(b'"'):
-            raise InputError(f"{self._line(cell.start())}: check the quotes here")
+            raise InputError(f"{line_at(file, content, start + cell.start())}: check the quotes")
         return cell[1] or b'"' + cell[2].replace(b'"', b'""') + b'"'
 
-    def _shape(self) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Where each row starts, and how many cells it has."""
-        text = np.frombuffer(self.text, np.uint8)
-        unquoted = ~np.logical_xor.accumulate(text == ord('"')) if b'"' in self.text else True
-        starts = np.flatnonzero((text == ord("\n")) & unquoted)[self.skipped - 1 : -1] + 1
-        marks = np.flatnonzero((text == ord(self.mark)) & unquoted)
-        return starts, np.diff(np.searchsorted(marks, starts), append=len(marks)) + 1
-
-    def _line(self, place: int) -> str:
-        line = self.above + 1 - self.skipped + self.text.count(b"\n", 0, place)
-        return f"{self.file}, line {line}"
-
-    def _refuse_row(self, row: int) -> NoReturn:
-        start, count = (int(values[row]) for values in self._shape())
-        width, text = len(self.layout.names), self.text[start : self.text.index(b"\n", start)]
-        fix = (
-            "add the missing cells, or remove the line if it is a note"
-            if count < width
-            else f"remove the extra cells, put quotes round any that holds {self.mark.decode()!r}, "
-            "or add a name to the header if the rows start with row names"
-        )
-        raise InputError(
-            f"{self._line(start)} ({text.decode()[:60]!r}) has {count} cell{'s' * (count > 1)} "
-            f"where the table has {width}; {fix}"
-        )
+    end = re.escape(separator) + "\n"
+    cell = rf'(?<![^{end}]) *+(?:({QUOTED}) *(?=[{end}])|([^{end}"]*+"[^{end}]*))'
+    return content[:start] + re.sub(cell.encode(), requoted, content[start:])
 
 
-def _storage(seen: list[set[str]], *, guess: bool) -> list[pl.DataType]:
-    """How to hold each column. Text takes 16 bytes a cell, too much for a thousand predictions.
+def _parse(
+    file: TableFile, content: bytes, separator: str, names: list[str], head: list[Row]
+) -> list[tuple[str, pl.Series]]:
+    """The columns of strict text, without empty rows and without empty columns of no name."""
+    start, width = head[0].start, len(names)
+    # A cell takes at least a byte, and Polars would fill out every line to the whole width.
+    if width >= _WIDE and content.count(b"\n") * width > len(content) + _MAX_PADDING:
+        raise LimitError(f"{file} has too many empty or short lines for its {width:,} columns")
+    # Polars could take text that starts with an x for compressed, so a line is put above it.
+    above = b"\n" * content.startswith((b"x^", b"x\x01", b"x\xda"))
+    read = partial(
+        pl.read_csv,
+        above + content,
+        has_header=False,
+        skip_lines=len(above) + content.count(b"\n", 0, start),
+        separator=separator,
+        empty_string_is_null=False,
+        missing_columns="insert",
+    )
+    try:
+        frame, is_even = read(schema=_schema(head, width, digits=True)), True
+    except pl.exceptions.PolarsError:
+        # The first rows did not show every value, or some row has more cells than the table.
+        schema, is_even = _schema(head, width, digits=False), False
+        frame = read(schema=schema, truncate_ragged_lines=True, extra_columns="ignore")
+    kept = [
+        j for j in range(width) if names[j] or head[0].cell(j) or not _blank(frame[:, j]).all()
+    ] or [0]
+    # Polars fills out short rows and keeps empty ones. Both end with an empty cell.
+    if len(gaps := _blank(frame[:, kept[-1]]).arg_true()):
+        empty = frame[gaps].select(pl.all_horizontal(_blank(pl.all()))).to_series()
+        is_even &= empty.all()
+        frame = frame.filter(~np.isin(np.arange(frame.height), gaps.filter(empty)))
+    if not is_even:
+        _check_rows(file, content, start, separator, kept[-1] + 1, width)
+    columns = frame.get_columns()
+    return [(names[j], columns[j]) for j in kept]
 
-    So in a wide table, a column with few cells `seen` in the first rows is held as codes. With
-    `guess` the parser accepts only cells like those, which is faster. Either way the same is read.
+
+def _schema(head: list[Row], width: int, *, digits: bool) -> dict[str, Any]:
+    """How to hold each column. This changes the time and the memory taken, but not what is read.
+
+    Text takes 16 bytes a cell, too much for a thousand predictions. So in a wide table, a column
+    with few different cells at its top is held as codes, or with `digits` as small integers.
     """
-    few = [len(seen) >= _WIDE and len(cells) <= 12 for cells in seen]
-    values = sorted({cell for cells, ok in zip(seen, few, strict=True) if ok for cell in cells})
-    small = all(re.fullmatch("-?[0-9]?", value) for value in values)
-    codes = (pl.Int8() if small else pl.Enum(values)) if guess else pl.Categorical()
-    return [codes if ok else pl.String() for ok in few]
+    schema: dict[str, Any] = dict.fromkeys(map(str, range(width)), pl.String())
+    columns = zip_longest(*(row.cells for row in head), fillvalue="")
+    for name, seen in zip(schema, map(set, columns), strict=False):
+        if width >= _WIDE and len(seen) <= 12:
+            schema[name] = pl.Int8() if digits and seen <= _DIGITS else pl.Categorical()
+    return schema
 
 
 def _blank(cells: _Cells) -> _Cells:
     return cells.cast(str).str.strip_chars().fill_null("") == ""
+
+
+def _check_rows(
+    file: TableFile, content: bytes, start: int, separator: str, fewest: int, most: int
+) -> None:
+    """Refuse the first row that has too few cells, or text past the last, unless it is empty."""
+    mark = re.escape(separator)
+    cell, blanks = rf'(?:"[^"]*+")*+[^{mark}\n]*+', rf'[{mark} \t"]*+'
+    row = rf"{cell}(?:{mark}{cell}){{{fewest - 1},{most - 1}}}+(?:{mark}{blanks})?"
+    good = re.compile(rf"(?:{row}\n|{blanks}\n)*+".encode()).match(content, start)
+    if good and good.end() < len(content):
+        cells = re.compile(rf"{cell}({mark}|\n)".encode()).finditer(content, good.end())
+        count = next(count for count, found in enumerate(cells, 1) if found[1] == b"\n")
+        fix = (
+            "add the missing cells, or remove the line if it is a note"
+            if count < most
+            else f"remove the extra cells, put quotes round any that holds {separator!r}, "
+            "or add a name to the header if the rows start with row names"
+        )
+        raise InputError(
+            f"{line_at(file, content, good.end())} has {count} cell{'s' * (count > 1)} "
+            f"where the table has {most}; {fix}"
+        )

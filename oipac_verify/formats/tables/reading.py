@@ -1,29 +1,31 @@
-"""From a source and a selection to points and labels."""
+"""From a source and a selection to a sample of points, or to a classifier's outcomes."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError
+from oipac_verify.formats.tables.classes import ClassColumns, find_classes, refuse_third
 from oipac_verify.formats.tables.features import find_identifiers, read_points
 from oipac_verify.formats.tables.forks import fork_safe
-from oipac_verify.formats.tables.labels import LabelCells, Signs, split_values, values_among
-from oipac_verify.formats.tables.record import TableRecord
-from oipac_verify.formats.tables.sample import Levels, Sample, digest_of
+from oipac_verify.formats.tables.labels import Signs, split_values, values_among
+from oipac_verify.formats.tables.record import NotInTableError, TableRecord, label_key
+from oipac_verify.formats.tables.sample import Outcomes, Sample, digest_of, digest_of_outcomes
 from oipac_verify.formats.tables.selection import (
     Columns,
     Selection,
     chosen_rows,
-    is_nameless,
     members,
     one_column,
     recorded_column,
     select_features,
 )
 from oipac_verify.formats.tables.sources import open_table
-from oipac_verify.formats.tables.table import Table
+from oipac_verify.formats.tables.table import Table, is_missing
+
+NO_GROUP = "(missing)"
+"""The group of the rows whose cell is empty or marks a missing value."""
 
 
 @fork_safe
@@ -59,6 +61,28 @@ def read_sample(
     )
 
 
+@fork_safe
+def read_outcomes(
+    source: Any, selection: Selection, *, scores: Any = None, by: Any = None
+) -> Outcomes:
+    """Read labels and predictions as they are, with a column of `scores` and one of groups, `by`.
+
+    The predictions are the selection's features. By default they are all other columns, but for
+    those that only count or name the rows; with `scores`, by default there are none. No classes
+    are merged: `selection.positive` is only recorded. Raises InputError as `read_sample` does.
+
+    >>> table = {"y": ["cat", "dog", "eel"], "a": ["Cat", "eel", "eel"], "site": [7, 7, 3]}
+    >>> read = read_outcomes(table, Selection(label="y"), by="site")
+    >>> read.labels.tolist(), read.predictions.T.tolist(), read.groups.tolist(), read.record.groups
+    ([0, 1, 2], [[0, 2, 2]], [1, 1, 0], ('3', '7'))
+    """
+    table = open_table(source, selection, scores, by)
+    if selection.label is None and not table.paired:
+        raise InputError("say which column holds the labels with --label")
+    columns = choose_columns(table, selection, identify=True, scores=scores, by=by)
+    return outcomes_of(table, columns, selection)
+
+
 def choose_columns(
     table: Table, selection: Selection, *, identify: bool, scores: Any = None, by: Any = None
 ) -> Columns:
@@ -82,32 +106,65 @@ def sample_of(
     mixed: bool,
     canonical: bool,
 ) -> Sample:
-    """Read an open table's columns, with the selection's rows and positive labels."""
-    label, features = columns.label, columns.features
-    if selection.positive is not None and label is None and not predictions:
-        raise InputError("--positive is given without --label; say which column holds the labels")
+    """Read an open table's points and labels, with the selection's rows and positive labels."""
+    label, features, positive = columns.label, columns.features, selection.positive
     ranges, rows = chosen_rows(table, selection.rows)
-    targets = LabelCells(table, [] if label is None else [label])
-    guesses = LabelCells(table, features if predictions else [])
-    values = _two_classes(guesses if label is None else targets, guesses, selection)
-    signs = _signs(*values)
-    labels = None if label is None else targets.translated(signs, rows)[:, 0]
+    guesses = ClassColumns(table, features if predictions else [])
+    targets = guesses if label is None else ClassColumns(table, [label])
+    signs: Signs = ((), ())
+    if targets.columns:
+        classes = find_classes(targets, guesses, members(positive))
+        if positive is None and len(classes) > 2:
+            refuse_third(targets, guesses, classes)
+        signs = split_values(classes, positive, table.place(targets.columns[0]))
+    elif positive is not None:
+        raise InputError("--positive is given without --label; say which column holds the labels")
+    meaning = dict.fromkeys(signs[1], -1) | dict.fromkeys(signs[0], 1)
+    labels = None if label is None else targets.translated(meaning, rows)[:, 0]
     points, levels = (
-        (guesses.translated(signs, rows), (None,) * len(features))
+        (guesses.translated(meaning, rows), (None,) * len(features))
         if predictions
-        else read_points(table, features, rows, mixed=mixed)
+        else read_points(table, features, rows, gaps=mixed, text=mixed)
     )
     table.raise_faults()
-    if selection.rows is None and table.separator and label is None and not predictions:
-        _refuse_totals(table, points)
     digest = digest_of(points, labels, levels, canonical=canonical)
-    record = record_of(table, columns, ranges, values, digest, canonical=canonical)
+    record = _record(table, columns, signs, rows=ranges, digest=digest, canonical=canonical)
     return Sample(points, labels, rows + 1, record, levels)
 
 
-def record_of(
-    table: Table, columns: Columns, rows: str, values: Signs, digest: str, **fields: Any
-) -> TableRecord:
+def outcomes_of(table: Table, columns: Columns, selection: Selection) -> Outcomes:
+    """Read an open table's outcomes, with the selection's rows and positive labels."""
+    label, features, scores, by, _ = columns
+    if label is None:
+        raise NotInTableError("it records no label")
+    if scores == label:
+        raise InputError(f"{table.place(label)} is the label, so it may not hold the scores")
+    ranges, rows = chosen_rows(table, selection.rows)
+    targets, guesses = ClassColumns(table, [label]), ClassColumns(table, features)
+    classes = tuple(find_classes(targets, guesses, members(selection.positive)))
+    signed = selection.positive is not None or len(classes) <= 2
+    signs = split_values(classes, selection.positive, table.place(label)) if signed else ((), ())
+    places = {value: place for place, value in enumerate(classes)}
+    labels, predictions = targets.translated(places, rows)[:, 0], guesses.translated(places, rows)
+    values = None if scores is None else read_points(table, [scores], rows)[0][:, 0]
+    table.raise_faults()
+    groups, names = (None, ()) if by is None else _groups(ClassColumns(table, [by]), rows)
+    digest = digest_of_outcomes(labels, predictions, values, groups)
+    fields = {"rows": ranges, "digest": digest, "classes": classes, "groups": names}
+    return Outcomes(labels, predictions, values, groups, _record(table, columns, signs, **fields))
+
+
+def _groups(column: ClassColumns, rows: NDArray[np.int64]) -> tuple[NDArray[Any], tuple[str, ...]]:
+    """Each row's place among the groups that these rows have, and the groups' names."""
+    named = {cell: NO_GROUP if is_missing(cell) else cell for cell in column.spellings}
+    names = values_among(named.values())
+    places = {label_key(name): place for place, name in enumerate(names)}
+    groups = column.translated({cell: places[label_key(named[cell])] for cell in named}, rows)
+    used, groups = np.unique(groups[:, 0], return_inverse=True)
+    return groups.astype(np.int32), tuple(names[place] for place in used)
+
+
+def _record(table: Table, columns: Columns, signs: Signs, **fields: Any) -> TableRecord:
     """The record of what was read. It cannot name a column whose name another column shares."""
 
     def name(j: int) -> str:
@@ -119,89 +176,8 @@ def record_of(
         columns=table.names,
         features=tuple(map(name, sorted(columns.features))),
         identifiers=tuple(table.names[j] for j in sorted(columns.identifiers)),
-        positive=values[0],
-        negative=values[1],
-        rows=rows,
+        positive=signs[0],
+        negative=signs[1],
         total_rows=table.height,
-        digest=digest,
         **fields,
     )
-
-
-@fork_safe
-def read_features(
-    source: Any,
-    record: TableRecord,
-    *,
-    header: bool | None = None,
-    rows: str | Sequence[int] | None = None,
-    predictions: bool = False,
-    levels: Sequence[Levels] | None = None,
-) -> NDArray[Any]:
-    """Read new points with the features of `record`, in its order.
-
-    Columns are matched by name, so they may be reordered and have others among them. If either
-    table has no header they are matched by position. With `levels`, as a sample has them, features
-    may be categories or missing, and a new category is one past its feature's last level. The
-    rest is as for `read_sample`.
-
-    >>> record = read_sample({"a": [1], "b": [2], "y": ["no"]}, Selection(label="y")).record
-    >>> read_features({"b": [20], "note": ["new"], "a": [10]}, record).tolist()
-    [[10.0, 20.0]]
-    """
-    table = open_table(source, Selection(features=record.features, rows=rows, header=header))
-    features, chosen = _matching_columns(table, record), chosen_rows(table, rows)[1]
-    if len(set(features)) < len(features):
-        raise InputError(f"two of the fitted features are one column of {table.origin}")
-    if predictions:
-        signs = _signs(record.positive, record.negative)
-        points = LabelCells(table, features).translated(signs, chosen)
-    else:
-        points = read_points(table, features, chosen, mixed=levels is not None, levels=levels)[0]
-    table.raise_faults()
-    return points
-
-
-def _matching_columns(table: Table, record: TableRecord) -> list[int]:
-    if table.has_header and not is_nameless(record):
-        return [recorded_column(table, name) for name in record.features]
-    unlabelled = tuple(name for name in record.columns if name != record.label)
-    for names in (record.columns, unlabelled, record.features):
-        if len(names) == len(table.names):
-            position = {name: j for j, name in enumerate(names)}
-            return [position[name] for name in record.features]
-    widths = sorted({len(record.features), len(unlabelled), len(record.columns)})
-    raise InputError(
-        f"{table.origin} has {len(table.names)} columns; with no names to match, it needs "
-        f"{' or '.join(map(str, widths))}, laid out as in the table that was fitted"
-    )
-
-
-def _two_classes(targets: LabelCells, guesses: LabelCells, selection: Selection) -> Signs:
-    """The positive and the negative values. If labels have just one, guesses supply the other."""
-    if not targets.columns:
-        return (), ()
-    positive = None if selection.positive is None else members(selection.positive)
-    values = targets.values(positive or ())
-    if positive is None and len(values) > 2:
-        targets.refuse_third(values)
-    if len(values) == 1:
-        pairs = (values_among([*values, cell], values) for cell in sorted(guesses.spellings))
-        values = next((pair for pair in pairs if len(pair) == 2), values)
-    return split_values(values, positive, targets.table.place(targets.columns[0]))
-
-
-def _signs(positive: Sequence[str], negative: Sequence[str]) -> dict[str, int]:
-    return dict.fromkeys(negative, -1) | dict.fromkeys(positive, 1)
-
-
-def _refuse_totals(table: Table, points: NDArray[Any]) -> None:
-    """Spreadsheets end with sums that have no caption. In a tiny table that may be chance."""
-    last = points[-1]
-    with np.errstate(over="ignore", invalid="ignore"):
-        summed = np.isclose(points[:-1].sum(axis=0), last, rtol=1e-9, atol=0).all()
-    if summed and np.count_nonzero(points[:-1]) >= 6 and (np.abs(last) > np.abs(points[:-1])).all():
-        raise InputError(
-            f"{table.origin}, row {len(points)} is the sum of the rows above it; remove it if it "
-            "holds totals, or else choose the rows with --rows"
-        )

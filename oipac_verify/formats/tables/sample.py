@@ -21,7 +21,7 @@ class Sample:
 
     `points` has a row for each of `rows`, which count from 1. It is float64, or int8 ±1 for a table
     of predictions. A category is its place among its feature's `levels`; a missing value is NaN.
-    `labels` is int8 ±1, or None if no label was asked for. The other attributes are the record's.
+    `labels` is int8 ±1, or None if no label was asked for.
     """
 
     points: NDArray[Any]
@@ -29,22 +29,6 @@ class Sample:
     rows: NDArray[np.int64]
     record: TableRecord
     levels: tuple[Levels, ...]
-
-    @property
-    def features(self) -> tuple[str, ...]:
-        return self.record.features
-
-    @property
-    def label(self) -> str | None:
-        return self.record.label
-
-    @property
-    def total_rows(self) -> int:
-        return self.record.total_rows
-
-    @property
-    def digest(self) -> str:
-        return self.record.digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,4 +80,13 @@ def digest_of(
     if any(names is not None for names in levels):
         keys = [None if names is None else list(map(label_key, names)) for names in levels]
         digest.update(json.dumps(keys).encode())
+    return digest.hexdigest()
+
+
+def digest_of_outcomes(labels: NDArray[Any], predictions: NDArray[Any], *others: Any) -> str:
+    """The same for outcomes. The others are the scores and the groups, or None for each."""
+    digest = hashlib.sha256(f"{len(labels)} {predictions.shape[1]} outcomes\n".encode())
+    for column in (labels, *predictions.T, *others):
+        if column is not None:
+            digest.update(np.ascontiguousarray(column, column.dtype.newbyteorder("<")).data)
     return digest.hexdigest()

@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.tables.features import frame_of, numbers
 from oipac_verify.formats.tables.files import read_file
 from oipac_verify.formats.tables.selection import Selection, find_columns, members
 from oipac_verify.formats.tables.table import (
@@ -20,10 +19,8 @@ from oipac_verify.formats.tables.table import (
     check_width,
     default_name,
     is_labelled_pair,
-    is_missing,
 )
-
-_SUMMARY = re.compile(r"((grand|sub) ?)?(totals?|sum|(?P<mean>average|mean)):?", re.IGNORECASE)
+from oipac_verify.formats.tables.totals import refuse_totals
 
 
 def open_table(source: Any, selection: Selection, *names: Any) -> Table:
@@ -37,10 +34,11 @@ def open_table(source: Any, selection: Selection, *names: Any) -> Table:
         columns, separator = read_file(file, selection.header, words)
         table = _table(str(file), columns)
         declared = {j for item in members(file.categories) for j in find_columns(table, item)}
-        if separator and selection.rows is None:
-            _refuse_summary(table)
         categories = frozenset(declared) if separator else table.categories | declared
-        return replace(table, separator=separator, decimal=file.decimal, categories=categories)
+        table = replace(table, separator=separator, decimal=file.decimal, categories=categories)
+        if separator and selection.rows is None:
+            refuse_totals(table)
+        return table
     if not is_labelled_pair(source):
         return _table("the table", _named_columns(source))
     points, labels = map(_named_columns, source)
@@ -132,7 +130,9 @@ def _column(cells: Any) -> pl.Series:
     kind = series.dtype
     if kind.is_float():
         return series.fill_null(np.nan) if series.has_nulls() else series
-    if not (kind.is_integer() or kind in (pl.String, pl.Enum, pl.Categorical, pl.Boolean)):
+    if not (
+        kind.is_integer() or isinstance(kind, pl.String | pl.Enum | pl.Categorical | pl.Boolean)
+    ):
         return _as_text(series.to_list())
     is_long = kind.is_integer() and kind != pl.Int8 and not _fits_a_float(series)
     return series.cast(str).fill_null("") if is_long or series.has_nulls() else series
@@ -147,23 +147,3 @@ def _as_text(cells: Any) -> pl.Series:
         return pl.Series(["" if cell is None else str(cell) for cell in cells], dtype=pl.String)
     except UnicodeEncodeError as error:
         raise InputError(f"the table holds text that is not Unicode: {error}") from error
-
-
-def _refuse_summary(table: Table) -> None:
-    """Refuse a last row that is captioned as a total or a mean, and whose numbers bear that out."""
-    ends = ((j, str(table.column(j)[-1]).strip()) for j in range(len(table.names)))
-    first, caption = next(((j, cell) for j, cell in ends if cell), (0, ""))
-    found, captions = _SUMMARY.fullmatch(caption), table.column(first)
-    if not found or table.height < 3 or (captions == captions[-1]).sum() > 1:
-        return
-    frame = frame_of(table, [j for j, cell in ends if not is_missing(cell)])
-    for mark in ".," if frame.width else ():
-        values = numbers(frame, mark)
-        above, known = values[:, :-1], np.isfinite(values[:, :-1])
-        with np.errstate(all="ignore"):
-            summary = above.sum(axis=1, where=known) / (known.sum(axis=1) if found["mean"] else 1)
-            if np.isclose(summary, values[:, -1], rtol=1e-3, atol=0.005).all():
-                raise InputError(
-                    f"{table.origin} ends with a {caption!r} row that sums up the rows above it; "
-                    "remove it, or choose the rows with --rows"
-                )

@@ -21,8 +21,10 @@ from oipac_verify.formats.run import (
     count_scores,
     takes_text,
 )
-from oipac_verify.formats.tables import Selection, read_features, read_sample, write_table
+from oipac_verify.formats.tables import Selection, read_sample
+from oipac_verify.learner.pac.csv_output import write_table
 from oipac_verify.learner.pac.fit_result import FitResult
+from oipac_verify.learner.pac.new_rows import read_features
 from oipac_verify.learner.pac.pipeline import Model, train
 from oipac_verify.learner.pac.scorers import BaggedScorer, SuffixScorer
 from oipac_verify.results import check_destination
@@ -115,7 +117,7 @@ def fit(
         _LAST if label is None else label, features, ignore, rows, positive, header
     )
     sample = read_sample(data, selection, predictions=finite, mixed=mixed, canonical=True)
-    check_run(found, chosen, len(sample.points), len(sample.features), bags)
+    check_run(found, chosen, len(sample.points), len(sample.record.features), bags)
     order = arrange(sample.points, np.asarray(sample.labels), sample.levels, seed)
     points, labels = sample.points[order.rows], np.asarray(sample.labels)[order.rows]
     model = train(points, labels, found, chosen, bags=bags, order=order, cluster=cluster)
