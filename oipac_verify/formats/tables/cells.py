@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from oipac_verify.formats.tables.table import Table
 
 _BLOCK_CELLS = 2**21
+_BLOCK_COLUMNS = 500
 
 
 def blocks(table: Table, columns: Sequence[int]) -> Iterator[tuple[list[int], pl.Series]]:
@@ -18,7 +19,7 @@ def blocks(table: Table, columns: Sequence[int]) -> Iterator[tuple[list[int], pl
     by_type = defaultdict(list)
     for place, j in enumerate(columns):
         by_type[table.column(j).dtype].append(place)
-    size = max(1, _BLOCK_CELLS // table.height)
+    size = min(_BLOCK_CELLS // table.height + 1, _BLOCK_COLUMNS)
     for places in by_type.values():
         for part in (places[start : start + size] for start in range(0, len(places), size)):
             yield part, pl.concat([table.column(columns[place]) for place in part])
@@ -38,9 +39,9 @@ class Distinct:
         """Each as text, without outer spaces."""
         return [str(cell).strip() for cell in self.cells[self.places].to_numpy()]
 
-    def replaced(self, values: Sequence[float], kind: type) -> NDArray[Any]:
+    def replaced(self, values: Sequence[float], kind: type[pl.DataType]) -> NDArray[Any]:
         """The whole series, with one of these values in place of each of the different cells."""
-        old, new = self.cells[self.places], pl.Series(np.array(values, kind))
+        old, new = self.cells[self.places], pl.Series(values, dtype=kind)
         # With the first value as the default, Polars replaces a pair by one comparison.
-        default = pl.lit(values[0], new.dtype)
+        default = pl.lit(values[0], kind)
         return self.cells.rechunk().replace_strict(old[1:], new[1:], default=default).to_numpy()

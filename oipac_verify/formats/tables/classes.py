@@ -5,6 +5,7 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from oipac_verify.formats.tables.cells import Distinct, blocks
@@ -46,11 +47,11 @@ class ClassColumns:
     def translated(self, meaning: Mapping[str, int], rows: NDArray[np.int64]) -> NDArray[Any]:
         """What each cell of these rows means. A column with any other cell is rejected."""
         by_key = {label_key(value): number for value, number in meaning.items()}
-        kind = np.int8 if max(meaning.values(), default=0) < 128 else np.int32
-        matrix: NDArray[Any] = np.empty((len(self.columns), len(rows)), kind)
+        is_small = max(meaning.values(), default=0) < 128
+        matrix = np.empty((len(self.columns), len(rows)), np.int8 if is_small else np.int32)
         for places, cells in self.blocks:
             numbers = [by_key.get(label_key(cell), _UNKNOWN) for cell in cells.spellings()]
-            block = cells.replaced(numbers, kind).reshape(len(places), -1)
+            block = cells.replaced(numbers, pl.Int8 if is_small else pl.Int32).reshape(len(places), -1)
             matrix[places] = block if len(rows) == self.table.height else block[:, rows]
         for k in np.flatnonzero(matrix.min(axis=1) == _UNKNOWN).tolist():
             j, row = self.columns[k], int(rows[matrix[k].argmin()])
@@ -86,7 +87,7 @@ def find_classes(labels: ClassColumns, guesses: ClassColumns, positive: Sequence
     for j in guesses.columns:
         cells = Distinct(guesses.table.column(j))
         is_new = [label_key(cell) not in keys for cell in cells.spellings()]
-        if cells.replaced(is_new, np.bool_).mean() <= 0.5:
+        if cells.replaced(is_new, pl.Boolean).mean() <= 0.5:
             predicted += compress(cells.spellings(), is_new)
     return values_among(predicted, classes)
 

@@ -63,8 +63,12 @@ def read_points(
         starts = np.arange(len(places))[:, None] * table.height
         block = _written_out(block if whole else block[(starts + rows).ravel()])
         longest = block.str.len_bytes().to_numpy().max() if block.dtype == pl.String else 0
-        points[places] = numbers(block, mark).reshape(len(places), -1)
-        for k in places:
+        points[places] = matrix = numbers(block, mark).reshape(len(places), -1)
+        # Short cells that gave ordinary numbers need no second look.
+        are_plain = np.isfinite(matrix).all(axis=1) & ~_may_be_rounded(matrix, longest).any(axis=1)
+        for k, is_plain in zip(places, are_plain, strict=True):
+            if is_plain and columns[k] not in table.categories:
+                continue
             j, values = columns[k], points[k]
             cells = table.column(j) if whole else table.column(j)[rows]
             if text and (j in table.categories or _is_text(cells, values)):
@@ -89,7 +93,7 @@ def places_among(levels: Sequence[str], cells: Distinct) -> NDArray[np.float64]:
     """Each cell's place among the levels: one past the last if it is new, and NaN if missing."""
     places, new = {label_key(level): place for place, level in enumerate(levels)}, len(levels)
     found = [np.nan if is_missing(c) else places.get(label_key(c), new) for c in cells.spellings()]
-    return cells.replaced(found, np.float64)
+    return cells.replaced(found, pl.Float64)
 
 
 def _written_out(cells: pl.Series) -> pl.Series:
@@ -111,7 +115,8 @@ def numbers(cells: pl.Series, mark: str) -> NDArray[np.float64]:
         values[odd] = cast(cells[odd].str.strip_chars())
         if len(odd := odd[~np.isfinite(values[odd])]):
             rest = Distinct(cells[odd])
-            values[odd] = rest.replaced([float(_plain(c, mark)) for c in rest.spellings()], float)
+            found = [float(_plain(cell, mark)) for cell in rest.spellings()]
+            values[odd] = rest.replaced(found, pl.Float64)
     return values
 
 
@@ -170,13 +175,18 @@ def _is_text(cells: pl.Series, values: NDArray[np.float64]) -> bool:
     return few and bool(2 * words.sum() >= (~np.isnan(values)).sum())
 
 
+def _may_be_rounded(values: NDArray[np.float64], longest: int) -> NDArray[np.bool_]:
+    """Which values could stand for two different numbers, if no cell is longer than this."""
+    if len("1e-400") <= longest <= _EXACT_DIGITS:
+        return (values < 1e-300) & (values > -1e-300)
+    return np.full(values.shape, longest > _EXACT_DIGITS)
+
+
 def _rounded_together(
     cells: pl.Series, values: NDArray[np.float64], mark: str, longest: int
 ) -> tuple[int, int] | None:
     """Two rows whose different numbers became one float. A class could not tell them apart."""
-    if longest < len("1e-400"):
-        return None
-    ordered = np.sort(values if longest > _EXACT_DIGITS else values[np.abs(values) < 1e-300])
+    ordered = np.sort(values[_may_be_rounded(values, longest)])
     if not len(repeated := ordered[1:][ordered[1:] == ordered[:-1]]):
         return None
     rows = np.flatnonzero(np.isin(values, repeated))

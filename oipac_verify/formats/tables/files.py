@@ -136,8 +136,7 @@ def _parse(
     """The columns of strict text, without empty rows and without empty columns of no name."""
     start, width = head[0].start, len(names)
     # A cell takes at least a byte, and Polars would fill out every line to the whole width.
-    if width >= _WIDE and content.count(b"\n") * width > len(content) + _MAX_PADDING:
-        raise LimitError(f"{file} has too many empty or short lines for its {width:,} columns")
+    most = (len(content) + _MAX_PADDING) // width if width >= _WIDE else None
     # Polars could take text that starts with an x for compressed, so a line is put above it.
     above = b"\n" * content.startswith((b"x^", b"x\x01", b"x\xda"))
     read = partial(
@@ -148,6 +147,7 @@ def _parse(
         separator=separator,
         empty_string_is_null=False,
         missing_columns="insert",
+        n_rows=most,
     )
     try:
         frame, is_even = read(schema=_schema(head, width, digits=True)), True
@@ -155,6 +155,8 @@ def _parse(
         # The first rows did not show every value, or some row has more cells than the table.
         schema, is_even = _schema(head, width, digits=False), False
         frame = read(schema=schema, truncate_ragged_lines=True, extra_columns="ignore")
+    if frame.height == most:
+        raise LimitError(f"{file} has too many empty or short lines for its {width:,} columns")
     kept = [
         j for j in range(width) if names[j] or head[0].cell(j) or not _blank(frame[:, j]).all()
     ] or [0]

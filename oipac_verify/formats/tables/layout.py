@@ -83,7 +83,8 @@ def _first_rows(file: TableFile, content: bytes) -> tuple[str, list[Row]]:
     head = cache(lambda mark: _head(content, declared.end() if declared else start, mark))
     separator = declared[1].decode() if declared and file.separator is None else file.separator
     if separator is None:
-        fitting = [s for s in _SEPARATORS if s.encode() in content and _splits(s, head(s))]
+        top = content[start : start + 2**20]
+        fitting = [s for s in _SEPARATORS if s.encode() in top and _splits(s, head(s))]
         # A text column may hold ; or |, but then the header does not split as the data do.
         even = [s for s in fitting if s != " " and len({len(row.cells) for row in head(s)}) == 1]
         separator = (even or fitting or [","])[0]
