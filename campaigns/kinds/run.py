@@ -221,7 +221,7 @@ def judge(case: Case) -> bool | None:
         sample = _sample(case)
     except InputError:
         return False
-    if (record["digest"], record["total_rows"]) != (sample.digest, sample.total_rows):
+    if (record["digest"], record["total_rows"]) != (sample.record.digest, sample.record.total_rows):
         return False
     texts = [names is not None for names in sample.levels]
     key, order, views, sign = literal_arrangement.arrange_array(
@@ -325,9 +325,9 @@ def false_conclusions(case: Case, report: Report) -> Iterator[str]:
 def _charge(case: Case) -> float:
     """The product of the manual's charges. Every number of bags here is a round one."""
     run, options, sample = case.document, case.options, _sample(case)
-    name, rule, features = run["hypotheses"], run["rule"], len(sample.features)
+    name, rule, features = run["hypotheses"], run["rule"], len(sample.record.features)
     columns, usual_rule = len(options["data"]) - 1, "gibbs" if name == "rectangles" else "bagging"
-    usual = set(sample.features) == set(options["data"]) - {
+    usual = set(sample.record.features) == set(options["data"]) - {
         sample.label,
         *sample.record.identifiers,
     }

@@ -51,7 +51,9 @@ class ClassColumns:
         matrix = np.empty((len(self.columns), len(rows)), np.int8 if is_small else np.int32)
         for places, cells in self.blocks:
             numbers = [by_key.get(label_key(cell), _UNKNOWN) for cell in cells.spellings()]
-            block = cells.replaced(numbers, pl.Int8 if is_small else pl.Int32).reshape(len(places), -1)
+            block = cells.replaced(numbers, pl.Int8 if is_small else pl.Int32).reshape(
+                len(places), -1
+            )
             matrix[places] = block if len(rows) == self.table.height else block[:, rows]
         for k in np.flatnonzero(matrix.min(axis=1) == _UNKNOWN).tolist():
             j, row = self.columns[k], int(rows[matrix[k].argmin()])

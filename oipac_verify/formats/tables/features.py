@@ -65,9 +65,9 @@ def read_points(
         longest = block.str.len_bytes().to_numpy().max() if block.dtype == pl.String else 0
         points[places] = matrix = numbers(block, mark).reshape(len(places), -1)
         # Short cells that gave ordinary numbers need no second look.
-        are_plain = np.isfinite(matrix).all(axis=1) & ~_may_be_rounded(matrix, longest).any(axis=1)
-        for k, is_plain in zip(places, are_plain, strict=True):
-            if is_plain and columns[k] not in table.categories:
+        is_plain = np.isfinite(matrix) & ~_may_be_rounded(matrix, longest)
+        for k, plain in zip(places, is_plain, strict=True):
+            if plain.all() and columns[k] not in table.categories:
                 continue
             j, values = columns[k], points[k]
             cells = table.column(j) if whole else table.column(j)[rows]
