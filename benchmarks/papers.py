@@ -24,14 +24,16 @@ from unittest.mock import patch
 from benchmarks.harness import Row
 from oipac_verify import check
 from oipac_verify.kernel.syntax import parse_comparisons
-from oipac_verify.kernel.terms import BINDERS, Term, variable
+from oipac_verify.kernel.terms import BINDERS, Comparison, Term, decimal, variable
+from oipac_verify.papers import sampling
 from oipac_verify.papers.passages import passages
-from oipac_verify.papers.repairs import templates
-from oipac_verify.papers.sampling import Sample
-from oipac_verify.papers.screening import screen
+from oipac_verify.papers.screening import Screening
+from oipac_verify.papers.searches import Searches
 from oipac_verify.papers.sources import Paper
 from oipac_verify.papers.steps import read_steps
+from oipac_verify.papers.verdicts import judge
 from oipac_verify.prover.decide import forget
+from oipac_verify.prover.latex.ellipses import holes
 from oipac_verify.prover.latex.pasted import translate
 from oipac_verify.runtime.pool import Failure, run_limited
 
@@ -41,8 +43,9 @@ TITLE = "Checking papers"
 METHOD = """A formula is read rightly if its signs are those of its model-labelled meaning, and its
 sides have the same values at a random point. sympy's `parse_latex` gets each side of a chain alone,
 without layout commands, and with e, π, Γ and W given their meanings; it has 3 s a formula, and
-uses ANTLR if antlr4-python3-runtime is installed. A constant is changed by each
-of the factors 0.5, 0.98, 1.02 and 2, and counts if that makes a proved step fail at a sample."""
+uses ANTLR if antlr4-python3-runtime is installed. One number of a step that seems to hold is
+changed by a factor from 0.5 to 2. The change counts if the step then fails at one of 30,000 points,
+ten times as many as `check` draws, and it is found if the step is then suspect or refuted."""
 
 _EXAMPLE = Path(__file__).parents[1] / "examples" / "paper.tex"
 _SIGNS = re.compile(r"\\geq?(?![a-z])|\\leq?(?![a-z])|(?<![_{]\w)(?<![_{]\w )[<>=]")
@@ -151,26 +154,36 @@ def whole(path: Path) -> Iterator[Row]:
             times.append(time.perf_counter() - start)
     measured = f"{result.tally}; {times[0]:.1f} s, then {times[1]:.1f} s with the cache"
     yield Row(f"Checking {path.name}", measured)
-    marks = Counter(changed_constants(path, [step.verdict == "proved" for step in result]))
-    if marks:
-        yield Row(f"False constants in {path.name}", f"{marks[True]} of {marks.total()} are found")
+    if changes := changed_constants(path):
+        missed = [text for text, is_found in changes if not is_found]
+        measured = f"{len(changes) - len(missed)} of {len(changes)} are found"
+        yield Row(f"False constants in {path.name}", "; missed ".join([measured, *missed]))
 
 
-def changed_constants(path: Path, proved: list[bool]) -> Iterator[bool]:
-    """For each change that breaks a proved step, whether screening suspects that step."""
-    steps, asserted = read_steps(passages(Paper(path).tokens)), set()
-    for step, is_proved in zip(steps, proved, strict=True):
-        plan = step.goal and screen(step, step.goal, asserted)
-        if plan and (plan.reason or plan.earlier):
-            asserted.add(step)
-        for template in templates(step.typed) if is_proved and not plan.earlier else ():
-            for factor in (0.5, 0.98, 1.02, 2):
-                typed = template.at(Fraction(f"{template.value * factor:.6g}"))
-                goal = step.context.written_out(typed)
-                if Sample(step.context.statement(goal)).miss:
-                    changed = replace(step, typed=typed, goal=goal)
-                    found = screen(changed, goal, asserted)
-                    yield found.witness is not None and not found.reason
+def changed_constants(path: Path, count: int = 100, seed: int = 0) -> list[tuple[str, bool]]:
+    """Changes to one number that make a step false, and whether each step is then a finding."""
+    steps = read_steps(passages(Paper(path).tokens))
+    changes = [
+        (step, plan, part.leaf, holed, factor)
+        for step, plan in Screening(steps).plans.items()
+        if not plan.reason and plan.witness is None
+        for part, holed in holes(step.typed.indicator, variable("_"))
+        if part.op == "number" and part.leaf
+        for factor in (0.5, 0.9, 0.98, 1.02, 1.1, 2)
+    ]
+    false = {}
+    for step, plan, old, holed, factor in random.Random(seed).sample(changes, len(changes)):
+        new = decimal(Fraction(f"{old * factor:.8g}"))
+        typed = Comparison.of(holed.substitute({"_": new}))
+        goal = step.context.written_out(typed)
+        with patch.object(sampling, "_POINTS", 30_000):
+            sample = sampling.Sample(step.context.statement(goal, list(plan.facts)))
+        if sample.miss:
+            false[replace(step, typed=typed, goal=goal)] = f"{old} -> {new} on line {step.line}"
+        if len(false) == count:
+            break
+    reports = judge([*steps, *false], Searches(1, None))[len(steps) :]
+    return [(text, r.witness is not None) for text, r in zip(false.values(), reports, strict=True)]
 
 
 if __name__ == "__main__":

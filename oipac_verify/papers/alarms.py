@@ -1,40 +1,133 @@
-"""How much alarm a confirmed counterexample deserves: none, a suspicion, or a refutation."""
+"""How much alarm a counterexample deserves: none, a suspicion, or a refutation."""
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator
 from fractions import Fraction
 
 from oipac_verify.kernel.points import truth
-from oipac_verify.kernel.terms import Comparison, Term, apply, number, subterms
-from oipac_verify.papers.screening import Plan, excuse, guesses
+from oipac_verify.kernel.terms import (
+    ONE,
+    ZERO,
+    Comparison,
+    Statement,
+    Term,
+    apply,
+    number,
+    subterms,
+    variable,
+)
+from oipac_verify.papers.context import mentioned
+from oipac_verify.papers.intervals import narrowed
 from oipac_verify.papers.steps import Step
 
-__all__ = ["innocence", "reservation"]
+__all__ = ["excuse", "excuse_at", "guesses", "is_rounded", "reservation"]
+
+_COUNT = re.compile(r"[dkmnHKMNT](_.*)?")
+_LARGE = re.compile(r"[A-Z](_.*)?")
+_SMALL = re.compile(r"((var)?epsilon|delta|gamma|eta|alpha|beta|p|q)(_.*|'*)")
+_ANY_SIGN = re.compile(r"[abcuvwxyz](_\d)?")
+_NEAR = 1.25
+"""A number that is off by less than this factor looks like a slip wherever it stands."""
+_SLIP = 12.0
+"""One that is off by less than this looks like a slip if the step follows on from others."""
 
 
-def innocence(step: Step, plan: Plan, point: Mapping[str, Term]) -> str:
-    """Why the step need not be wrong although its statement fails at this point; or nothing."""
-    goal = plan.goal
-    if plan.widened:
-        return "only a stronger statement was tried, and that one does not hold"
-    if _is_rounded(plan):
-        return "it holds only to the digits shown"
-    # A counterexample from the samples has already met all the tests below.
-    if plan.witness is not None or step.context.confirmed or step.is_closed:
+def guesses(step: Step, statement: Statement) -> list[Comparison]:
+    """Conditions that the paper may mean without saying so here. No proof assumes them."""
+    context, names = step.context, frozenset(statement.names)
+    if context.confirmed:
+        return []
+    soft = [c for c in context.conditions(names, soft=True) if c.variables <= names]
+    free = {name for name in names if narrowed(name, soft, lambda _: (0, 0))[0] == -math.inf}
+    usual = (c for name in sorted(free - context.of_sort("real")) for c in _usual(name, step, soft))
+    return [guess for guess in (*soft, *usual) if guess not in statement.assumptions]
+
+
+def _usual(name: str, step: Step, stated: list[Comparison]) -> Iterator[Comparison]:
+    """What a letter usually stands for, if the paper gives it no lower bound."""
+    if step.context.notation.is_unread(name) or step.context.interval(name, ())[0] == 0:
+        yield Comparison(variable(name), ">", ZERO)
+    elif _COUNT.fullmatch(name):
+        yield Comparison(variable(name), ">=", number(2))
+    elif _LARGE.fullmatch(name) and not step.alone:
+        yield Comparison(variable(name), ">=", ONE)
+    elif not (step.alone and _ANY_SIGN.fullmatch(name)):
+        yield Comparison(variable(name), ">", ZERO)
+    if _SMALL.fullmatch(name) and name not in mentioned(stated):
+        yield Comparison(variable(name), "<", ONE)
+
+
+def excuse(
+    step: Step, goal: Comparison, facts: Collection[Comparison] = (), factor: float | None = None
+) -> str:
+    """Why a counterexample to this step is no cause for alarm; nothing if it is one.
+
+    A step looks wrong if both sides speak of the same things, or if one of its numbers is to
+    blame. `factor` is by how many times that number must change to mend the step, if one can.
+    """
+    typed, context, factor = step.typed or goal, step.context, factor or math.inf
+    if context.confirmed or step.is_closed:
+        return ""
+    one_sided, loose = goal.left.variables ^ goal.right.variables, step.loose(goal)
+    if step.hedged and factor >= _NEAR and not loose:
+        return "it does not always hold, but the sentence may not assert that it does"
+    # A symbol that is a whole side, and is not on the other, is what the step tells us about.
+    pairs = (typed.sides, typed.sides[::-1])
+    lone = {a.name for a, b in pairs if a.op == "variable" and a.name not in b.variables}
+    if lone and goal.sign == "==":
+        return f"it may set {context.notation.latex(min(lone))}, or need an argument about it"
+    if not one_sided:
+        return ""
+    if not loose and not lone and goal.sign != "==":
+        # Any two of these make it likely that the whole context is known.
+        signs = (one_sided <= context.stated, step.alone, factor < math.inf)
+        if sum(signs) >= 2:
+            return ""
+    # Sums of one term over two ranges are related in a way that no earlier step need state.
+    bodies = [body for name in loose if (body := context.notation.symbols[name].body)]
+    tied = mentioned(facts) if len(set(bodies)) == len(bodies) else set()
+    unsettled = (loose | lone) & typed.variables
+    if factor < (_SLIP if unsettled else _NEAR) and unsettled <= tied | context.determined:
+        return ""
+    shown = [context.notation.latex(name) for name in sorted(loose or lone or one_sided)]
+    listed = ", ".join(text if len(text) < 40 else text[:37] + "…" for text in shown[:3])
+    return f"it needs an argument about {listed}" + ", and more" * (len(shown) > 3)
+
+
+def excuse_at(
+    step: Step, statement: Statement, facts: Collection[Comparison], point: dict[str, Term]
+) -> str:
+    """The same for a counterexample that the samples missed, and that the prover found."""
+    goal = statement.goals[0]
+    if step.context.confirmed or step.is_closed:
         return ""
     is_equal = truth(Comparison(goal.left, "==", goal.right).substitute(point)) == "true"
-    if is_equal and (_has_unread(step, plan) or not step.alone):
+    if is_equal and (_has_unread(step, statement) or not step.alone):
         return "its sides can be equal, in a case that the paper may rule out"
-    for guess in guesses(step, plan.statement):
+    for guess in guesses(step, statement):
         if truth(guess.substitute(point)) == "false":
             return f"it needs a condition that was not found, such as {guess}"
-    return excuse(step, plan, factor=1)
+    return excuse(step, goal, facts, factor=1)
 
 
-def reservation(step: Step, plan: Plan) -> str:
+def is_rounded(goal: Comparison, miss: float) -> bool:
+    """Whether an equation, which fails by the share `miss`, is right to the digits shown."""
+    leaves = (term.leaf for term in subterms(goal.sides))
+    decimals = [leaf for leaf in leaves if isinstance(leaf, Fraction) and leaf % 1]
+    if goal.sign != "==" or not decimals:
+        return False
+    if results := set(decimals).intersection(_numerals(goal)):
+        return _is_within(goal, max(map(_last_place, results)))
+    # A decimal with fewer than three digits is seldom a rounded one.
+    shares = (_last_place(value) / value for value in decimals)
+    return miss < max((share / 2 for share in shares if share <= 0.01), default=0)
+
+
+def reservation(step: Step, statement: Statement) -> str:
     """What could still save a step that has a counterexample; nothing if it is refuted."""
-    goal = plan.goal
-    if _has_unread(step, plan) or not (step.is_closed or step.context.confirmed):
+    goal = statement.goals[0]
+    if _has_unread(step, statement) or not (step.is_closed or step.context.confirmed):
         return "it fails under the context that was found"
     if step.context.confirmed:
         return ""
@@ -58,8 +151,8 @@ def reservation(step: Step, plan: Plan) -> str:
     return ""
 
 
-def _has_unread(step: Step, plan: Plan) -> bool:
-    return any(map(step.context.notation.is_unread, plan.statement.names))
+def _has_unread(step: Step, statement: Statement) -> bool:
+    return any(map(step.context.notation.is_unread, statement.names))
 
 
 def _numerals(goal: Comparison) -> list[Fraction]:
@@ -73,17 +166,3 @@ def _is_within(goal: Comparison, distance: Fraction | int) -> bool:
 def _last_place(value: Fraction) -> Fraction:
     """The unit of a decimal's last digit."""
     return next(unit for k in range(10**4) if not value % (unit := Fraction(1, 10**k)))
-
-
-def _is_rounded(plan: Plan) -> bool:
-    """Whether an equation is false only by the last digit of a decimal in it."""
-    goal = plan.goal
-    leaves = (term.leaf for term in subterms(goal.sides))
-    decimals = [leaf for leaf in leaves if isinstance(leaf, Fraction) and leaf % 1]
-    if goal.sign != "==" or not decimals:
-        return False
-    if results := set(decimals).intersection(_numerals(goal)):
-        return _is_within(goal, max(map(_last_place, results)))
-    # A decimal with fewer than three digits is seldom a rounded one.
-    shares = (_last_place(value) / value for value in decimals)
-    return plan.miss < max((share / 2 for share in shares if share <= 0.01), default=0)

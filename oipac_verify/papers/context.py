@@ -18,13 +18,13 @@ from oipac_verify.kernel.terms import (
     subterms,
     variable,
 )
-from oipac_verify.papers.intervals import ANY, Interval, bounds, is_evident, narrowed
+from oipac_verify.papers.intervals import ANY, TINY, Interval, bounds, is_evident, narrowed
 from oipac_verify.prover.latex.items import UnreadableError
 from oipac_verify.prover.latex.notation import Notation
 from oipac_verify.prover.latex.reader import Definition
 from oipac_verify.prover.latex.relations import counters
 
-__all__ = ["Context", "Entry"]
+__all__ = ["Context", "Entry", "connected", "mentioned"]
 
 _MAX_WRITTEN_OUT = 2_000
 _MAX_ASSUMPTIONS = 30
@@ -165,13 +165,13 @@ class Context:
                 )
                 if (soft or not entry.soft) and about & names and len(found) < _MAX_ASSUMPTIONS:
                     found[item] = None
-            names = names.union(*(item.variables for item in found))
+            names |= mentioned(found)
         # A condition on a variable that occurs nowhere else says next to nothing of the others.
         for _ in range(2):
             uses = Counter(name for item in found for name in item.variables - asked)
             lone = {name for name, count in uses.items() if count == 1}
             found = {c: None for c in found if c.left.op == "or" or not c.variables & lone}
-        return list(found)
+        return connected(list(found), asked)
 
     @cached_property
     def unexpanded(self) -> "Context":
@@ -192,9 +192,8 @@ class Context:
 
     def statement(self, goal: Comparison, facts: Sequence[Comparison] = ()) -> Statement:
         """The claim that the goal holds, given the facts, wherever its terms are defined."""
-        names = goal.variables.union(*(fact.variables for fact in facts))
-        stated = self.conditions(names)
-        names = names.union(*(item.variables for item in stated))
+        stated = self.conditions(mentioned([goal, *facts]))
+        names = mentioned([goal, *facts, *stated])
         known = [*self._ranges(sorted(names), stated), *stated]
         given: dict[Comparison, None] = {}
         for item in (*known, *facts, goal):
@@ -232,7 +231,10 @@ class Context:
             for term in filter(None, (symbol.body, *likes)):
                 a, b = bounds(term, partial(self.interval, known=known, depth=depth + 1))
                 summed = term is symbol.body and symbol.kind in _SUMMING
-                low, high = 0 if a >= 0 else low, 1 if b <= 1 and not summed else high
+                # Positive terms have a positive sum or mean, but their infimum may be 0.
+                positive = a > 0 and term is symbol.body and symbol.kind in ("sum", "prod", "E")
+                low = TINY if positive else 0 if a >= 0 else low
+                high = 1 if b <= 1 and not summed else high
             self._naturals[name, depth] = low, high
         return self._naturals[name, depth]
 
@@ -244,9 +246,9 @@ class Context:
         for name in names:
             low, high = self._natural(name, 0)
             said = narrowed(name, stated, lambda _: ANY)
-            if low == 0 > said[0]:
-                yield Comparison(variable(name), ">=", ZERO)
-            if low == 0 and high == 1 < said[1]:
+            if low >= 0 and low > said[0]:
+                yield Comparison(variable(name), ">" if low else ">=", ZERO)
+            if low >= 0 and high == 1 < said[1]:
                 yield Comparison(variable(name), "<=", ONE)
 
     def _domain(self, item: Comparison, known: list[Comparison]) -> Iterator[Comparison]:
@@ -263,7 +265,9 @@ class Context:
             if not term.variables or term.op in _SUMMING:
                 continue
             for case, condition in domain_conditions(term):
-                if not case or term.op == "kl":
+                if condition.relation == "!=" and condition.right is ZERO and not case:
+                    yield from (Comparison(part, "!=", ZERO) for part in _factors(condition.left))
+                elif not case or term.op == "kl":
                     yield condition
                 elif not is_evident(condition, lambda name: self.interval(name, known)):
                     counted = term.op == "^" and term.args[1].variables <= whole | counters(item)
@@ -271,5 +275,17 @@ class Context:
                         yield case[0].negated()
 
 
+def mentioned(items: Iterable[Comparison]) -> frozenset[str]:
+    """The variables of all these comparisons."""
+    return frozenset().union(*(item.variables for item in items))
+
+
+def connected(items: Sequence[Comparison], names: frozenset[str]) -> list[Comparison]:
+    """The comparisons that have one of these variables, or are tied to one through others."""
+    found = list(dict.fromkeys(item for item in items if item.variables & names))
+    return found if mentioned(found) <= names else connected(items, names | mentioned(found))
+
+
 def _factors(term: Term) -> list[Term]:
+    """The parts of a product or quotient."""
     return [f for arg in term.args for f in _factors(arg)] if term.op in ("*", "/") else [term]

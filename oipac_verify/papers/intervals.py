@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from oipac_verify.kernel.terms import Comparison, Term
 
-__all__ = ["ANY", "Interval", "bounds", "is_evident", "narrowed"]
+__all__ = ["ANY", "TINY", "Interval", "bounds", "is_evident", "narrowed"]
 
 Interval: TypeAlias = tuple[float, float]
 ANY: Interval = (-math.inf, math.inf)
@@ -18,7 +18,7 @@ _RISING: dict[str, Callable[[float], float]] = {
     "floor": lambda x: x if math.isinf(x) else math.floor(x),
     "ceil": lambda x: x if math.isinf(x) else math.ceil(x),
 }
-_TINY, _HUGE = 1e-25, 1e25
+TINY, _HUGE = 1e-25, 1e25
 _FIXED = {
     "pi": (math.pi, math.pi),
     "e": (math.e, math.e),
@@ -47,12 +47,12 @@ def bounds(term: Term, of: Callable[[str], Interval]) -> Interval:
             factors = (
                 (c, d)
                 if term.op == "*"
-                else (1 / max(c, _TINY) if c >= 0 else 1 / c, 1 / min(d, _HUGE))
+                else (1 / max(c, TINY) if c >= 0 else 1 / c, 1 / min(d, _HUGE))
             )
             ends = [x * y if x and y else 0 for x in (a, b) for y in factors]
             return min(ends), max(ends)
         case "^" if a >= 0 or (c == d and c % 2 == 0):
-            least = 1 if a >= 1 and c >= 0 else _TINY if a > 0 else 0
+            least = 1 if a >= 1 and c >= 0 else TINY if a > 0 else 0
             return least, 1 if -1 <= a <= b <= 1 and c >= 0 else math.inf
         case "abs":
             return max(a, -b, 0), max(-a, b)
@@ -60,7 +60,7 @@ def bounds(term: Term, of: Callable[[str], Interval]) -> Interval:
             pick = min if term.op == "min" else max
             return pick(a, c), pick(b, d)
         case "gamma" | "factorial" | "lambertw" if a > 0 or (a == 0 and term.op == "factorial"):
-            return _TINY, math.inf
+            return TINY, math.inf
         case op if op in _RISING:
             return _RISING[op](a), _RISING[op](b)
     return _FIXED.get(term.op, ANY)
@@ -82,7 +82,7 @@ def narrowed(name: str, known: Iterable[Comparison], of: Callable[[str], Interva
 
 
 def _margin(end: float) -> float:
-    return 0 if math.isinf(end) else _TINY + abs(end) * 1e-12
+    return 0 if math.isinf(end) else TINY + abs(end) * 1e-12
 
 
 def is_evident(item: Comparison, of: Callable[[str], Interval]) -> bool:

@@ -23,7 +23,10 @@ _STATEMENT = re.compile(rf"(?i)(my|re|rep)?({STATEMENTS}|th?m|theo|lem|prop|cor|
 _SKIPPED = re.compile(r"tikzpicture|picture|thebibliography|algorithmic|filecontents|axis")
 _SECTION = re.compile(r"\\((sub)?section|chapter)")
 _DROPPED = re.compile(r"\\(\w*ref|\w*cite\w*|includegraphics|[hv]space|bibliography\w*|tag)")
-_ABBREVIATION = re.compile(r"(?i)(\b[a-z]\.[a-z]|\b(eqs?|eqn|resp|cf|al|fig|thm|sec|vs))\.\W*$")
+_STOP = re.compile(r"[.?!][*_)]*\s[\s*_(]*$")
+_ABBREVIATION = re.compile(
+    r"(?i)\b([a-z]\.[a-z]|eqs?|eqn|resp|cf|al|fig|thm|lem|prop|cor|def|app|ch|sec|vs)\.\W*$"
+)
 _AFTER_DISPLAY = re.compile(r"(?: *\((?P<number>[\d.]+)\))?(?P<more> +(?=\$\$))?")
 _OUTSIDE = "a relation stands outside the formulas that we can find"
 _ENDLESS = "a macro expands past the limit"
@@ -118,18 +121,19 @@ class _Walk:
         self.comments.append(token)
 
     def _write(self, text: str) -> None:
-        if text[:1].isupper():
-            self._end_if_whole("\n")
+        """Add prose. After a full stop, only a small letter or a digit goes on with a sentence."""
+        first = text.strip()[:1]
+        if first and not (first.islower() or first.isdigit()):
+            self._end_if_whole(or_paragraph=first.isupper())
         words = self.sentence.words
         if len(words[-1]) > 2000:
             words[-1] = words[-1][-1000:]
         words[-1] += " " if text == "~" else "" if text in ("{", "}") else text
 
-    def _end_if_whole(self, also: str = "") -> None:
+    def _end_if_whole(self, *, or_paragraph: bool = False) -> None:
         tail = self.sentence.words[-1][-30:]
-        if re.search(rf"([.?!][*_)]*\s|[{also}\0])[\s*_(]*$", tail) and not _ABBREVIATION.search(
-            tail
-        ):
+        ends = _STOP.search(tail) or (or_paragraph and re.search(r"\n[\s*_(]*$", tail))
+        if ends and not _ABBREVIATION.search(tail):
             self._end_sentence()
 
     def _end_sentence(self) -> None:
@@ -170,7 +174,7 @@ class _Walk:
             while stream.option() is not None or stream.skip("*"):
                 pass
             label = re.sub(r"\W", "_", joined(stream.argument()))
-            self._write(f" (_{label}) " if text.endswith("ref") else " this ")
+            self._write(f" (_{label}) " if text.endswith("ref") else " This ")
         else:
             self._write(" percent " if text == r"\%" else " ")
 

@@ -1,7 +1,7 @@
 """The least change to one number or sign in a false step after which samples no longer break it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from oipac_verify.kernel.terms import Comparison, Term, apply, decimal, variable
 from oipac_verify.papers.sampling import Sample
 from oipac_verify.prover.latex.ellipses import holes
 
-__all__ = ["Repair", "find_flip", "find_repair", "templates"]
+__all__ = ["Repair", "find_flip", "find_repair"]
 
 _HOLE = "_constant"
 _MAX_NUMBERS = 16
@@ -51,7 +51,11 @@ def find_repair(sample: Sample) -> Repair | None:
     goal = sample.statement.goals[0]
     if goal.sign in ("==", "!="):
         return None
-    options = templates(goal)[-_MAX_NUMBERS:]
+    options = [
+        Repair(template, part.leaf, float(part.leaf))
+        for part, template in _holes(goal, _is_shape)
+        if isinstance(part.leaf, Fraction) and 0 < part.leaf < 10**100
+    ][-_MAX_NUMBERS:]
     found = filter(None, (_bisected(option, sample, 10) for option in options))
     refined = (_refined(repair, sample) for repair in sorted(found, key=_cost)[:3])
     return next(filter(None, refined), None)
@@ -69,22 +73,22 @@ def _refined(repair: Repair, sample: Sample) -> Repair | None:
 
 def find_flip(sample: Sample) -> tuple[Term, Term] | None:
     """A sum or difference in the goal and its opposite, if that one change alone mends the goal."""
-    goal, hole = sample.statement.goals[0], variable(_HOLE)
-    found = []
-    for part, holed in holes(goal.left - goal.right, hole) if goal.gap.size < _MAX_SIZE else ():
-        if part.op in ("+", "-") and holed is not hole:
+    goal, found = sample.statement.goals[0], []
+    for part, template in _holes(goal) if goal.gap.size < _MAX_SIZE else ():
+        if part.op in ("+", "-"):
             flipped = apply("-" if part.op == "+" else "+", *part.args)
-            left, right = holed.substitute({_HOLE: flipped}).args
-            found += [(part, flipped)] * sample.holds(Comparison(left, goal.relation, right), 0.5)
+            if sample.holds(template.substitute({_HOLE: flipped}), 0.5):
+                found.append((part, flipped))
     return found[0] if len(found) == 1 else None
 
 
-def templates(goal: Comparison) -> list[Repair]:
-    """For each number in a goal, the repair that changes nothing."""
-    left, right = goal.sides
-    holed = [(n, Comparison(term, goal.relation, right)) for n, term in _numbers(left)]
-    holed += [(n, Comparison(left, goal.relation, term)) for n, term in _numbers(right)]
-    return [Repair(template, stated, float(stated)) for stated, template in holed]
+def _holes(
+    goal: Comparison, kept: Callable[[Term, int], bool] | None = None
+) -> Iterator[tuple[Term, Comparison]]:
+    """Each part of a side, with the goal that has a hole in its place."""
+    for part, holed in holes(goal.indicator, variable(_HOLE), kept):
+        if part is not goal.indicator:
+            yield part, Comparison.of(holed)
 
 
 def _cost(repair: Repair) -> float:
@@ -92,18 +96,11 @@ def _cost(repair: Repair) -> float:
     return math.log(repair.factor) * (3 if repair.stated in (1, 2) else 1)
 
 
-def _numbers(term: Term) -> Iterator[tuple[Fraction, Term]]:
-    """Each number outside exponents and ends of sums, with the term that has a hole for it."""
-    if isinstance(term.leaf, Fraction) and 0 < term.leaf < 10**100:
-        yield term.leaf, variable(_HOLE)
-    for position, arg in enumerate(term.args):
-        fixed = term.op == "^" and (position == 1 or arg.rational == 10)
-        if not fixed and not (term.op in ("sum", "prod") and position < 2):
-            for number, changed in _numbers(arg):
-                yield (
-                    number,
-                    term.with_args((*term.args[:position], changed, *term.args[position + 1 :])),
-                )
+def _is_shape(term: Term, position: int) -> bool:
+    """Whether an argument gives a formula its shape: an exponent, its base 10, or a sum's end."""
+    if term.op == "^":
+        return position == 1 or term.args[0].rational == 10
+    return term.op in ("sum", "prod") and position < 2
 
 
 def _bisected(option: Repair, sample: Sample, steps: int) -> Repair | None:

@@ -36,6 +36,7 @@ _CUES: tuple[tuple[Role, str], ...] = (
     ("let", r"set(?:ting)?|writ(?:e|ing)|denot(?:e|es|ing)|choos(?:e|ing)|choice|tak(?:e|ing)"),
     ("let", r"pick(?:ing)?|put(?:ting)?|draw|consider|substituting|plugging"),
     ("suppose", r"suppos(?:e|ing)|assum(?:e|ing|ptions?)|case(?= ?\w{0,3} ?[:.(])"),
+    ("suppose", r"relabel|renumber|reorder|rescale|normali[sz]e"),
     ("if", r"if|when(?:ever)?|provided|(?:as|so) long as|as soon as|case|unless|conditions?"),
     (
         "for",
@@ -219,51 +220,49 @@ def _role(
     `exists` says that the sentence asserts that something exists, `claimed` that it has made a
     claim already, and `last` that it has no later relation.
     """
-    other = claimed or not last
     links, found = mention.chain.links, _last_cue(words)
     cue, tail = (found[0].lower(), words[found.end() :]) if found else ("", words)
     role = _CUES[(found.lastindex or 1) - 1][0] if found else previous
     if not links:
         return role
     defines, simple, opens = _defines(links), _is_simple(links), _opens_display(mention)
-    parted = re.search(r"[,;](?!\s*and\b)", tail) is not None
     if role not in ASSUMING:
         # In a display, "f(x) > 0, x > 1" ends with its condition.
-        listed = mention.displayed and not opens and words.strip() == "," and simple
-        if (
-            listed
-            and all(len(k.left) + len(k.right) < 7 for k in links)
-            and len(links[-1].left) == 1
-        ):
+        short = all(len(k.left) + len(k.right) < 7 for k in links) and len(links[-1].left) == 1
+        if mention.displayed and not opens and words.strip() == "," and simple and short:
             return "let" if defines else "for"
         return role
+
+    # A condition is seldom a display of its own, or more than a bound on a symbol.
+    weighty = opens or not simple
+    # A comma after the cue most often ends its clause, as in "If n is large, x > 1".
+    parted = re.search(r"[,;](?!\s*and\b)", tail) is not None
+    # A sentence whose formulas are all conditions would assert nothing.
+    only = last and not claimed
+    distance = len(tail.split())
     if re.match(r"(such|so) that|s\.t|satisfy", cue) or (not cue and role == "for"):
-        if exists and (opens or not simple):
+        if exists and weighty:
             return "claim"
         if cue and previous in ASSUMING and not parted:
             return previous
     if role == "let":
-        near = simple or (not parted and len(tail.split()) < 4)
-        return role if (defines and not (parted and opens)) or (near and not opens) else "claim"
+        if opens:
+            sets = (defines and not parted) or (simple and cue == "fix" and not distance)
+        else:
+            sets = defines or simple or (not parted and distance < 4)
+        return role if sets else "claim"
     if role == "suppose":
-        return (
-            "claim"
-            if parted and (opens or not simple or not other) and not _AND.fullmatch(words)
-            else role
-        )
-    if parted and (cue or opens or not simple or not other):
+        return "claim" if parted and (weighty or only) and not _AND.fullmatch(words) else role
+    if (parted and (cue or weighty or only)) or (distance > 4 and weighty):
         return "claim"
-    if (not cue and (opens or (defines and links[0].left[1:]))) or (
-        len(tail.split()) > 4 and (opens or not simple)
-    ):
+    if not cue and (opens or (defines and links[0].left[1:])):
         return "claim"
-    if cue in ("", "for", "all", "any", "each", "every") and not (
-        simple or (other and _is_linear(links))
-    ):
-        return "claim" if not other or (claimed and not cue) else role
+    if cue in ("", "for", "all", "any", "each", "every") and not simple:
+        goes_on = claimed and not cue and not _is_linear(links)
+        return "claim" if only or goes_on else role
     if cue in ("where", "with") and not simple:
         return "reason"
-    constant = defines and all(item.is_number for item in links[0].right)
+    constant = all(item.is_number for item in links[0].right)
     return "let" if defines and (cue == "where" or (cue == "with" and not constant)) else role
 
 

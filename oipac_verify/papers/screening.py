@@ -4,43 +4,44 @@ Most steps of a paper are false as arithmetic, and true for reasons that we cann
 told apart here from those that look wrong, so that they cost no search and raise no alarm.
 """
 
-import math
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Statement, Term, number, variable
-from oipac_verify.papers.intervals import narrowed
+from oipac_verify.kernel.printing import to_latex
+from oipac_verify.kernel.terms import ZERO, Comparison, Sort, Statement, Term, all_of, subterms
+from oipac_verify.papers.alarms import excuse, guesses
+from oipac_verify.papers.context import connected, mentioned
+from oipac_verify.papers.intervals import is_evident
 from oipac_verify.papers.repairs import Repair, find_flip, find_repair
 from oipac_verify.papers.sampling import Sample
 from oipac_verify.papers.steps import Step
-from oipac_verify.papers.termwise import termwise
+from oipac_verify.papers.sums import linear_relations, termwise
 from oipac_verify.prover.latex.items import UnreadableError
+from oipac_verify.prover.latex.relations import counters
+from oipac_verify.runtime.progress import track
 
-__all__ = ["Plan", "excuse", "guesses", "screen"]
+__all__ = ["Plan", "Screening"]
 
-_COUNT = re.compile(r"[dkmnHKMNT](_.*)?")
-_LARGE = re.compile(r"[A-Z](_.*)?")
-_SMALL = re.compile(r"((var)?epsilon|delta|gamma|eta|alpha|beta|p|q)(_.*|'*)")
-_ANY_SIGN = re.compile(r"[abcuvwxyz](_\d)?")
-_NEAR = 1.25
-_SLIP = 12.0
-_NO_REPAIR = math.inf
+Facts: TypeAlias = Mapping[Comparison, Step | None]
+"""What is assumed beyond the context, each with the step that asserts it, if one does."""
+
+_HARD = ("log", "exp", "floor", "ceil")
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What to do with the `statement` of a step, which assumes the `earlier` steps.
+    """What to do with the `statement` of a step.
 
-    With a `reason` it is unknown, and no search could change that. With a `witness` it seems false.
-    A `widened` statement says more than the step does, so a counterexample to it shows nothing.
+    With a `reason` the step is unknown, and no search could change that. With a `witness` it seems
+    false. A `stronger` statement says more than the step does, so a counterexample shows nothing.
     """
 
     statement: Statement
     reason: str = ""
-    earlier: tuple[Step, ...] = ()
-    widened: bool = False
+    facts: Facts = field(default_factory=dict)
+    stronger: bool = False
     termwise: bool = False
     witness: dict[str, Term] | None = None
     miss: float = 0.0
@@ -53,149 +54,184 @@ class Plan:
         return self.statement.goals[0]
 
 
-def screen(step: Step, goal: Comparison, asserted: Collection[Step]) -> Plan:
-    """The plan for a step. It may follow from those earlier steps that are `asserted`."""
-    context = step.context
-    if step.typed and step.typed != goal and goal.variables and not context.confirmed:
-        # Definitions are written out only if they are needed.
-        plan = Plan(context.unexpanded.statement(step.typed), widened=True)
-        if goal.sign != ">" and Sample(plan.statement).passes:
-            return plan
-    plain = Plan(context.statement(goal))
-    sample = Sample(plain.statement)
-    if sample.is_pinched and len(plain.statement.assumptions) > len(
-        context.conditions(goal.variables)
-    ):
-        return replace(plain, reason="its terms are defined only at the edge of its context")
-    if not sample.miss:
-        hopeless = not sample.passes and _loose(step, goal)
-        return replace(plain, reason=excuse(step, plain) if hopeless else "")
-    with suppress(UnreadableError):
-        if summands := termwise(goal, context.notation):
-            plan = Plan(
-                context.statement(context.written_out(summands)), widened=True, termwise=True
-            )
-            if Sample(plan.statement).passes:
-                return plan
-    plan = plain
-    if earlier := _relevant(step, goal, asserted):
-        plan = _following(step, goal, earlier)
-        sample = Sample(plan.statement)
-        if sample.passes:
-            for other in earlier[::-1]:
-                fewer = _following(step, goal, [s for s in plan.earlier if s is not other])
-                plan = fewer if fewer.earlier and Sample(fewer.statement).passes else plan
-            return replace(plan, widened=len(plan.earlier) < len(earlier))
+class Screening:
+    """The `plans` for those steps of a paper that have a goal."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self.plans: dict[Step, Plan] = {}
+        with track("sampling", len(steps)) as advance:
+            for step in steps:
+                self._plan(step)
+                advance(1)
+
+    def _plan(self, step: Step) -> Plan | None:
+        if step.goal and step not in self.plans:
+            self.plans[step] = _unexpanded(step, step.goal) or self.screened(step, step.goal)
+        return self.plans.get(step)
+
+    def screened(self, step: Step, goal: Comparison, *, exactly: bool = False) -> Plan:
+        """The plan for a step with its definitions written out. `exactly` bars a stronger one."""
+        context = step.context
+        plain = _following(step, goal, {})
+        sample = Sample(plain.statement)
+        added = set(plain.statement.assumptions) - set(context.conditions(goal.variables))
+        if any(item.sign == ">=" and sample.is_tight(item) for item in added):
+            return replace(plain, reason="its terms are defined only at the edge of its context")
         if not sample.miss:
-            return replace(plain, reason=excuse(step, plain) or "it may follow from earlier steps")
-    plan = _suspected(step, plan)
-    return replace(plain, reason=plan.reason) if plan.reason else plan
+            # Floats say nothing of an integral, for one, so its unread terms must tell.
+            hopeless = not sample.passes and step.loose(goal)
+            return replace(plain, reason=excuse(step, goal) if hopeless else "")
+        if not exactly and (plan := _termwise(step, goal)):
+            return plan
+        plan = plain
+        if facts := self._facts(step, goal):
+            plan = _following(step, goal, facts)
+            sample = Sample(plan.statement)
+            if sample.passes:
+                return plan if exactly else _pruned(step, plan)
+            if not sample.miss:
+                reason = excuse(step, goal) or "it may follow from earlier steps"
+                return replace(plain, reason=reason)
+        plan = _suspected(step, plan)
+        return replace(plain, reason=plan.reason) if plan.reason else plan
+
+    def _facts(self, step: Step, goal: Comparison) -> Facts:
+        """The earlier steps that could settle the goal; none if it has a term that they all lack.
+
+        They must say something that arithmetic alone does not, and must not look wrong.
+        """
+        facts: dict[Comparison, Step | None] = {}
+        for other in step.earlier:
+            plan = self._plan(other)
+            if plan and (plan.reason or plan.facts) and plan.witness is None:
+                facts |= _as_fact(other, step)
+        names = mentioned([goal, *facts])
+        facts |= dict.fromkeys(linear_relations(names, step.context.notation))
+        found: list[Comparison] = []
+        for _ in range(3):
+            names = mentioned([goal, *found])
+            found = [f for f in facts if 2 * len(f.variables & names) >= len(f.variables) > 0]
+        # An unread term that occurs in one fact alone makes that fact say nothing.
+        for fact in found * 2:
+            others = [other for other in found if other is not fact]
+            if step.loose(fact) - mentioned([goal, *others]):
+                found = others
+        usable = {fact: facts[fact] for fact in found if _applies(facts[fact], step)}
+        return usable if step.loose(goal) <= mentioned(usable) else {}
+
+    def generalized(self, step: Step) -> Plan | None:
+        """A second try for a hard step: a stronger statement that is nearer to plain algebra.
+
+        A step that follows from others often does so through the arithmetic steps on the way.
+        """
+        plan, lemmas = self.plans[step], dict[Comparison, Step | None]()
+        for other in step.earlier:
+            own = self._plan(other)
+            if plan.facts and own and not (own.reason or own.witness) and _applies(other, step):
+                lemmas |= _as_fact(other, step)
+        lemmas = {f: s for f, s in lemmas.items() if f.variables <= set(plan.statement.names)}
+        helped = _following(step, plan.goal, {**plan.facts, **lemmas})
+        found = _lettered(step, helped, (*_HARD, "sqrt")) if lemmas else None
+        return found or _lettered(step, plan, _HARD)
+
+
+def _following(step: Step, goal: Comparison, facts: Facts) -> Plan:
+    return Plan(step.context.statement(goal, list(facts)), facts=facts)
+
+
+def _as_fact(other: Step, step: Step) -> Facts:
+    """What another step says, with the values that its symbols have at this one."""
+    with suppress(UnreadableError):
+        fact = other.goal and step.context.written_out(other.goal)
+        # To repeat a step is not to prove it.
+        if fact and step.goal and set(fact.sides) != set(step.goal.sides):
+            return {fact: other}
+    return {}
+
+
+def _applies(other: Step | None, step: Step) -> bool:
+    """Whether the conditions under which another step was asserted hold at this one too.
+
+    They may be stated again, or seem to follow from what is stated, as when a value is chosen for a
+    parameter. The text vouches for a step that it cites, as far as it is silent on the symbols.
+    """
+    context = step.context
+    for need in other.needs - context.said if other else ():
+        if need.holds is None:
+            return False
+        if other in step.cited and need.subject not in context.stated | context.determined:
+            continue
+        try:
+            if not Sample(context.statement(context.written_out(need.holds))).passes:
+                return False
+        except UnreadableError:
+            return False
+    return True
+
+
+def _unexpanded(step: Step, goal: Comparison) -> Plan | None:
+    """The plan for a step that seems to hold without its definitions."""
+    if not step.typed or step.typed == goal or not goal.variables:
+        return None
+    statement = step.context.unexpanded.statement(step.typed)
+    return Plan(statement, stronger=True) if Sample(statement).passes else None
+
+
+def _termwise(step: Step, goal: Comparison) -> Plan | None:
+    with suppress(UnreadableError):
+        if summands := termwise(goal, step.context.notation):
+            statement = step.context.statement(step.context.written_out(summands))
+            if Sample(statement).passes:
+                return Plan(statement, stronger=True, termwise=True)
+    return None
+
+
+def _pruned(step: Step, plan: Plan) -> Plan:
+    """The plan without those of its facts that seem needless."""
+    for fact in reversed([*plan.facts]):
+        fewer = _following(step, plan.goal, {f: s for f, s in plan.facts.items() if f != fact})
+        if fewer.facts and Sample(fewer.statement).passes:
+            plan = replace(fewer, stronger=True)
+    return plan
 
 
 def _suspected(step: Step, plan: Plan) -> Plan:
     """The plan for a step that fails at some sample."""
-    if reason := excuse(step, plan, factor=1):
+    goal, given = plan.goal, plan.statement.assumptions
+    if reason := excuse(step, goal, plan.facts, factor=1):
         return replace(plan, reason=reason)
     likely = guesses(step, plan.statement)
-    sample = Sample(replace(plan.statement, assumptions=(*plan.statement.assumptions, *likely)))
+    sample = Sample(replace(plan.statement, assumptions=(*given, *likely)))
     if not sample.miss:
-        missing = (
-            f"it needs a condition that was not found, such as {' and '.join(map(str, likely))}"
-        )
-        return replace(plan, reason=excuse(step, plan) if _loose(step, plan.goal) else missing)
-    plan = replace(plan, witness=sample.witness(), miss=sample.miss, repair=find_repair(sample))
-    reason = excuse(step, plan, plan.repair.factor if plan.repair else _NO_REPAIR)
-    return replace(plan, reason=reason, flip=None if reason or plan.repair else find_flip(sample))
+        missing = f"it needs a condition that was not found, such as {all_of(likely)}"
+        unread = excuse(step, goal, plan.facts) if step.loose(goal) else ""
+        return replace(plan, reason=unread or missing)
+    repair = find_repair(sample)
+    if reason := excuse(step, goal, plan.facts, repair.factor if repair else None):
+        return replace(plan, reason=reason)
+    flip = None if repair else find_flip(sample)
+    return replace(plan, witness=sample.witness(), miss=sample.miss, repair=repair, flip=flip)
 
 
-def _following(step: Step, goal: Comparison, earlier: Sequence[Step]) -> Plan:
-    facts = [other.goal for other in earlier if other.goal]
-    return Plan(step.context.statement(goal, facts), earlier=tuple(earlier))
-
-
-def _one_sided(goal: Comparison) -> frozenset[str]:
-    return goal.left.variables ^ goal.right.variables
-
-
-def _loose(step: Step, goal: Comparison) -> set[str]:
-    """The unread terms that stand on one side only."""
-    return set(filter(step.context.notation.is_unread, _one_sided(goal)))
-
-
-def _mentioned(items: Collection[Comparison]) -> set[str]:
-    return {name for item in items for name in item.variables}
-
-
-def _relevant(step: Step, goal: Comparison, asserted: Collection[Step]) -> list[Step]:
-    """The earlier steps that could settle the goal; none if it has a term that they all lack."""
-    facts = {s.goal: s for s in step.earlier if s in asserted and s.goal}
-    # To repeat a step is not to prove it.
-    facts = {fact: s for fact, s in facts.items() if set(fact.sides) != set(goal.sides)}
-    found: list[Comparison] = []
-    for _ in range(2):
-        names = _mentioned([goal, *found])
-        found = [fact for fact in facts if 2 * len(fact.variables & names) >= len(fact.variables)]
-    # An unread term that occurs in one fact alone makes that fact say nothing.
-    for fact in found * 2:
-        others = [other for other in found if other is not fact]
-        if _loose(step, fact) - _mentioned([goal, *others]):
-            found = others
-    return [facts[fact] for fact in found] if _loose(step, goal) <= _mentioned(found) else []
-
-
-def guesses(step: Step, statement: Statement) -> list[Comparison]:
-    """Conditions that the paper may mean without saying so here. No proof assumes them."""
-    context, names = step.context, frozenset(statement.names)
-    if context.confirmed:
-        return []
-    soft = [c for c in context.conditions(names, soft=True) if c.variables <= names]
-    free = {name for name in names if narrowed(name, soft, lambda _: (0, 0))[0] == -math.inf}
-    usual = (c for name in sorted(free - context.of_sort("real")) for c in _usual(name, step, soft))
-    return [guess for guess in (*soft, *usual) if guess not in statement.assumptions]
-
-
-def _usual(name: str, step: Step, stated: list[Comparison]) -> Iterator[Comparison]:
-    """What a letter usually stands for, if the paper gives it no lower bound."""
-    if step.context.notation.is_unread(name) or step.context.interval(name, ())[0] == 0:
-        yield Comparison(variable(name), ">", ZERO)
-    elif _COUNT.fullmatch(name):
-        yield Comparison(variable(name), ">=", number(2))
-    elif _LARGE.fullmatch(name) and not step.alone:
-        yield Comparison(variable(name), ">=", ONE)
-    elif not (step.alone and _ANY_SIGN.fullmatch(name)):
-        yield Comparison(variable(name), ">", ZERO)
-    if _SMALL.fullmatch(name) and not any(name in item.variables for item in stated):
-        yield Comparison(variable(name), "<", ONE)
-
-
-def excuse(step: Step, plan: Plan, factor: float = _NO_REPAIR) -> str:
-    """Why a counterexample to this step is no cause for alarm; nothing if it is one.
-
-    A step looks wrong if both sides speak of the same things, or if one of its numbers is to
-    blame. `factor` is by how many times that number must change to make the step hold.
-    """
-    goal, typed, context = plan.goal, step.typed or plan.goal, step.context
-    if context.confirmed or step.is_closed:
-        return ""
-    one_sided, loose = _one_sided(goal), _loose(step, goal)
-    if step.hedged and factor >= _NEAR and not loose:
-        return "it does not always hold, but the sentence may not assert that it does"
-    lone = {side.name for side in typed.sides if side.op == "variable"} & _one_sided(typed)
-    if lone and goal.sign == "==":
-        return f"it may set {context.notation.latex(min(lone))}, or need an argument about it"
-    if not one_sided:
-        return ""
-    if not loose and not lone and goal.sign != "==":
-        stated = one_sided <= context.stated
-        if (stated and step.alone) or (factor < _NO_REPAIR and (stated or step.alone)):
-            return ""
-    # Sums of one term over two ranges are related in a way that no earlier step need state.
-    bodies = [body for name in loose if (body := context.notation.symbols[name].body)]
-    earlier = plan.earlier if len(set(bodies)) == len(bodies) else ()
-    tied = _mentioned([other.goal for other in earlier if other.goal])
-    unsettled = (loose | lone) & typed.variables
-    if factor < (_SLIP if unsettled else _NEAR) and unsettled <= tied | context.determined:
-        return ""
-    shown = [context.notation.latex(name) for name in sorted(loose or lone or one_sided)]
-    listed = ", ".join(text if len(text) < 40 else text[:37] + "…" for text in shown[:3])
-    return f"it needs an argument about {listed}" + ", and more" * (len(shown) > 3)
+def _lettered(step: Step, plan: Plan, ops: Collection[str]) -> Plan | None:
+    """The plan with letters for the values of these functions, if the samples do not break it."""
+    context, given = step.context, plan.statement.assumptions
+    letters: dict[Term, Term] = {}
+    signs: list[Comparison] = []
+    for term in subterms(side for item in (plan.goal, *plan.facts) for side in item.sides):
+        if term.op in ops and term.variables:
+            letters[term] = context.notation.abbreviation(to_latex(term), term.op)
+            if term.op == "sqrt":
+                letters.setdefault(term.args[0], letters[term] ** 2)
+            options = (Comparison(term, ">", ZERO), Comparison(term, ">=", ZERO))
+            signs += [c for c in options if is_evident(c, lambda n: context.interval(n, given))][:1]
+    goal = plan.goal.replace(letters)
+    assumptions = connected([item.replace(letters) for item in (*signs, *given)], goal.variables)
+    names = sorted(mentioned([goal, *assumptions]))
+    # Algebra over the reals is the easier, so integers are kept only if they are needed.
+    for integers in (counters(goal), plan.statement.integers) if letters else ():
+        sorts: dict[str, Sort] = {name: "integer" if name in integers else "real" for name in names}
+        statement = Statement(tuple(sorts.items()), tuple(assumptions), (goal,))
+        if Sample(statement).passes:
+            return replace(plan, statement=statement, stronger=True)
+    return None

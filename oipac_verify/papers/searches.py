@@ -40,6 +40,7 @@ class Searches:
 
     def __init__(self, timeout: float | None, cache: Path | None) -> None:
         self.timeout, self.searched = timeout, set[Statement]()
+        self._spent: dict[Statement, float] = {}
         self._journal: Journal | None = None
         if cache is not None:
             # A cache that cannot be used only makes the next run slower.
@@ -49,48 +50,47 @@ class Searches:
                     cache.unlink()
                 self._journal = Journal(cache)
 
-    def decide(self, hints: Mapping[Statement, Any], part: float = 1) -> dict[Statement, Decision]:
-        """The kernel's judgement on each statement. A hint is evidence to try first, or None.
+    def briefly(self, hints: Mapping[Statement, Any]) -> dict[Statement, Decision]:
+        """The kernel's judgements after short searches. A hint is evidence to try first, or None.
 
-        The short searches only settle the easy statements early, so that the others can share
-        that `part` of `SHARED_SECONDS`. A slow machine may need the longer search for any of them.
+        These only settle the easy statements early, so that the others can share the time.
         """
-        stored = {statement: self._stored(statement) for statement in hints}
-        evidence = {s: e for s, hint in hints.items() if (e := stored[s].get("evidence") or hint)}
+        evidence = {}
+        for statement, hint in hints.items():
+            stored = self._stored(statement)
+            if isinstance(stored.get("failed"), float):
+                self._spent[statement] = stored["failed"]
+            if known := stored.get("evidence") or hint:
+                evidence[statement] = known
         limit = self.timeout or DEFAULT_TIMEOUT
         replayed = zip(evidence, replay(list(evidence.items()), limit), strict=True)
         found = {s: d for s, d in replayed if d.judgement.verdict != "unknown"}
-        spent = {
-            s: seconds if isinstance(seconds := stored[s].get("failed"), float) else 0
-            for s in hints
-        }
-        self._search([s for s in hints if s not in found], min(limit, _SHORT_SECONDS), spent, found)
-        left = [s for s in hints if s not in found or found[s].judgement.verdict == "unknown"]
-        if self.timeout is None:  # A step has one long search, whatever its share was then.
-            left = [statement for statement in left if spent[statement] <= _SHORT_SECONDS]
-        if left:
-            share = min(limit, part * SHARED_SECONDS / len(left))
-            self._search(left, self.timeout or share, spent, found)
+        found |= self._search([s for s in hints if s not in found], min(limit, _SHORT_SECONDS))
         nothing = Decision(Judgement("unknown", "an earlier run found no proof in the same time"))
         return {statement: found.get(statement, nothing) for statement in hints}
 
-    def _search(
-        self,
-        statements: Sequence[Statement],
-        seconds: float,
-        spent: dict[Statement, float],
-        found: dict[Statement, Decision],
-    ) -> None:
+    def at_length(self, statements: Sequence[Statement], part: float) -> dict[Statement, Decision]:
+        """The judgements of longer searches, which share this `part` of `SHARED_SECONDS`.
+
+        A statement has one such search, whatever its share was then, unless the user gives a limit.
+        """
+        left = [s for s in statements if self.timeout or self._spent.get(s, 0) <= _SHORT_SECONDS]
+        share = min(DEFAULT_TIMEOUT, part * SHARED_SECONDS / max(len(left), 1))
+        return self._search(left, self.timeout or share)
+
+    def _search(self, statements: Sequence[Statement], seconds: float) -> dict[Statement, Decision]:
         """Search on those statements that have not already failed in about as long."""
-        fresh = [statement for statement in statements if 1.5 * spent[statement] < seconds]
+        fresh = [s for s in statements if 1.5 * self._spent.get(s, 0) < seconds]
         self.searched.update(fresh)
-        for statement, decision in zip(fresh, decide(fresh, seconds), strict=True):
-            found[statement], spent[statement] = decision, seconds
+        self._spent |= dict.fromkeys(fresh, seconds)
+        found = dict(zip(fresh, decide(fresh, seconds), strict=True))
+        for statement, decision in found.items():
             failed = decision.judgement.verdict == "unknown"
             if self._journal and not decision.crashed:
                 entry = {"failed": float(seconds)} if failed else {"evidence": decision.evidence}
                 with suppress(InputError):
                     self._journal.add(_key(statement), entry)
+        return found
 
     def _stored(self, statement: Statement) -> dict[str, Any]:
         entry = self._journal and self._journal.get(_key(statement))

@@ -8,7 +8,7 @@ from pathlib import Path
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.prover.latex.macros import Macros
 from oipac_verify.prover.latex.tokens import Stream, Token, joined, tokenize
-from oipac_verify.runtime.files import PathLike, read_text
+from oipac_verify.runtime.files import PathLike, read_bytes
 
 __all__ = ["MAX_INPUTS", "MAX_PAPER_BYTES", "MISSING", "OPEN_ENDED", "STATEMENTS", "Paper"]
 
@@ -61,8 +61,6 @@ class Paper:
         ends = {r"\oipac@end": self._close, r"\endinput": self._end_input}
         self._macros = Macros({**inputs, **imports, **ends, r"\usepackage": self._package})
         text = self._text(self.path)
-        if text.startswith("%PDF"):
-            raise InputError(f"{path} is a PDF; give the paper's LaTeX source")
         is_whole = re.search(r"(?m)^[ \t]*\\documentclass", text) is not None
         self.is_latex = is_whole or self.path.suffix.lower() in _LATEX_SUFFIXES
         if not self.is_latex:
@@ -75,14 +73,14 @@ class Paper:
 
     def _text(self, path: Path) -> str:
         self.files.append(path)
-        return read_text(path, limit=MAX_PAPER_BYTES)
+        return _source(path)
 
     def _borrow_preamble(self) -> None:
         """Take the macros of the file in this folder that inputs the paper, if there is one."""
         call = re.compile(rf"\\(input|include)\b\W*{re.escape(self.path.stem)}(\.tex)?[}}\s]")
         for other in sorted(self.path.parent.glob("*.tex"))[:MAX_INPUTS]:
             with suppress(InputError):
-                text = read_text(other, limit=MAX_PAPER_BYTES) if self._is_inside(other) else ""
+                text = _source(other) if self._is_inside(other) else ""
                 preamble, found, body = text.partition(r"\begin{document}")
                 if found and call.search(body):
                     self.files.append(other)
@@ -98,7 +96,7 @@ class Paper:
         wanted = os.path.join(folder, joined(self._macros.expand(name)).strip('"'))  # noqa: PTH118
         places = (self.path.parent, Path(token.file).parent)
         paths = (place / (wanted + suffix) for place in places for suffix in (".tex", ""))
-        path = next(filter(self._is_inside, paths), None) if "\0" not in wanted else None
+        path = next(filter(self._is_inside, paths), None)
         if path is None:
             return [token._replace(text=f"{MISSING}{wanted} is no file inside the paper's folder")]
         if (real := Path(os.path.realpath(path))) in self._open:
@@ -130,12 +128,25 @@ class Paper:
     def _package(self, _: Token, stream: Stream) -> list[Token]:
         """Take the macros of the author's own packages, and none of their text."""
         stream.option()
-        for name in joined(stream.argument()).replace("\0", "").split(","):
+        for name in joined(stream.argument()).split(","):
             path = self.path.parent / f"{name.strip()}.sty"
             if path not in self.files and self._is_inside(path):
                 with suppress(InputError):
                     self._macros.expand(tokenize(self._text(path), str(path)))
         return []
+
+
+def _source(path: Path) -> str:
+    """A file's text. Older sources have bytes that are not UTF-8, in names and comments.
+
+    Each becomes a replacement character, which makes any formula that holds it unread.
+    """
+    text = read_bytes(path, limit=MAX_PAPER_BYTES).decode("utf-8-sig", errors="replace")
+    if text.startswith("%PDF"):
+        raise InputError(f"{path} is a PDF; give the paper's LaTeX source")
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text; save it with the UTF-8 encoding")
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def _bare_name(stream: Stream) -> list[Token]:

@@ -55,9 +55,9 @@ class Step:
     """One relation. It has a `goal` if it is to be checked, and otherwise its verdict already.
 
     The goal is what was `typed`, with definitions written out. It may follow from the `earlier`
-    steps, and later ones may follow from it where the entries that it `needs` are in force. A
-    `hedged` step may not be asserted at all. One that stands `alone` has all its context close by,
-    as in the statement of a lemma.
+    steps, of which its proof has `cited` some, and later ones may follow from it where the entries
+    that it `needs` hold. A `hedged` step may not be asserted at all. One that stands `alone` has
+    all its context close by, as in the statement of a lemma.
     """
 
     file: str
@@ -73,6 +73,7 @@ class Step:
     hedged: bool = False
     alone: bool = False
     earlier: list["Step"] = field(default_factory=list)
+    cited: frozenset["Step"] = frozenset()
     needs: frozenset[Entry] = frozenset()
 
     @property
@@ -80,9 +81,15 @@ class Step:
         """Whether it compares plain numbers, so that no context bears on it."""
         return self.typed is not None and not self.typed.variables
 
-    def supports(self, context: Context) -> bool:
-        """Whether this step is asserted under conditions that hold in another context too."""
-        return bool(self.goal) and not self.hedged and self.needs <= context.said
+    @property
+    def is_asserted(self) -> bool:
+        """Whether other steps may rely on it."""
+        return bool(self.goal) and not self.hedged
+
+    def loose(self, item: Comparison) -> set[str]:
+        """The unread terms that stand on only one side of a comparison."""
+        one_sided = item.left.variables ^ item.right.variables
+        return set(filter(self.context.notation.is_unread, one_sided))
 
 
 def read_steps(passages: list[Passage]) -> list[Step]:
@@ -131,6 +138,7 @@ class _Walk:
         self.recent: list[Step] = []
         self.previous: list[Step] = []
         self.labelled: dict[str, list[Step]] = {}
+        self.cited: set[Step] = set()
         self.absurd = False
 
     def take(self, passage: Passage) -> None:
@@ -140,7 +148,7 @@ class _Walk:
         elif isinstance(passage, Border):
             self.scopes.cross(passage)
             if passage.kind not in ("label", "item"):
-                self.recent, self.previous, self.absurd = [], [], False
+                self.recent, self.previous, self.cited, self.absurd = [], [], set(), False
         else:
             if _OTHERWISE.match(passage.words[0]):
                 self.scopes.end_case()
@@ -166,7 +174,8 @@ class _Walk:
         claims = [k for k, clause in enumerate(found) if _claimed(clause)]
         backward = self.previous if refers_back(sentence) else []
         self.recent = [step for step in self.recent[-_RECENT:] if step not in backward]
-        quoted = (step for label in cited(sentence) for step in self.labelled.get(label, [])[-3:])
+        quoted = [step for label in cited(sentence) for step in self.labelled.get(label, [])[-3:]]
+        self.cited.update(quoted)
         self.recent = list(dict.fromkeys([*self.recent, *(s for s in quoted if s not in backward)]))
         for k in sorted(claims, key=lambda k: found[k].role != "reason"):
             context = self.scopes.context.adding(_conditions_of(k, claims, entries))
@@ -183,7 +192,7 @@ class _Walk:
                     step.verdict, step.reason = "unread", str(error)
         made = [step for group in steps for step in group]
         for step in backward:
-            step.earlier += (reason for reason in made if reason.supports(step.context))
+            step.earlier += (reason for reason in made if reason.is_asserted)
         self.recent += backward
         self.labelled |= dict.fromkeys(sentence.labels, made)
         self.previous = [step for step in made if step.goal] or self.previous
@@ -238,15 +247,18 @@ class _Walk:
         capitals = {name for name in letters if re.fullmatch("[A-Z](_.*)?", name)} - context.stated
         if self.notation.has_matrices and goal.relation == "==" and len(capitals) > 1:
             raise UnreadableError("its capital letters may be matrices")
-        stated = ((item.gap, item.sign) for item in context.conditions(goal.variables))
-        if clause.role == "claim" and (goal.gap, goal.sign) in stated:
-            step.text, step.reason = (
-                str(goal),
-                "it repeats an assumption, which it may mean to show",
-            )
+        # A step that only says again what is assumed would be proved, and nothing would be checked.
+        restates = goal.left is goal.right and is_head(link.left)
+        stated = {(item.gap, item.sign) for item in context.conditions(goal.variables)}
+        recalls = clause.role == "reason" and (is_head(link.left) or is_head(link.right))
+        if restates or ((goal.gap, goal.sign) in stated and not recalls):
+            step.text, step.reason = str(typed), "it repeats an assumption, and may mean to show it"
+            if restates and goal.relation == "==":
+                step.verdict, step.reason = "definition", ""
             return
         step.typed, step.goal, step.doubts = typed, goal, tuple(dict.fromkeys(reader.doubts))
-        step.earlier = [other for other in self.recent[-_RECENT:] if other.supports(context)]
+        step.earlier = [other for other in self.recent[-_RECENT:] if other.is_asserted]
+        step.cited = frozenset(self.cited)
         step.needs = context.bearing_on(typed.variables | goal.variables)
         self.recent.append(step)
 

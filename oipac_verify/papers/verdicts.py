@@ -2,20 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from oipac_verify.errors import InputError
-from oipac_verify.kernel.terms import Statement, variable
-from oipac_verify.papers.abstraction import abstracted
-from oipac_verify.papers.alarms import innocence, reservation
+from oipac_verify.papers.alarms import excuse_at, is_rounded, reservation
 from oipac_verify.papers.claims import Wording
 from oipac_verify.papers.results import StepReport
-from oipac_verify.papers.screening import Plan, screen
+from oipac_verify.papers.screening import Plan, Screening
 from oipac_verify.papers.searches import Searches
 from oipac_verify.papers.steps import Step
-from oipac_verify.runtime.progress import track
 from oipac_verify.specification.claims.vocabulary import literal
 from oipac_verify.verifier.proof.verdicts import Decision, witness_text
 
@@ -26,129 +23,132 @@ _FAR = 10.0
 """Above the doubt of any step that one number can mend."""
 
 
+@dataclass
+class _Trial:
+    """A plan in its final words, with the kernel's decision unless it was not worth asking."""
+
+    plan: Plan
+    wording: Wording
+    decision: Decision | None = None
+
+    @property
+    def verdict(self) -> str:
+        return self.decision.judgement.verdict if self.decision else ""
+
+
 def judge(steps: Sequence[Step], searches: Searches) -> list[StepReport]:
     """A report on each step."""
-    plans = _plans(steps)
-    wordings, decisions = _decided(plans, searches)
-    reports, places = dict[Step, StepReport](), Counter[str]()
-    for step in steps:
-        report = StepReport(
-            step.file, step.line, step.latex, step.verdict, step.reason, step.text or None
-        )
-        if step in plans:
-            plan, wording = plans[step], wordings[step]
-            report = _as_read(report, step, plan, wording, places)
-            if not plan.reason:
-                report = _concluded(report, step, plan, wording, decisions[wording.checked])
-        reports[step] = report
-    findings = [step for step in plans if reports[step].witness is not None and plans[step].repair]
-    findings.sort(key=lambda step: reports[step].doubt)
-    mendable = {step: plans[step] for step in findings[:_MAX_REPAIRS]}
-    for step, best in _best_constants(mendable, searches).items():
+    trials = _decided(Screening(steps), searches)
+    places = Counter[str]()
+    reports = {step: _report(step, trials.get(step), places) for step in steps}
+    mendable = [s for s in trials if reports[s].witness is not None and trials[s].plan.repair]
+    mendable.sort(key=lambda step: reports[step].doubt)
+    plans = {step: trials[step].plan for step in mendable[:_MAX_REPAIRS]}
+    for step, best in _best_constants(plans, searches).items():
         reports[step] = replace(reports[step], best=best)
     return list(reports.values())
 
 
-def _plans(steps: Sequence[Step]) -> dict[Step, Plan]:
-    plans: dict[Step, Plan] = {}
-    # The steps that say something which arithmetic alone does not, and that do not look wrong.
-    asserted: set[Step] = set()
+def _decided(screening: Screening, searches: Searches) -> dict[Step, _Trial]:
+    """The trial that decides each step: that of its first plan, or else of a second one."""
+    trials = _tried(screening.plans, searches)
+    exact, general = dict[Step, Plan](), dict[Step, Plan]()
+    for step, trial in trials.items():
+        if step.goal and trial.verdict == "refuted" and trial.plan.stronger:
+            exact[step] = screening.screened(step, step.goal, exactly=True)
+        elif trial.verdict == "unknown" and (plan := screening.generalized(step)):
+            general[step] = plan
+    trials |= _tried(exact, searches)
+    others = _tried(general, searches)
+    trials |= {step: trial for step, trial in others.items() if trial.verdict == "proved"}
+    _persist([*trials.values(), *others.values()], searches, part=1)
+    for step, trial in others.items():
+        if trial.verdict == "proved" and trials[step].verdict != "proved":
+            trials[step] = trial
+    return trials
 
-    def plan(step: Step) -> None:
-        if step.goal and step not in plans:
-            for other in step.earlier:
-                plan(other)
-            made = plans[step] = screen(step, step.goal, asserted)
-            if step.goal.variables and made.witness is None and (made.reason or made.earlier):
-                asserted.add(step)
 
-    with track("sampling", len(steps)) as advance:
-        for step in steps:
-            plan(step)
-            advance(1)
-    return plans
-
-
-def _decided(
-    plans: dict[Step, Plan], searches: Searches
-) -> tuple[dict[Step, Wording], dict[Statement, Decision]]:
-    """Each step's wording, and the kernel's judgements. A plan is changed if another succeeds."""
-    wordings = {step: Wording(plans[step].statement, step.context.notation) for step in plans}
-    hints: dict[Statement, object] = {}
+def _tried(plans: Mapping[Step, Plan], searches: Searches) -> dict[Step, _Trial]:
+    """The decisions of short searches. A counterexample from the samples is tried before them."""
+    trials, hints = {}, {}
     for step, plan in plans.items():
+        wording = Wording(plan.statement, step.context.notation)
+        point = {wording.names[name]: str(x) for name, x in (plan.witness or {}).items()}
+        hint = None if plan.witness is None else {"verdict": "refuted", "witness": point}
+        trials[step] = _Trial(plan, wording)
         try:
             if not plan.reason:
-                hints[wordings[step].checked] = _hint(plan, wordings[step])
+                hints[wording.checked] = hint
         except InputError as error:
-            plans[step] = replace(plan, reason=f"it cannot be stated as a claim: {error}")
-    decisions = searches.decide(hints)
-    retries: dict[Step, tuple[Plan, Wording]] = {}
-    for step, plan in plans.items():
-        is_open = (
-            not plan.reason and decisions[wordings[step].checked].judgement.verdict == "unknown"
-        )
-        if is_open and plan.witness is None and (wider := abstracted(step, plan)):
-            retries[step] = wider, Wording(wider.statement, step.context.notation)
-    decisions |= searches.decide({wording.checked: None for _, wording in retries.values()})
-    for step, (wider, wording) in retries.items():
-        if decisions[wording.checked].judgement.verdict == "proved":
-            plans[step], wordings[step] = wider, wording
-    return wordings, decisions
+            trials[step].plan = replace(plan, reason=f"it cannot be stated as a claim: {error}")
+    decisions = searches.briefly(hints)
+    for trial in trials.values():
+        trial.decision = None if trial.plan.reason else decisions[trial.wording.checked]
+    return trials
 
 
-def _hint(plan: Plan, wording: Wording) -> object:
-    """The counterexample that the samples suggest, as evidence for the kernel."""
-    if plan.witness is None:
-        return None
-    point = {wording.names[name]: str(value) for name, value in plan.witness.items()}
-    return {"verdict": "refuted", "witness": point}
+def _persist(trials: Iterable[_Trial], searches: Searches, part: float) -> None:
+    """Give longer searches to the trials that are still open."""
+    left = [trial for trial in trials if trial.verdict == "unknown"]
+    decisions = searches.at_length(list({t.wording.checked: None for t in left}), part)
+    for trial in left:
+        trial.decision = decisions.get(trial.wording.checked, trial.decision)
 
 
-def _as_read(
-    report: StepReport, step: Step, plan: Plan, wording: Wording, places: Counter[str]
-) -> StepReport:
-    file, notes = PurePath(step.file), list(step.doubts)
+def _report(step: Step, trial: _Trial | None, places: Counter[str]) -> StepReport:
+    """`places` counts the claims on each line so far, so that each gets a name of its own."""
+    report = StepReport(
+        step.file, step.line, step.latex, step.verdict, step.reason, step.text or None
+    )
+    if trial is None:
+        return report
+    file, wording = PurePath(step.file), trial.wording
     name = f"{file.stem[:100]}-{step.line}"
     places[name] += 1
-    if step.typed:
-        defined = (step.typed.variables & step.context.values.keys()) - plan.goal.variables
-        notes += (f"{step.context.notation.latex(n)} is written out" for n in sorted(defined))
-    if plan.termwise:
-        notes.append("the sums are compared term by term")
-    if plan.earlier:
-        lines = ", ".join(map(str, dict.fromkeys(other.line for other in plan.earlier)))
-        notes.append(f"it assumes what is asserted on line {lines}")
-    name += f"/{places[name]}" * (places[name] > 1)
-    return replace(
+    name += f"/{places[name]}" if places[name] > 1 else ""
+    report = replace(
         report,
-        reason=plan.reason,
+        reason=trial.decision.judgement.reason if trial.decision else trial.plan.reason,
         statement=str(wording.statement),
         read=wording.statement,
         claim=wording.claim(name, f"{file.name}:{step.line}"),
         terms=wording.terms,
-        notes=tuple(notes),
+        notes=_notes(step, trial.plan),
+        decision=trial.decision,
     )
-
-
-def _concluded(
-    report: StepReport, step: Step, plan: Plan, wording: Wording, decision: Decision
-) -> StepReport:
-    judgement = decision.judgement
-    report = replace(report, decision=decision, reason=judgement.reason)
-    if judgement.verdict == "proved":
+    if trial.verdict == "proved":
         return replace(report, verdict="proved", reason="")
-    if judgement.verdict != "refuted":
-        return report
-    witness = dict(judgement.witness or ())
-    if reason := innocence(step, plan, {old: witness[new] for old, new in wording.names.items()}):
+    if trial.decision and trial.verdict == "refuted":
+        return _failed(report, step, trial, trial.decision)
+    return report
+
+
+def _notes(step: Step, plan: Plan) -> tuple[str, ...]:
+    """What the reading relied on, beyond the formula and its stated conditions."""
+    notes, typed = list(step.doubts), (step.typed or plan.goal).variables
+    defined = (typed & step.context.values.keys()) - plan.goal.variables
+    notes += (f"{step.context.notation.latex(name)} is written out" for name in sorted(defined))
+    if plan.termwise or None in plan.facts.values():
+        notes.append("the sums are compared term by term")
+    if lines := sorted({other.line for other in plan.facts.values() if other}):
+        notes.append(f"it assumes what is asserted on line {', '.join(map(str, lines))}")
+    return tuple(notes)
+
+
+def _failed(report: StepReport, step: Step, trial: _Trial, decision: Decision) -> StepReport:
+    """The report on a step whose statement the kernel has refuted."""
+    plan, wording, witness = trial.plan, trial.wording, dict(decision.judgement.witness or ())
+    if plan.stronger:
+        return replace(report, reason="only a stronger statement was tried, and it does not hold")
+    if is_rounded(plan.goal, plan.miss):
+        return replace(report, reason="it holds only to the digits shown")
+    point = {old: witness[new] for old, new in wording.names.items()}
+    if plan.witness is None and (reason := excuse_at(step, plan.statement, plan.facts, point)):
         return replace(report, reason=reason)
     doubt = math.log(plan.repair.factor) if plan.repair else _FAR + (0 if plan.flip else plan.miss)
-    if plan.flip:
-        names = {old: variable(new) for old, new in wording.names.items()}
-        stated, flipped = (str(term.substitute(names)) for term in plan.flip)
-        report = replace(report, flip=(stated, flipped))
-    report = replace(report, witness=witness_text(judgement) or {}, doubt=doubt)
-    if reason := reservation(step, plan):
+    flip = plan.flip and (wording.text(plan.flip[0]), wording.text(plan.flip[1]))
+    report = replace(report, witness=witness_text(decision.judgement) or {}, doubt=doubt, flip=flip)
+    if reason := reservation(step, plan.statement):
         return replace(report, verdict="suspect", reason=reason)
     return replace(report, verdict="refuted", reason="it is false")
 
@@ -157,16 +157,13 @@ def _best_constants(plans: Mapping[Step, Plan], searches: Searches) -> dict[Step
     """For each step, the value that samples suggest for a number in it, if the kernel proves it."""
     found: dict[Step, tuple[str, str]] = {}
     for slack in (0, 1):
-        trials = {}
+        mended, texts = {}, {}
         for step, plan in plans.items():
             if plan.repair and step not in found:
                 value = plan.repair.rounded(slack)
-                mended = replace(plan.statement, goals=(plan.repair.at(value),))
-                texts = str(literal(plan.repair.stated)), str(literal(value))
-                trials[step] = Wording(mended, step.context.notation).checked, texts
-        statements = dict.fromkeys(statement for statement, _ in trials.values())
-        decisions = searches.decide(statements, part=0.25)
-        for step, (statement, texts) in trials.items():
-            if decisions[statement].judgement.verdict == "proved":
-                found[step] = texts
+                mended[step] = Plan(replace(plan.statement, goals=(plan.repair.at(value),)))
+                texts[step] = str(literal(plan.repair.stated)), str(literal(value))
+        trials = _tried(mended, searches)
+        _persist(trials.values(), searches, part=0.25)
+        found |= {step: texts[step] for step in trials if trials[step].verdict == "proved"}
     return found

@@ -8,9 +8,8 @@ import pytest
 from oipac_verify import InputError, check, prove, verify
 from oipac_verify.kernel.judgement import Judgement
 from oipac_verify.papers import searches
-from oipac_verify.papers.abstraction import abstracted
 from oipac_verify.papers.claims import Wording
-from oipac_verify.papers.screening import screen
+from oipac_verify.papers.screening import Screening
 from oipac_verify.papers.searches import cache_path
 from oipac_verify.prover.decide import forget
 from oipac_verify.verifier.proof.verdicts import Decision
@@ -187,7 +186,7 @@ def test_the_best_constant_is_found_on_a_machine_too_slow_for_the_short_search(p
 def test_logarithms_become_letters_only_where_the_step_stays_true(steps):
     def wider(text):
         step = steps(r"Let $x > 1$. Then " + text)[-1]
-        plan = abstracted(step, screen(step, step.goal, set()))
+        plan = Screening([step]).generalized(step)
         return plan and str(Wording(plan.statement, step.context.notation).statement)
 
     assert wider(r"$2\sqrt{\ln x} \le 1 + \ln x$") == "if log1 > 0, then 2*sqrt(log1) <= 1 + log1"

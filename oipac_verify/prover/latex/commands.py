@@ -5,8 +5,12 @@ import re
 from oipac_verify.kernel.terms import Relation
 
 
-def _commands(names: str) -> tuple[str, ...]:
-    return tuple("\\" + name for name in names.split())
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
 
 
 def _meaning(text: str, names: str) -> dict[str, str]:
@@ -34,28 +38,23 @@ SYNONYMS = {
     **{r"\lbrace": r"\{", r"\rbrace": r"\}", r"\lbrack": "[", r"\rbrack": "]", r"\colon": ":"},
     **{r"\stackrel": r"\overset", r"\intercal": r"\top", r"\div": "/", "...": r"\dots"},
 }
-LAYOUT = frozenset(
-    _commands(
-        "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag "
-        "allowbreak allowdisplaybreaks "
-        "qedhere qed displaybreak relax protect par enspace thinspace medspace , ; : ! "
-        "> mathop mathrel mathbin mathord mathopen mathclose boxed smash lefteqn mathclap "
-        "shoveleft shoveright small footnotesize scriptsize normalsize strut mathstrut"
-    )
+LAYOUT = _commands(
+    "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag "
+    "allowbreak allowdisplaybreaks "
+    "qedhere qed displaybreak relax protect par enspace thinspace medspace , ; : ! "
+    "> mathop mathrel mathbin mathord mathopen mathclose boxed smash lefteqn mathclap "
+    "shoveleft shoveright small footnotesize scriptsize normalsize strut mathstrut"
 ) | {"~", "\\ ", "$"}
-DROPPED = dict.fromkeys(
-    _commands(
-        "label tag hspace vspace phantom vphantom hphantom color textcolor intertext href url "
-        "shortintertext footnote ref eqref cite style class"
-    ),
-    1,
+DROPPED = _commands(
+    "label tag hspace vspace phantom vphantom hphantom color textcolor intertext href url "
+    "shortintertext footnote ref eqref cite style class"
 )
-"""Commands that are dropped with so many of their arguments."""
+"""Commands that are dropped with their first argument."""
 GAPS = frozenset(("&", r"\\", r"\quad"))
 
-ACCENTS = frozenset(_commands("hat tilde bar check breve dot ddot underline"))
-FONTS = frozenset(_commands("mathrm mathbf mathcal mathbb mathfrak mathscr"))
-UPRIGHT = frozenset(_commands("mathrm operatorname mathsf mathit mathtt texttt"))
+ACCENTS = _commands("hat tilde bar check breve dot ddot underline")
+FONTS = _commands("mathrm mathbf mathcal mathbb mathfrak mathscr")
+UPRIGHT = _commands("mathrm operatorname mathsf mathit mathtt texttt")
 SWITCHES = {
     **_meaning(r"\mathrm", "rm sf tt it sc normalfont"),
     **{r"\bf": r"\mathbf", r"\cal": r"\mathcal"},
@@ -64,26 +63,9 @@ INFIXES = {r"\over": r"\frac", r"\choose": r"\binom"}
 ARGUMENTS = {r"\frac": 2, r"\binom": 2} | dict.fromkeys(
     (*ACCENTS, *FONTS, *UPRIGHT, r"\sqrt", r"\text"), 1
 )
-ALIGNMENTS = frozenset(
-    [
-        "equation",
-        "align",
-        "flalign",
-        "alignat",
-        "gather",
-        "multline",
-        "eqnarray",
-        "displaymath",
-        "math",
-        "aligned",
-        "alignedat",
-        "split",
-        "gathered",
-        "multlined",
-        "dmath",
-        "IEEEeqnarray",
-        "empheq",
-    ]
+ALIGNMENTS = _words(
+    "equation align flalign alignat gather multline eqnarray displaymath math aligned alignedat "
+    "split gathered multlined dmath IEEEeqnarray empheq"
 )
 
 SIZES = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)")
@@ -96,12 +78,10 @@ SIDED = {(name[1], bar): name for name, bar in BARS.items()} | {
     ("r", ">"): r"\rangle",
 }
 
-LETTERS = frozenset(
-    _commands(
-        "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu "
-        "xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta "
-        "Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell hbar"
-    )
+LETTERS = _commands(
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu "
+    "xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta "
+    "Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell hbar"
 )
 FUNCTIONS = {
     **{name: name[1:] for name in _commands("log exp sin cos tan sinh cosh tanh erf erfc")},
@@ -109,9 +89,9 @@ FUNCTIONS = {
     **{r"\ln": "log", r"\lg": "log"},
 }
 """The functions of one number, with their names in a claim."""
-EXTREMES = frozenset(_commands("max min sup inf lim limsup liminf argmax argmin"))
-SUMS = frozenset(_commands("sum prod int"))
-OTHER_FUNCTIONS = frozenset(_commands("Pr det deg dim gcd arg cot sec csc coth ker"))
+EXTREMES = _commands("max min sup inf lim limsup liminf argmax argmin")
+SUMS = _commands("sum prod int")
+OTHER_FUNCTIONS = _commands("Pr det deg dim gcd arg cot sec csc coth ker")
 NAMED = frozenset((*FUNCTIONS, *EXTREMES, *OTHER_FUNCTIONS))
 
 RELATIONS: dict[str, Relation] = {
@@ -123,14 +103,12 @@ RELATIONS: dict[str, Relation] = {
     "=": "==",
 }
 DEFINING = frozenset((":=", "=:"))
-VAGUE = frozenset(
-    _commands(
-        "approx simeq lesssim gtrsim ll gg asymp preceq succeq prec succ questeq cong equiv "
-        "not nleq ngeq nless ngtr nleqslant ngeqslant lneq gneq lessapprox gtrapprox lessgtr"
-    )
+VAGUE = _commands(
+    "approx simeq lesssim gtrsim ll gg asymp preceq succeq prec succ questeq cong equiv "
+    "not nleq ngeq nless ngtr nleqslant ngeqslant lneq gneq lessapprox gtrapprox lessgtr"
 )
-SET_SIGNS = frozenset(
-    _commands("in notin subset subseteq supset supseteq sim to mapsto gets leftarrow propto")
+SET_SIGNS = _commands(
+    "in notin subset subseteq supset supseteq sim to mapsto gets leftarrow propto"
 )
 SIGNS = frozenset((*RELATIONS, *DEFINING, *VAGUE, *SET_SIGNS))
 TIMES = frozenset((r"\cdot", r"\times", "*"))
@@ -139,33 +117,13 @@ CONNECTIVES = {
     **{r"\forall": "for all", r"\exists": "there exists", r"\implies": "then"},
     **{r"\iff": "equivalently", ",": ",", ";": ",", ":": ",", ".": "."},
 }
-PROSE = frozenset(
-    [
-        "and",
-        "or",
-        "if",
-        "for",
-        "where",
-        "when",
-        "with",
-        "whenever",
-        "then",
-        "so",
-        "otherwise",
-        "else",
-        "since",
-        "as",
-        "by",
-        "hence",
-        "thus",
-        "iff",
-        "implies",
-        "provided",
-    ]
+PROSE = _words(
+    "and or if for where when with whenever then so otherwise else since as by hence thus iff "
+    "implies provided"
 )
 KNOWN = frozenset(
     (*LETTERS, *NAMED, *SUMS, *OPERATORS, *CONNECTIVES, *GAPS, *BRACKETS, *BRACKETS.values())
-) | frozenset(_commands("dots infty partial nabla cup cap circ pm mid vee wedge setminus top"))
+) | _commands("dots infty partial nabla cup cap circ pm mid vee wedge setminus top")
 
 RUN = re.compile(
     r"\d*\.?\d+[eE][-+]?\d+(?![\w^(\\])|[1-9]\d{0,2}(?:\{,\}\d{3}|,0\d\d)+(?:\.\d+)?(?!\d)|\d*\.\d+|\d+"

@@ -1,20 +1,25 @@
 """Sums written with dots, such as 1 + x + ... + x^n."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
-from oipac_verify.kernel.terms import ONE, Term, bind, number, variable
+from oipac_verify.kernel.terms import Term, bind, number, variable
 
 __all__ = ["dotted_sum", "holes"]
 
 _MAX_SIZE = 60
 
 
-def holes(term: Term, filler: Term) -> Iterator[tuple[Term, Term]]:
-    """Each occurrence of a subterm, with the term that has `filler` in its place."""
+def holes(
+    term: Term, filler: Term, kept: Callable[[Term, int], bool] | None = None
+) -> Iterator[tuple[Term, Term]]:
+    """Each occurrence of a subterm, with the term that has `filler` in its place.
+
+    `kept` tells, from a term and the position of an argument, which arguments to leave alone.
+    """
     yield term, filler
     for position, arg in enumerate(term.args):
-        for part, changed in holes(arg, filler):
+        for part, changed in () if kept and kept(term, position) else holes(arg, filler, kept):
             yield part, term.with_args((*term.args[:position], changed, *term.args[position + 1 :]))
 
 
@@ -22,7 +27,7 @@ def dotted_sum(first: Sequence[Term], last: Term) -> Term | None:
     """The sum that begins with two or more terms and ends with `last`, if they fit one pattern.
 
     >>> x, n = variable("x"), variable("n")
-    >>> dotted_sum([ONE, x], x**n)
+    >>> dotted_sum([number(1), x], x**n)
     <sum(x^i, i, 0, n)>
     """
     if len(first) < 2 or last.size > _MAX_SIZE:
@@ -36,5 +41,5 @@ def dotted_sum(first: Sequence[Term], last: Term) -> Term | None:
         for start in (0, 1, 2):
             at = (point | {name: number(start + k)} for k in range(len(first)))
             if None not in values and values == [body.substitute(p).rational for p in at]:
-                return bind("sum", body, name, ONE if start == 1 else number(start), end)
+                return bind("sum", body, name, number(start), end)
     return None

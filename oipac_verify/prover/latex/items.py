@@ -171,8 +171,7 @@ class _Scanner:
             return [_named(item, "ref" + re.sub(r"\W", "_", joined(stream.argument())))]
         if text in commands.DROPPED:
             stream.skip("*")
-            for _ in range(commands.DROPPED[text]):
-                stream.argument()
+            stream.argument()
             return []
         if text == r"\not" and stream.peek():
             denied = stream.pop().text

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from oipac_verify.kernel.terms import Term, variable
 from oipac_verify.prover.latex import commands
-from oipac_verify.prover.latex.items import Item, Items, spell, walk
+from oipac_verify.prover.latex.items import Item, Items, spell, split_at, walk
 
 __all__ = ["Notation", "Range", "Symbol", "is_label", "stem"]
 
@@ -16,7 +16,7 @@ _MAX_NAME = 20
 _RESERVED = re.compile(r"sqrt|log\d*|ln|exp|abs|floor|ceil|min|max|and|or|not|in|oo|e|pi")
 _SPELLED = {"*": "star", "+": "p", "-": "m", r"\mathrm": "", r"\mathcal": "cal", r"\mathbb": ""}
 _INDICES = tuple("cijkst")
-_LABELS = ("*", "+", "-", r"\dagger", r"\circ", r"\pi", r"\mathrm", r"\mathcal", *commands.NAMED)
+_LABELS = ("*", "+", "-", r"\pm", r"\dagger", r"\circ", r"\pi", r"\mathcal", *commands.NAMED)
 
 
 @dataclass(frozen=True)
@@ -59,13 +59,15 @@ class Notation:
     `variables` holds e or π if the text uses it for something of its own. `special` gives the
     names that the text has for special functions, and `base` that of a plain logarithm.
     `declared` holds the user's word on whether a symbol is a function. A text `has_residues` if
-    it speaks of arithmetic in which numerals mean something else.
+    it speaks of arithmetic in which numerals mean something else. `indexed` holds the symbols
+    whose superscripts count the members of a sequence, as those of q^1 and ‖w^t‖ do.
     """
 
     symbols: dict[str, Symbol] = field(default_factory=dict)
     numbers: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
     variables: set[str] = field(default_factory=set)
+    indexed: set[str] = field(default_factory=set)
     special: dict[str, str] = field(default_factory=lambda: {r"\Gamma": "gamma"})
     base: int | None = None
     has_matrices: bool = False
@@ -84,6 +86,10 @@ class Notation:
             own = item.sub or after.text in (r"\in", ":", r"\sim", "=") or is_label(item)
             if item.text in ("e", r"\pi") and (own or item.text in self.functions):
                 self.variables.add(item.text)
+            members = [item] if spell(item.sup) == "1" else []
+            if item.text == r"\|" and item.inner:
+                members += (run[0] for run in split_at(item.inner, "+", "-") if len(run) == 1)
+            self.indexed |= {spell([stem(m)]) for m in members if m.is_symbol and stem(m) != m}
             for part in (*item.args, item.inner or (), item.sup):
                 self.observe(part)
 

@@ -1,14 +1,18 @@
 r"""How far an operator such as ``\sum``, ``\max_x`` or an expectation reaches."""
 
-import re
 from itertools import pairwise
 
 from oipac_verify.prover.latex import commands
 from oipac_verify.prover.latex.items import Item, Items, spell, walk
 
-__all__ = ["EXPECTATION", "folded", "indices", "is_operator", "summands"]
+__all__ = ["folded", "indices", "is_expectation", "is_operator", "summands"]
 
-EXPECTATION = re.compile(r"\\math(bb|bf|rm)\{E\}")
+_BINDING = commands.SUMS | commands.EXTREMES
+
+
+def is_expectation(item: Item) -> bool:
+    """Whether the item is an E in a font of its own."""
+    return item.text in (r"\mathbb", r"\mathbf", r"\mathrm") and spell(item.args[0]) == "E"
 
 
 def is_operator(item: Item) -> bool:
@@ -50,6 +54,7 @@ def folded(items: Items) -> Items:
 
 
 def _reach(item: Item, rest: Items) -> int:
+    """How many of the items after it an item takes in as its operand."""
     if not rest:
         return 0
     if item.text == r"\int":
@@ -57,7 +62,7 @@ def _reach(item: Item, rest: Items) -> int:
         ends = (k + 2 for k, (d, x) in pairs if spell([d]) == "d" and x.is_symbol)
         end = next(ends, len(rest))
         return end + (end < len(rest) and rest[end].text == "(")
-    if EXPECTATION.fullmatch(spell([item.bare])):
+    if is_expectation(item):
         bracketed = rest[0].text in ("[", r"\{", "(") and not rest[0].sup
         if bracketed and not (rest[0].text == "(" and rest[1:] and rest[1].text == "("):
             return 1
@@ -72,9 +77,10 @@ def _reach(item: Item, rest: Items) -> int:
 
 
 def _free(items: Items) -> set[str]:
+    """The letters that no operator among the items binds."""
     found = set()
     for position, item in enumerate(items):
-        if item.text in (*commands.SUMS, *commands.EXTREMES) and item.sub:
+        if item.sub and (item.text in _BINDING or is_expectation(item)):
             operand = item.inner or items[position + 1 :]
             found |= _free((*item.sub, *item.sup, *operand)) - indices(item)
             if item.inner is None:

@@ -36,14 +36,20 @@ from oipac_verify.prover.latex.items import (
     walk,
 )
 from oipac_verify.prover.latex.macros import ENDLESS, UNSURE
-from oipac_verify.prover.latex.notation import Notation, Range, is_label, stem
-from oipac_verify.prover.latex.operators import EXPECTATION, folded, indices, is_operator, summands
+from oipac_verify.prover.latex.notation import Notation, is_label, stem
+from oipac_verify.prover.latex.operators import (
+    folded,
+    indices,
+    is_expectation,
+    is_operator,
+    summands,
+)
 
 __all__ = ["Definition", "Reader"]
 
 _MAX_ITEMS = 1_500
 _MAX_SIZE = 3_000
-_KINDS: dict[str, tuple[str, Range]] = {r"\|": ("norm", "nonnegative"), r"\langle": ("inner", "")}
+_FRACTION = re.compile(r"\\frac\{\d+\}\{\d+\}")
 _NO_FUNCTIONS = commands.KNOWN.union(commands.ARGUMENTS) - commands.OTHER_FUNCTIONS
 _REASONS = {
     BREAK: "a line break stands between two terms, with no operator",
@@ -168,10 +174,7 @@ class Reader:
                 raise UnreadableError("two numbers stand side by side")
             factor, rest = self._factor(operand)
             if term.op == "number" and operand[0].text == sign == r"\frac" and factor.rational:
-                if (
-                    re.fullmatch(r"\\frac\{\d+\}\{\d+\}", spell(operand[:1]))
-                    and factor.rational < 1
-                ):
+                if _FRACTION.fullmatch(spell(operand[:1])) and factor.rational < 1:
                     raise UnreadableError("a number before a fraction may be added to it")
                 self.doubts.append("a number before a fraction multiplies it")
             term *= factor
@@ -225,17 +228,17 @@ class Reader:
         if item.is_number and "e" in text.lower():
             raise UnreadableError(f"the e in {text} may be Euler's number or a power of ten")
         if item.is_number and len(text) < 100:
-            self.doubts += [f"{text} is a decimal"] * bool(re.fullmatch(r"[1-9]\d*\.\d00", text))
+            if re.fullmatch(r"[1-9]\d*\.\d00", text):  # Some write thousands in this way.
+                self.doubts.append(f"{text} is a decimal")
             return self._raised(decimal(Fraction(text)), item)
         if item.inner is not None:
             return self._bracket(item, item.inner)
         if text in (r"\frac", r"\binom", r"\sqrt") and not shapes.is_derivative(item):
             first, *rest = map(self._sum, item.args)
-            if text == r"\sqrt":
-                return self._raised(
-                    first ** (number(1) / rest[0]) if rest else apply("sqrt", first), item
-                )
-            return self._raised(apply("/" if text == r"\frac" else "binomial", first, *rest), item)
+            if text == r"\sqrt" and rest:
+                return self._raised(first ** (number(1) / rest[0]), item)
+            op = {r"\frac": "/", r"\binom": "binomial", r"\sqrt": "sqrt"}[text]
+            return self._raised(apply(op, first, *rest), item)
         if item.args and text != r"\not" and not shapes.is_derivative(item):
             return self.notation.quantity((item,), "term")
         raise UnreadableError(_REASONS.get(text, f"{text:.40} is not arithmetic that we read"))
@@ -255,14 +258,23 @@ class Reader:
         elif item.text == r"\mathbb":
             raise UnreadableError(f"{spell([item]):.40} is not a number")
         else:
+            # A number on a plain letter is a power, unless this very formula shows otherwise.
+            is_power = not item.sub and spell(item.sup).isdigit()
+            if spell([name]) in (self.here if is_power else self.notation).indexed:
+                return self.notation.letter(item)
             term = self.notation.letter(name)
-        return term if name.sup or not item.sup else term ** self._sum(item.sup)
+        return self._powered(term, item)
+
+    def _powered(self, term: Term, item: Item) -> Term:
+        """The term, raised to the item's superscript unless that is a label."""
+        return term ** self._sum(item.sup) if item.sup and not is_label(item) else term
 
     def _bracket(self, item: Item, inner: Items) -> Term:
         quantity, text = self.notation.quantity, item.text
         if text in (r"\|", r"\langle") or (text == "|" and item.sub):
-            whole = quantity((item._replace(sup=()),), *_KINDS.get(text, _KINDS[r"\|"]))
-            return self._raised(whole, item.bare._replace(sup=item.sup))
+            if text == r"\langle":
+                return self._powered(quantity((stem(item),), "inner"), item)
+            return self._powered(quantity((stem(item),), "norm", "nonnegative"), item)
         if text == "|" and not spell(inner).startswith(r"\begin"):
             if len(inner) > 2 or not inner or not re.search("^[^_]*[A-Z]", spell(inner)):
                 with suppress(UnreadableError):
@@ -310,8 +322,7 @@ class Reader:
     def _operator(self, item: Item) -> Term:
         """A sum, product or integral of what can be read; otherwise a quantity."""
         operand, body = item.inner or (), None
-        kind = "E" if EXPECTATION.fullmatch(spell([item.bare._replace(inner=None)])) else item.text
-        kind = {r"\int": "integral"}.get(kind, kind.lstrip("\\"))
+        kind = "E" if is_expectation(item) else {r"\int": "integral"}.get(item.text, item.text[1:])
         index = item.sub[:1]
         if kind == "integral" and spell(operand[-2:-1]) == "d":
             operand, index = operand[:-2], operand[-1:]
@@ -348,9 +359,8 @@ class Reader:
                 raise UnreadableError("the index runs over a set")
             low, high = low[2:], high or (Item(r"\infty"),)
         endless = {r"\infty": INFINITY, r"+\infty": INFINITY, r"-\infty": MINUS_INFINITY}
-        return endless.get(spell(low)) or self._sum(low), endless.get(spell(high)) or self._sum(
-            high
-        )
+        first, last = (endless.get(spell(end)) or self._sum(end) for end in (low, high))
+        return first, last
 
     def _application(self, items: Items) -> tuple[Term, Items] | None:
         """The value of a function, if the items begin with one."""
@@ -359,6 +369,8 @@ class Reader:
         if shapes.is_indicator(item, inner or ()):
             end = 2 if inner else 1
             return self.notation.quantity(items[:end], "indicator", "unit"), items[end:]
+        if shapes.is_mean(items):
+            return self.notation.quantity(items[:2], "value"), items[2:]
         if inner is None or not self._is_function(item, inner):
             return None
         if shapes.ASYMPTOTIC.fullmatch(spell([item.bare])):
@@ -367,13 +379,12 @@ class Reader:
         squared = spell(item.sup) == "2"
         function = stem(item) if squared else item
         term = self._value(function, inner) if group.text == "(" else None
-        if term is None:
-            group, last = stem(group), Item("", sup=() if is_label(group) else group.sup)
-            range_ = shapes.range_of(item, inner)
-            kind = "P" if range_ == "unit" else "value"
-            term = self.notation.quantity((function, group), kind, range_, head=spell([function]))
-            group = last
-        return self._raised(term**2 if squared else term, group), items[2:]
+        if term is not None:
+            return self._raised(term**2 if squared else term, group), items[2:]
+        range_ = shapes.range_of(item, inner)
+        kind = "P" if range_ == "unit" else "value"
+        term = self.notation.quantity((function, stem(group)), kind, range_, head=spell([function]))
+        return self._powered(term**2 if squared else term, group), items[2:]
 
     def _is_function(self, item: Item, inner: Items) -> bool:
         head = spell([stem(item)])
@@ -406,7 +417,8 @@ class Reader:
             self.doubts.append(f"{head} is written out as defined")
             return body.substitute(dict(zip(parameters, args, strict=True)))
         if special and len(args) == 1:
-            self.doubts += [f"{head} is {special}"] * (special != "gamma")
+            if special != "gamma":
+                self.doubts.append(f"{head} is {special}")
             return apply(special, *args)
         if not special and len(args) == 2 and ("kl" in head or any(map(_is_number, args))):
             self.doubts.append(f"{head} is the divergence of two coins")

@@ -14,6 +14,7 @@ __all__ = [
     "is_derivative",
     "is_divergence",
     "is_indicator",
+    "is_mean",
     "is_transposed",
     "lacks_brackets",
     "range_of",
@@ -29,7 +30,7 @@ _NONNEGATIVE = re.compile(
 _OPERATOR = re.compile(r"E|\\mathrm\{([a-z]{2,}|Var|Cov|Tr|Re|Im|Ent)\}")
 _DIVERGENCE = re.compile(r"[Dd]|\\math(rm|cal)\{(D|KL|kl)\}")
 _USUAL_NUMBERS = re.compile(
-    r"([abcdjkmnxyz]|\\(alpha|beta|gamma|delta|(var)?epsilon|eta|lambda))(_.*|'*)|[^fghFGH]_\{\d+\}"
+    r"([abcCdjkmnxyz]|\\(alpha|beta|gamma|delta|(var)?epsilon|eta|lambda))(_.*|'*)|[^fghFGH]'*_\{\d+\}"
 )
 _SEPARATORS = frozenset((",", ";", "|", r"\|", r"\mid", *commands.SIGNS))
 
@@ -77,6 +78,14 @@ def is_indicator(item: Item, inner: Items) -> bool:
     if spell(item.args[0]) == "I":
         return _is_event(inner or (item.sub[0].inner or item.sub if item.sub else ()))
     return bool(inner) or not re.fullmatch(r"[a-z\d]*", spell(item.sub))
+
+
+def is_mean(items: Items) -> bool:
+    """Whether they begin with a distribution applied to a function, as Pf and P_n g do."""
+    if len(items) < 2 or spell([items[0].bare]) not in ("P", r"\mathbb{P}"):
+        return False
+    is_function = re.fullmatch(r"(\\\w+\{)?([fgh]|\\ell)\}?", spell([items[1].bare]))
+    return bool(is_function) and not (items[2:] and items[2].text == "(")
 
 
 def lacks_brackets(item: Item, after: Item) -> bool:

@@ -42,12 +42,12 @@ _MEANINGS = {
 
 
 def summary(result: "CheckResult", *, verbose: bool = False) -> list[Block]:
-    """The findings, the likeliest first, and then the counts. `verbose` shows every step."""
-    blocks: list[Block] = list(_listed(result, verbose=verbose))
+    """The counts, and then the findings, the likeliest first. `verbose` shows every step."""
     word = next((step.verdict for step in result.findings), "proved" if result else "unknown")
-    blocks.append(Headline(Mark(word), f"{result.paper}: {result.tally}"))
+    blocks: list[Block] = [Headline(Mark(word), f"{result.paper}: {result.tally}")]
+    blocks += _listed(result, verbose=verbose)
     if any(step.verdict == "suspect" for step in result.findings):
-        blocks.append("A suspect step may rest on context that was missed. Add it above the step:")
+        blocks.append("If context was missed, state it above the suspect step, for example:")
         blocks.append(Code([r"  % oipac: assume x \ge 1"]))
     if not verbose:
         blocks.append("--verbose shows how each step was read, and so does -o report.html.")
@@ -75,7 +75,8 @@ def _failure(step: "StepReport") -> Iterator[str]:
     if step.witness is None or step.read is None:
         return
     point = ", ".join(f"{step.terms.get(name, name)} = {x}" for name, x in step.witness.items())
-    yield f"it fails at {point}" if point else step.reason
+    if point or step.verdict == "suspect":
+        yield f"it fails at {point}" if point else step.reason
     for sentence in sides_at(step.read, step.witness):
         yield sentence if point else sentence.removeprefix("there ")
     if step.best:
@@ -95,10 +96,8 @@ def _details(step: "StepReport") -> Iterator[str]:
 def page(result: "CheckResult") -> Explanation:
     """The findings, and then every formula of the paper in order."""
     counts = [(verdict, count) for verdict, count in result.counts.items() if count]
-    legend = [(Mark(verdict), count, _MEANINGS[verdict]) for verdict, count in counts]
-    sections = [
-        Section("Verdicts", [Shares(counts), Table(("Verdict", "Steps", "Meaning"), legend)])
-    ]
+    legend = [(Mark(verdict), _MEANINGS[verdict]) for verdict, _ in counts]
+    sections = [Section("Verdicts", [Shares(counts), Table(("Verdict", "Meaning"), legend)])]
     if result.findings:
         sections.append(Section("Findings", [_box(step) for step in result.findings]))
     blocks: list[Block] = []
