@@ -17,11 +17,14 @@ from oipac_verify.kernel.terms import (
     subterms,
     variable,
 )
+from oipac_verify.papers.claims import Wording
 from oipac_verify.papers.context import mentioned
 from oipac_verify.papers.intervals import narrowed
 from oipac_verify.papers.steps import Step
 
-__all__ = ["excuse", "excuse_at", "guesses", "is_rounded", "reservation"]
+__all__ = ["MISSING", "excuse", "excuse_at", "guesses", "is_rounded", "reservation", "unmet"]
+
+MISSING = "it needs a condition that was not found"
 
 _COUNT = re.compile(r"[dkmnHKMNT](_.*)?")
 _LARGE = re.compile(r"[A-Z](_.*)?")
@@ -105,10 +108,16 @@ def excuse_at(
     is_equal = truth(Comparison(goal.left, "==", goal.right).substitute(point)) == "true"
     if is_equal and (_has_unread(step, statement) or not step.alone):
         return "its sides can be equal, in a case that the paper may rule out"
+    return unmet(step, statement, point) or excuse(step, goal, facts, factor=1)
+
+
+def unmet(step: Step, statement: Statement, point: dict[str, Term]) -> str:
+    """The reason to give if a counterexample breaks one of the guesses; otherwise nothing."""
     for guess in guesses(step, statement):
         if truth(guess.substitute(point)) == "false":
-            return f"it needs a condition that was not found, such as {guess}"
-    return excuse(step, goal, facts, factor=1)
+            text = Wording(statement, step.context.notation).text(guess)
+            return f"{MISSING}, such as {text}"
+    return ""
 
 
 def is_rounded(goal: Comparison, miss: float) -> bool:

@@ -11,7 +11,7 @@ from functools import cached_property
 from oipac_verify.errors import OutputError
 from oipac_verify.formats.claims import MAX_CLAIM_FILE_BYTES, Claim, ClaimFile, lines
 from oipac_verify.kernel.functions import FUNCTIONS
-from oipac_verify.kernel.terms import BINDERS, Statement, Term, variable
+from oipac_verify.kernel.terms import BINDERS, Comparison, Statement, Term, variable
 from oipac_verify.prover.latex.notation import Notation
 from oipac_verify.runtime.files import PathLike, read_text
 from oipac_verify.runtime.output import check_output
@@ -55,9 +55,9 @@ class Wording:
         variables = tuple((new, sorts[old]) for old, new in self.names.items())
         self.statement = Statement(variables, renamed.assumptions, renamed.goals)
 
-    def text(self, term: Term) -> str:
+    def text(self, part: Term | Comparison) -> str:
         """A part of the original statement, with the final names."""
-        return str(term.substitute(self._renaming))
+        return str(part.substitute(self._renaming))
 
     def claim(self, name: str = "step", source: str = "") -> Claim:
         """The statement as it would be typed in a claim file."""

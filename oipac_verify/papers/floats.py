@@ -26,7 +26,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 def _function(op: str) -> Callable[..., Any]:
     """The function of this name. One that floats lack, such as an integral, gives NaN."""
     if found := _OPERATIONS.get(op) or getattr(np, op, None):
-        return found  # type: ignore[no-any-return]
+        return found
     from scipy import special
 
     own: dict[str, Callable[..., Any]] = {

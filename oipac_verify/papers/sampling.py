@@ -142,10 +142,10 @@ class Sample:
             [sign * size, high - size, low + size, low + (high - low) * (size / (1 + size))],
             high - (high - low) / (1 + 10**exponent),
         )
-        return np.round(value) if whole else value
+        return np.asarray(np.round(value) if whole else value, dtype=float)
 
     def _meets(self, points: _Points) -> NDArray[np.bool_]:
-        met, values = points[""] == 0, Values(points)
+        met, values = np.ones(len(points[""]), bool), Values(points)
         for name, column in points.items():
             met &= column == (np.round(column) if name in self.statement.integers else column)
         for item in self.statement.assumptions:

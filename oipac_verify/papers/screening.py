@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from oipac_verify.kernel.printing import to_latex
-from oipac_verify.kernel.terms import ZERO, Comparison, Sort, Statement, Term, all_of, subterms
-from oipac_verify.papers.alarms import excuse, guesses
+from oipac_verify.kernel.terms import ZERO, Comparison, Sort, Statement, Term, subterms
+from oipac_verify.papers.alarms import MISSING, excuse, guesses, unmet
 from oipac_verify.papers.context import connected, mentioned
 from oipac_verify.papers.intervals import is_evident
 from oipac_verify.papers.repairs import Repair, find_flip, find_repair
@@ -92,7 +92,7 @@ class Screening:
             if not sample.miss:
                 reason = excuse(step, goal) or "it may follow from earlier steps"
                 return replace(plain, reason=reason)
-        plan = _suspected(step, plan)
+        plan = _suspected(step, plan, sample)
         return replace(plain, reason=plan.reason) if plan.reason else plan
 
     def _facts(self, step: Step, goal: Comparison) -> Facts:
@@ -195,17 +195,17 @@ def _pruned(step: Step, plan: Plan) -> Plan:
     return plan
 
 
-def _suspected(step: Step, plan: Plan) -> Plan:
-    """The plan for a step that fails at some sample."""
+def _suspected(step: Step, plan: Plan, failing: Sample) -> Plan:
+    """The plan for a step that fails at some of these points."""
     goal, given = plan.goal, plan.statement.assumptions
     if reason := excuse(step, goal, plan.facts, factor=1):
         return replace(plan, reason=reason)
     likely = guesses(step, plan.statement)
-    sample = Sample(replace(plan.statement, assumptions=(*given, *likely)))
+    sample = Sample(replace(plan.statement, assumptions=(*given, *likely))) if likely else failing
     if not sample.miss:
-        missing = f"it needs a condition that was not found, such as {all_of(likely)}"
-        unread = excuse(step, goal, plan.facts) if step.loose(goal) else ""
-        return replace(plan, reason=unread or missing)
+        reason = excuse(step, goal, plan.facts) if step.loose(goal) else ""
+        reason = reason or unmet(step, plan.statement, failing.witness()) or MISSING
+        return replace(plan, reason=reason)
     repair = find_repair(sample)
     if reason := excuse(step, goal, plan.facts, repair.factor if repair else None):
         return replace(plan, reason=reason)
