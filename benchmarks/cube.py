@@ -18,7 +18,8 @@ from ortools.graph.python.max_flow import SimpleMaxFlow
 from benchmarks.harness import Row, data_file, run_command, seconds
 from oipac_verify import certify, export_coq, verify
 from oipac_verify.classes.geometry import Geometry
-from oipac_verify.learner.orientation import balanced, reorient
+from oipac_verify.learner.least_bound import _balanced as balanced
+from oipac_verify.specification.orientation import relieve
 from oipac_verify.learner.weights import paper_weights
 
 TITLE = "Cube certificates"
@@ -78,8 +79,8 @@ def flow_row(n: int, name: str, peer: Any) -> Row:
     certificate = certify(hypotheses="intervals", points=n).certificate
     geometry = Geometry.of(certificate.patterns, n)
     floors = certificate.orientation.bound.capacities(geometry.d, geometry.radius)
-    capacities = np.array(floors)[geometry.distances]
-    ours = seconds(lambda: reorient(balanced(n), capacities))
+    capacities = np.array(floors, np.int32)[geometry.distances]
+    ours = seconds(lambda: relieve(balanced(n), capacities))
     theirs = seconds(lambda: peer(capacities, n), repeats=1)
     beside = f"{name}: {theirs:.2f} s ({theirs / ours:,.0f}×)"
     return Row(f"one flow, {n} points", f"{1000 * ours:.1f} ms", beside)

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.runtime.progress import track
-from oipac_verify.runtime.threads import in_threads
 
-__all__ = ["BLOCK", "Geometry", "each_third", "spread"]
+__all__ = ["Geometry", "each_third", "spread"]
 
-BLOCK = 3**13
-"""How many words, which are patterns on a subset, fit in the cache and so are handled at once."""
+# Until it has seen a large array freed, glibc returns each block's memory to the system and asks
+# for it again, which makes the sweeps several times slower. This array is never touched.
+np.empty(2**25 - 2**16, dtype=np.uint8)
 
 
 @dataclass(frozen=True)
@@ -89,16 +89,16 @@ def spread(costs: NDArray[Any], *, step: int) -> NDArray[Any]:
     return costs
 
 
-def each_third(
-    recurse: Callable[[NDArray[Any]], NDArray[Any]], parts: list[NDArray[Any]], words: int
-) -> list[NDArray[Any]]:
+def each_third(recurse: Callable[[Any], Any], parts: list[Any], words: int) -> list[Any]:
     """Recurse on three parts that hold so many words in all.
 
     Threads are used at one level only, where a part is large enough to repay a thread and small
     enough that an interrupt does not wait long for it.
     """
-    if words != 3**16:
+    if not 3**16 <= words < 3**17:
         return list(map(recurse, parts))
+    from oipac_verify.runtime.threads import in_threads
+
     return list(in_threads(recurse, parts, threads=3))
 
 
@@ -115,7 +115,8 @@ def _projected_sums(tables: NDArray[np.uint8], advance: Callable[[int], None]) -
         return tables
     minus, plus = tables[: rows // 2], tables[rows // 2 :]
     parts = [np.minimum(minus, plus), minus, plus]
-    if columns < 81 or columns * 3**k <= BLOCK:  # NumPy is quick only on long rows.
+    # NumPy is quick on long rows, so the parts are put side by side while that fits in the cache.
+    if columns < 3**5 or (columns < 3**11 and columns * 3**k <= 3**14):
         both = _projected_sums(np.concatenate(parts, axis=1), advance)
         parts = [both[:, i * columns : (i + 1) * columns] for i in range(3)]
     else:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from threading import Lock
 
-__all__ = ["Allowance", "compiled", "for_cube"]
+__all__ = ["Allowance", "compiled"]
 
 Loop = Callable[..., None]
 
-_INTERPRETED_POINTS = 7
 _lock = Lock()
 
 
@@ -27,11 +26,6 @@ class Allowance:
         """Spend `work`, or else give up for good if that and what lies `ahead` is too much."""
         self.left = self.left - work if work + ahead <= self.left else -1
         return self.left >= 0
-
-
-def for_cube(loop: Loop, n: int) -> Loop:
-    """`loop` itself on a small cube, and its machine code on a large one."""
-    return loop if n <= _INTERPRETED_POINTS else compiled(loop)
 
 
 def compiled(loop: Loop) -> Loop:

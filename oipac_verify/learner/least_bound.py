@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import Cut, Orientation
-from oipac_verify.learner.orientation import balanced, reorient
+from oipac_verify.specification.orientation import relieve
 from oipac_verify.runtime.progress import track
 
 __all__ = ["least_orientation", "least_rule_bound"]
@@ -29,7 +29,7 @@ def least_orientation(
     a² = 0, b = 1 and not a² = 4, b = 0
     """
     n, d = geometry.n, geometry.d
-    outgoing = balanced(n)
+    outgoing = _balanced(n)
     cuts: list[Cut] = []
     if b is None:
         # With a = n only the trace's own vertices can be overloaded.
@@ -52,6 +52,14 @@ def least_rule_bound(geometry: Geometry, denominator: int, numerators: NDArray[A
     return Bound.through([Fraction(total, denominator) for _, total in totals], geometry.d)
 
 
+def _balanced(n: int) -> NDArray[np.int32]:
+    """The orientation in which every outdegree is within 1/2 of n/2."""
+    # Neighbours differ in parity, so give one parity the even directions and the other the odd.
+    outgoing = np.full(2**n, (2**n - 1) & int("01" * n, 2), dtype=np.int32)
+    outgoing[np.bitwise_count(np.arange(2**n)) % 2 == 0] ^= 2**n - 1
+    return outgoing
+
+
 def _root_candidates(geometry: Geometry, b: Fraction) -> list[Fraction]:
     """Every a² at which a capacity steps up, as far as n, the largest outdegree."""
     n, d = geometry.n, geometry.d
@@ -70,13 +78,13 @@ def _least(
     """The first of the increasing `bounds` that can be met, and a cut against the one before.
 
     Each cut rules out every bound that it refutes, so few flows are needed. The whole cube is the
-    first cut, and often the last.
+    first cut, and often the last. Each flow starts from the last, and changes `outgoing`.
     """
-    members: NDArray[np.bool_] | None = np.ones(len(outgoing), dtype=bool)
+    members = np.ones(len(outgoing), dtype=bool)
     cuts: list[Cut] = []
     index = 0
     with track("orientation"):
-        while members is not None:
+        while members.any():
             vertices = np.flatnonzero(members).astype(np.min_scalar_type(len(outgoing) - 1))
             # No edge points out of a cut, so its outdegrees add up to its inner edges.
             edges = int(np.bitwise_count(outgoing[members]).sum())
@@ -87,6 +95,6 @@ def _least(
             if index == len(bounds):
                 return None, cuts
             floors = bounds[index].capacities(geometry.d, geometry.radius)
-            capacities = np.array([min(floor, geometry.n + 1) for floor in floors])
-            members = reorient(outgoing, capacities[geometry.distances])
+            capacities = np.array([min(floor, geometry.n + 1) for floor in floors], np.int32)
+            members = relieve(outgoing, capacities[geometry.distances])
     return bounds[index], cuts

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from oipac_verify.classes.geometry import Geometry
 
-__all__ = ["Canonical", "canonical_orientation", "orient_within"]
+__all__ = ["Canonical", "canonical_orientation", "orient_within", "relieve"]
 
 Vertices = NDArray[np.int32]
 
@@ -75,7 +75,7 @@ def _toward_trace(distances: NDArray[np.uint8], n: int) -> Vertices:
 def _first_feasible(
     start: Vertices, distances: NDArray[np.uint8], candidates: Iterable[list[int]]
 ) -> tuple[int, Vertices]:
-    """The first capacities by distance that can be met, and the orientation that `_relieve` gives.
+    """The first capacities by distance that can be met, and the orientation that `relieve` gives.
 
     A failed attempt leaves a set `closed` with no edge pointing out of it, so the outdegrees in it
     add up to its inner edges. Capacities that give it less room than that are skipped untried.
@@ -85,7 +85,7 @@ def _first_feasible(
     for index, capacities in enumerate(candidates):
         if edges <= shells @ capacities[: len(shells)]:
             outgoing = start.copy()
-            closed = _relieve(outgoing, np.array(capacities, dtype=np.int32)[distances])
+            closed = relieve(outgoing, np.array(capacities, dtype=np.int32)[distances])
             if not closed.any():
                 return index, outgoing
             edges = int(np.bitwise_count(outgoing[closed]).sum())
@@ -93,8 +93,12 @@ def _first_feasible(
     raise RuntimeError("no orientation meets the last capacities")
 
 
-def _relieve(outgoing: Vertices, capacities: Vertices) -> NDArray[np.bool_]:
-    """Reverse edges until no vertex is overloaded, or return a set that cannot hold its edges.
+def relieve(outgoing: Vertices, capacities: Vertices) -> NDArray[np.bool_]:
+    """Reverse edges, in place, until no outdegree exceeds its vertex's capacity.
+
+    This is Hall's theorem made to run. It returns the empty set on success. Otherwise it returns
+    the vertices with no path to spare capacity. No edge leaves them, none has room and one is
+    overloaded, so they cannot hold their edges.
 
     A round takes the layers from the farthest to layer 1, and within each the directions p from
     0. A vertex of the layer that is still overloaded reverses its edge p if that leads out to the

@@ -16,6 +16,8 @@ from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.bound import Bound
 from oipac_verify.kernel.smtlib import numeral
 from oipac_verify.kernel.solver import is_unsatisfiable
+from oipac_verify.learner import weights as maker
+from oipac_verify.learner.compiled import Allowance
 from oipac_verify.learner.least_bound import least_orientation, least_rule_bound
 from oipac_verify.learner.weights import paper_weights
 from oipac_verify.verifier.cube.statements import Statements, _any_of
@@ -70,6 +72,23 @@ def test_weights_and_widths_across_block_and_integer_sizes(n):
         ]
         distances = np.bitwise_count((subsets ^ trace[:, None]) & v).min(axis=0)
         assert geometry.widths[v] == v.bit_count() * 2**n - 2 * int(distances.sum())
+
+
+@pytest.mark.parametrize("allowance", [0, 10**9])
+@pytest.mark.parametrize("name", ["intervals:2", "halfplanes", "rectangles", "stumps"])
+def test_weights_are_the_same_on_every_path(name, allowance, monkeypatch):
+    """Repeated parts are solved once, blocks drop coordinates, and long traces are renumbered."""
+    trace = certify(hypotheses=name, points=10).certificate.patterns[::-1]
+    subsets = np.arange(2**10)
+    expected = 0
+    for shown in subsets:
+        fits = trace[np.bitwise_count((subsets[:, None] ^ trace) & shown).argmin(axis=1)]
+        expected += ((subsets ^ fits) & ~shown)[:, None] >> np.arange(10) & 1
+    monkeypatch.setattr(maker, "_uncompiled", Allowance(allowance))
+    monkeypatch.setattr(maker, "_BLOCK", 3**7)
+    for rows in (0, 20, 2**14):
+        monkeypatch.setattr(maker, "_MAX_ROWS", rows)
+        assert np.array_equal(paper_weights(trace, 10).numerators, expected)
 
 
 @given(rationals, rationals, st.integers(1, 5), st.integers(0, 20), st.integers(1, 1000))
