@@ -19,8 +19,8 @@ from benchmarks.harness import Row, data_file, run_command, seconds
 from oipac_verify import certify, export_coq, verify
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.learner.least_bound import _balanced as balanced
-from oipac_verify.specification.orientation import relieve
 from oipac_verify.learner.weights import paper_weights
+from oipac_verify.specification.orientation import relieve
 
 TITLE = "Cube certificates"
 METHOD = (

@@ -6,7 +6,7 @@ import re
 import signal
 import sys
 import traceback
-from contextlib import nullcontext, redirect_stdout, suppress
+from contextlib import redirect_stdout, suppress
 from contextvars import copy_context
 from importlib import import_module
 from inspect import getdoc
@@ -15,11 +15,12 @@ from typing import Annotated, Any
 import typer
 
 from oipac_verify import __version__
+from oipac_verify.cli.progress import show_progress
 from oipac_verify.cli.signatures import spelled_out
 from oipac_verify.cli.streams import deliver
 from oipac_verify.errors import InputError, on_command_line
 from oipac_verify.report.render.terminal import printable
-from oipac_verify.runtime.progress import showing_progress
+from oipac_verify.runtime.progress import tracker
 
 __all__ = ["main"]
 
@@ -80,11 +81,12 @@ def _run(arguments: list[str]) -> tuple[int, str]:
     """The exit code, and the reason for a failure unless Typer has given it."""
     code = 0
     on_command_line.set(True)
+    if sys.stderr and sys.stderr.isatty():
+        tracker.set(show_progress)
     # The space keeps a claim such as "-x <= 0" from being taken for an option.
     arguments = [f" {word}" if _NEGATIVE_CLAIM.match(word) else word for word in arguments]
     try:
-        with showing_progress() if sys.stderr and sys.stderr.isatty() else nullcontext():
-            _application(arguments)(arguments, prog_name="oipac")
+        _application(arguments)(arguments, prog_name="oipac")
     except SystemExit as stop:
         code = stop.code if isinstance(stop.code, int) else 70
     except KeyboardInterrupt:

@@ -22,7 +22,7 @@ def command(
     It is written to a folder of offline pages and certificates, or printed as text.
     """
     from oipac_verify.teaching.course import learn
-    from oipac_verify.verifier.outcome import exit_code
+    from oipac_verify.verifier.exit_codes import exit_code
 
     course = learn(output=output, seed=seed)
     tally = f"{sum(map(bool, course.reports.values()))} of {len(course.reports)}"

@@ -40,7 +40,7 @@ def command(
     """
     from oipac_verify.report.render.terminal import batch_text
     from oipac_verify.verifier.batch import verify_all
-    from oipac_verify.verifier.outcome import exit_code
+    from oipac_verify.verifier.exit_codes import exit_code
 
     if coq is not None:
         _export(certificates, coq, data)
@@ -59,7 +59,7 @@ def command(
 
 
 def _export(certificates: list[Path], coq: Path, data: Path | None) -> None:
-    from oipac_verify.runtime.files import check_output
+    from oipac_verify.runtime.output import check_output
     from oipac_verify.verifier.cube.coq import export_coq
 
     if len(certificates) > 1 or certificates[0].is_dir():

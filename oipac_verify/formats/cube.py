@@ -51,6 +51,11 @@ class Weights(Section, frozen=True):
         if int(self.denominator).bit_length() * self.numerators.size > MAX_WEIGHT_BITS:
             raise LimitError(f"the weights are past the limit of {MAX_WEIGHT_BITS:,} bits in all")
 
+    @property
+    def sum_type(self) -> np.dtype[Any]:
+        """A type that holds any sum of up to 128 numerators in range."""
+        return np.dtype(np.int64 if self.denominator < 2**56 else object)
+
     def at(self, v: int, p: int) -> Fraction:
         return Fraction(int(self.numerators[v, p]), self.denominator)
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import Cut, Orientation
-from oipac_verify.specification.orientation import relieve
 from oipac_verify.runtime.progress import track
+from oipac_verify.specification.orientation import relieve
 
 __all__ = ["least_orientation", "least_rule_bound"]
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TypeAlias
 
-from oipac_verify.errors import InputError, LimitError, OutputError
+from oipac_verify.errors import InputError, LimitError
 
 __all__ = ["PathLike", "read_bytes", "read_text"]
 
@@ -36,15 +36,3 @@ def read_text(path: PathLike, *, limit: int) -> str:
             f"{path} is not UTF-8 text (see byte {error.start}); save it with the UTF-8 encoding"
         ) from error
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def check_output(output: PathLike, *inputs: PathLike | None) -> None:
-    """Refuse, before long work starts, an output that has no folder or is one of the inputs."""
-    target = Path(output)
-    if target.is_dir():
-        raise OutputError(f"cannot write {output}: it is a folder")
-    if not target.parent.is_dir():
-        raise OutputError(f"cannot write {output}: there is no folder {target.parent}")
-    for source in inputs:
-        if source and target.exists() and Path(source).exists() and target.samefile(source):
-            raise OutputError(f"cannot write {output}: that would replace the input {source}")

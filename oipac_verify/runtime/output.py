@@ -9,9 +9,21 @@ from pathlib import Path
 from typing import BinaryIO
 
 from oipac_verify.errors import OutputError
-from oipac_verify.runtime.files import PathLike, check_output
+from oipac_verify.runtime.files import PathLike
 
 __all__ = ["atomic_write", "check_output", "export_script", "make_folder", "write_text"]
+
+
+def check_output(output: PathLike, *inputs: PathLike | None) -> None:
+    """Refuse, before long work starts, an output that has no folder or is one of the inputs."""
+    target = Path(output)
+    if target.is_dir():
+        raise OutputError(f"cannot write {output}: it is a folder")
+    if not target.parent.is_dir():
+        raise OutputError(f"cannot write {output}: there is no folder {target.parent}")
+    for source in inputs:
+        if source and target.exists() and Path(source).exists() and target.samefile(source):
+            raise OutputError(f"cannot write {output}: that would replace the input {source}")
 
 
 def make_folder(folder: PathLike, *, parents: bool = False) -> None:

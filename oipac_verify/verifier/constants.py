@@ -5,6 +5,7 @@ Both are read from the paper's ledger, where they are proved for all values.
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 
 from oipac_verify.bounds.decimals import shown_above, shown_below
 from oipac_verify.errors import InputError
@@ -60,7 +61,15 @@ def theorem_2_checks(d: int, options: Options) -> list[Check]:
     >>> theorem_2_checks(1, Options())[-1].values
     {'left': '7201.999930', 'right': '7202'}
     """
+    if options.smt2 is None:
+        return list(_theorem_2_once(d, options.timeout))
     return [_check(step, {"d": number(d)}, options) for step in _THEOREM_2]
+
+
+@lru_cache
+def _theorem_2_once(d: int, timeout: float) -> list[Check]:
+    """Nothing of a certificate but its d enters these checks, so a batch decides them once."""
+    return [_check(step, {"d": number(d)}, Options(timeout=timeout)) for step in _THEOREM_2]
 
 
 def theorem_1_checks(d: int, n: int, delta: Fraction, options: Options) -> list[Check]:

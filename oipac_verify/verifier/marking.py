@@ -18,7 +18,8 @@ from oipac_verify.formats.assignment import EXERCISES, Assignment, Exercise, Pro
 from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import CubeCertificate, Weights
 from oipac_verify.runtime.display import Displayed
-from oipac_verify.verifier.outcome import Check, Report, Status, exit_code
+from oipac_verify.verifier.exit_codes import exit_code
+from oipac_verify.verifier.outcome import Check, Report, Status
 
 __all__ = ["Marks", "mark_reports"]
 

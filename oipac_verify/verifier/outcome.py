@@ -1,13 +1,15 @@
 """What the verifier concludes: checks, and the verdict that they add up to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
 
 from oipac_verify.runtime.display import Displayed
 
-__all__ = ["Check", "Findings", "Report", "Status", "Verdict", "exit_code"]
+__all__ = ["EXACT", "Check", "Findings", "Report", "Status", "Verdict", "decided"]
+
+EXACT = "exact integers"
 
 
 class Status(StrEnum):
@@ -95,13 +97,8 @@ class Report(Findings, Displayed):
         return f"<Report {self.path or self.kind}: {self.verdict}, {len(self.checks)} checks>"
 
 
-def exit_code(reports: Sequence[Report]) -> int:
-    """1 if any is refuted; else 70 for a crash, 2 for a malformed one, 3 for an undecided one."""
-    verdicts = {report.verdict for report in reports}
-    if Verdict.REFUTED in verdicts:
-        return 1
-    if any(check.name == "fault" for report in reports for check in report.checks):
-        return 70
-    if Verdict.MALFORMED in verdicts:
-        return 2
-    return 0 if verdicts == {Verdict.VERIFIED} else 3
+def decided(name: str, holds: bool, claim: str, values: Mapping[str, Any]) -> Check:
+    """A claim settled by comparing integers. Its figures are the witness if it fails."""
+    if holds:
+        return Check(name, Status.HOLDS, claim, EXACT, values=values)
+    return Check(name, Status.REFUTED, claim, EXACT, witness=values)

@@ -4,7 +4,8 @@ import pytest
 
 from oipac_verify import verify
 from oipac_verify.verifier.cube import check
-from oipac_verify.verifier.outcome import Check, Report, Status, exit_code
+from oipac_verify.verifier.exit_codes import exit_code
+from oipac_verify.verifier.outcome import Check, Report, Status
 from tests.cube.documents import example, failures
 
 

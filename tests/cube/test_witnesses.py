@@ -12,7 +12,7 @@ from certificates.rebuild import HERE
 from oipac_verify import verify
 from oipac_verify.classes.vertices import from_vertices
 from oipac_verify.verifier.constants import paper_constants
-from oipac_verify.verifier.cube import losses, subsets, trace, weights
+from oipac_verify.verifier.cube import subsets, sweeps
 from tests.cube import definitions as literal
 from tests.cube.documents import example, failures
 
@@ -109,11 +109,11 @@ def test_outdegrees():
 def test_4_with_a_constant_that_can_fail(engine, monkeypatch, tmp_path):
     document = example(trace=literal.patterns(range(16), 5))
     del document["weights"]
-    monkeypatch.setattr(trace, "paper_constants", lambda: {"width": Fraction(1)})
+    monkeypatch.setattr(sweeps, "paper_constants", lambda: {"width": Fraction(1)})
     check = verify(document, engine=engine).check("4")
     assert check.status == "holds" and not check.vacuous
     assert (check.values["needed"], check.values["full_width"]) == ("1", "4")
-    monkeypatch.setattr(trace, "paper_constants", lambda: {"width": Fraction(9, 10)})
+    monkeypatch.setattr(sweeps, "paper_constants", lambda: {"width": Fraction(9, 10)})
     witness = refutation(document, "4", tmp_path, engine)
     assert witness == {"subset": [0, 1, 2, 3], "left": "4", "right": "18/5"}
 
@@ -125,17 +125,17 @@ def test_11_and_12_with_constants_that_can_fail(monkeypatch):
     assert check.vacuous and check.values == {"left": str(Fraction(errors, 3)), "right": "2441"}
     for linear, status, vacuous in ((2, "holds", True), (errors - 1, "holds", errors == 3)):
         constants = paper_constants() | {"root": Fraction(0), "linear": Fraction(linear)}
-        monkeypatch.setattr(losses, "paper_constants", constants.copy)
+        monkeypatch.setattr(sweeps, "paper_constants", constants.copy)
         check = verify(document).check("leave_one_out.12")
         assert (check.status, check.vacuous) == (status, vacuous)
     document = example(data=([1, 2, 3], [0, 1, 1]), hypotheses="thresholds")
     constants["linear"] = Fraction(0)
-    monkeypatch.setattr(losses, "paper_constants", constants.copy)
+    monkeypatch.setattr(sweeps, "paper_constants", constants.copy)
     assert failures(verify(document)) == ["11", "12", "leave_one_out.12"]
 
 
 def test_z3_catches_what_a_faulty_sweep_misses(monkeypatch):
-    monkeypatch.setattr(weights, "_unbalanced", lambda *_: None)
+    monkeypatch.setattr(sweeps, "_unbalanced", lambda *_: None)
     monkeypatch.setattr(subsets._Search, "run", lambda _: None)
     for name, missed in (("unbalanced-edge", "weights.5"), ("heavy-subset", "weights.6")):
         assert verify(HERE / "forged" / f"{name}.json").check(missed).status == "undecided"
@@ -214,6 +214,6 @@ def test_4_is_decided_on_the_whole_set_too(engine, monkeypatch):
         ("1.7", "holds", False),
         ("1.8", "holds", True),
     ):
-        monkeypatch.setattr(trace, "paper_constants", {"width": Fraction(width)}.copy)
+        monkeypatch.setattr(sweeps, "paper_constants", {"width": Fraction(width)}.copy)
         check = verify(document, engine=engine).check("4")
         assert (check.status, check.vacuous) == (status, vacuous)

@@ -18,7 +18,7 @@ from oipac_verify.formats.cube import CubeCertificate, Orientation, Weights
 from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.output import check_output, write_text
 from oipac_verify.specification.claims.ledgers import proofs_folder
-from oipac_verify.verifier.cube.losses import paper_bound
+from oipac_verify.verifier.cube.sweeps import paper_bound
 
 __all__ = ["checker_text", "claims_text", "export_coq"]
 

@@ -1,4 +1,4 @@
-"""Hall cuts: their edge counts, what they refute, and whether they prove a bound least."""
+"""Hall cuts: what they refute, Theorem 2's proof on them, and what they prove least."""
 
 import math
 import operator
@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.classes.geometry import Geometry
+from oipac_verify.classes.vertices import from_vertices
 from oipac_verify.formats.bound import Bound
-from oipac_verify.formats.cube import Cut
-from oipac_verify.verifier.cube.instance import EXACT, decided
-from oipac_verify.verifier.outcome import Check, Status
+from oipac_verify.formats.cube import Cut, Weights
+from oipac_verify.verifier.constants import paper_constants
+from oipac_verify.verifier.outcome import EXACT, Check, Status, decided
+from oipac_verify.verifier.radicals import Exact, Radical, compare, root
 
-__all__ = ["Subgraph", "check_cut", "conclude_least"]
+__all__ = ["Subgraph", "check_chain", "check_cut", "conclude_least"]
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,68 @@ def check_cut(name: str, cut: Cut, graph: Subgraph, d: int) -> Iterator[Check]:
         yield decided(f"{name}.refutes", graph.edges > room, claim, values)
 
 
+def check_chain(
+    name: str, graph: Subgraph, geometry: Geometry, weights: Weights | None
+) -> Iterator[Check]:
+    """(7), and each displayed line of Theorem 2's proof. Any `weights` are known to be in range."""
+    widths = Fraction(int(geometry.widths[graph.directions].sum()), 2**geometry.n)
+    room = int(graph.distances.sum()) + widths
+    claim = f"(7): {graph.edges:,} edges ≤ Σ (ρ + R) = {room}"
+    sides = {"left": str(graph.edges), "right": str(room)}
+    yield decided(f"{name}.7", graph.edges <= room, claim, sides)
+    steps, lines, statuses = [], [], []
+    for text, left, relation, right in _lines(graph, geometry, weights):
+        statuses.append(compare(left, relation, right))
+        steps.append({"line": text, "left": str(left), "right": str(right)})
+        lines.append(f"{text}:  {float(left):.7g} {relation} {float(right):.7g}")
+    status = next((s for s in (Status.REFUTED, Status.UNDECIDED) if s in statuses), Status.HOLDS)
+    witness = None if status is Status.HOLDS else steps[statuses.index(status)]
+    claim = "each line of Theorem 2's proof, with s = ρ + shift·d"
+    claim += "" if weights else ", except those about weights"
+    values = {"steps": steps, "lines": lines}
+    yield Check(f"{name}.chain", status, claim, "exact radicals", witness=witness, values=values)
+
+
+def _lines(
+    graph: Subgraph, geometry: Geometry, weights: Weights | None
+) -> Iterator[tuple[str, Exact, str, Exact]]:
+    """Each sum is over the cut's vertices, and is named for its term: `deg_s` is Σ deg/√s."""
+    d, constants, degrees = geometry.d, paper_constants(), np.bitwise_count(graph.directions)
+    width, shift, slope, ratio = (constants[key] for key in ("width", "shift", "slope", "ratio"))
+    c, two = 2 + 1 / (constants["lipschitz"] * d), constants["root"] / width
+    s = [rho + shift * d for rho in range(len(graph.shells))]
+
+    def over_root_s(values: NDArray[Any]) -> Radical:
+        fits = int(values.max()) * len(values) < 2**63
+        sums = np.zeros(len(s), dtype=np.int64 if fits else object)
+        np.add.at(sums, graph.distances, values.astype(sums.dtype))
+        return sum((x * root(1 / s[rho]) for rho, x in enumerate(sums.tolist())), Radical())
+
+    edges, rhos, deg_s = graph.edges, int(graph.distances.sum()), over_root_s(degrees)
+    root_s = sum(count * root(s[rho]) for rho, count in enumerate(graph.shells))
+    root_deg = sum(count * root(deg) for deg, count in enumerate(np.bincount(degrees).tolist()))
+    by_width = rhos + width * root(d) * root_deg
+    by_slope = rhos + shift * d * len(degrees) + slope * 2 * edges
+    yield f"Σ (ρ + {width}√(d·deg)) ≤ Σ (s + {slope}·deg)", by_width, "≤", by_slope
+    if weights:
+        rows = weights.numerators.take(graph.vertices, axis=0)
+        rows *= from_vertices(graph.directions, geometry.n)
+        inner = rows.sum(axis=1, dtype=weights.sum_type)
+        total = Fraction(int(inner.sum(dtype=object)), weights.denominator)
+        w_s = over_root_s(inner) * Fraction(1, weights.denominator)
+        yield "|E| = Σ w", edges, "=", total
+        yield f"Σ w ≤ Σ (ρ + {width}√(d·deg))", total, "≤", by_width
+        yield f"Σ deg/√s ≤ c·Σ w/√s, for c = {c}", deg_s, "≤", c * w_s
+        yield f"Σ w/√s ≤ Σ (√s + {slope}·deg/√s)", w_s, "≤", root_s + slope * deg_s
+    yield f"(1 − {slope}·c)·Σ deg/√s ≤ c·Σ √s", (1 - slope * c) * deg_s, "≤", c * root_s
+    yield f"Σ deg/√s < {ratio}·Σ √s", deg_s, "<", ratio * root_s
+    yield "(Σ √deg)² ≤ Σ deg/√s · Σ √s", root_deg * root_deg, "≤", deg_s * root_s
+    yield f"Σ √deg < {two}·Σ √s", root_deg, "<", two * root_s
+    yield f"|E| ≤ Σ (ρ + {width}√(d·deg))", edges, "≤", by_width
+    last = rhos + constants["root"] * root(d) * root_s
+    yield f"Σ (ρ + {width}√(d·deg)) < Σ (ρ + {constants['root']}√(d·s))", by_width, "<", last
+
+
 def conclude_least(
     bound: Bound, cuts: Sequence[tuple[int, list[int]]], geometry: Geometry
 ) -> Check:
@@ -89,9 +153,10 @@ def conclude_least(
     slack = max(math.ceil(b * d) - 1, 0)
     b_least = not b or impossible(Bound.of(a_squared, Fraction(slack, d)).capacities(d, radius))
     b_forced = not b or impossible([slack] + [n] * radius)
+    step = "whole number" if d == 1 else f"multiple of 1/{d}"
     findings = [
         "no smaller a works with this b" if a_least else "the cuts do not show that a is least",
-        f"no smaller multiple of 1/{d} works as b, with {'any' if b_forced else 'this'} a"
+        f"no smaller {step} works as b, with {'any' if b_forced else 'this'} a"
         if b_least
         else "the cuts do not show that b is least",
     ]

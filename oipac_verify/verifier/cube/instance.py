@@ -2,10 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
-
-import sympy
 
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.classes.vertices import pattern_of
@@ -15,10 +12,11 @@ from oipac_verify.kernel.solver import is_unsatisfiable
 from oipac_verify.verifier.cube.statements import Statements
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
+from oipac_verify.verifier.radicals import Radical, root
 
-__all__ = ["EXACT", "Cube", "Witness", "decided", "root"]
+__all__ = ["AS_GIVEN", "Cube", "Witness"]
 
-EXACT = "exact integers"
+AS_GIVEN = "the trace and any labels are the intended ones; --data rebuilds them from a table"
 _SWEEP = "an exact sweep"
 _PATIENCE = 10**4
 """These scripts are long but need no search, so one long run of z3 suits them."""
@@ -54,19 +52,7 @@ class Cube:
     def coordinates(self, mask: int) -> list[int]:
         return [p for p in range(self.geometry.n) if mask >> p & 1]
 
-    def value(self, bound: Bound, rho: int) -> sympy.Expr:
+    def value(self, bound: Bound, rho: int) -> Radical:
         """The bound at a distance, as an exact number."""
         (a_squared, b), d = bound.coefficients, self.geometry.d
-        return sympy.Rational(rho + b * d) + root(a_squared * d * rho)
-
-
-def root(x: Fraction | int) -> sympy.Expr:
-    """√x, left unsimplified when x is too long to look for square factors."""
-    return sympy.sqrt(sympy.Rational(x), evaluate=max(x.as_integer_ratio()) < 10**40)
-
-
-def decided(name: str, holds: bool, claim: str, values: Mapping[str, Any]) -> Check:
-    """A claim settled by comparing integers. Its figures are the witness if it fails."""
-    if holds:
-        return Check(name, Status.HOLDS, claim, EXACT, values=values)
-    return Check(name, Status.REFUTED, claim, EXACT, witness=values)
+        return rho + root(a_squared * d * rho) + b * d

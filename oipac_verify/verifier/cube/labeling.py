@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
-import sympy
 from numpy.typing import NDArray
 
 from oipac_verify.classes.vertices import pattern_of, vertices_of
 from oipac_verify.formats.cube import LeaveOneOut, Orientation
 from oipac_verify.specification.leave_one_out import PointOrder
-from oipac_verify.verifier.cube.instance import Cube, decided
-from oipac_verify.verifier.cube.losses import paper_bound
-from oipac_verify.verifier.outcome import Check, Status
+from oipac_verify.verifier.cube.instance import Cube
+from oipac_verify.verifier.cube.sweeps import paper_bound
+from oipac_verify.verifier.outcome import Check, Status, decided
 
 __all__ = ["check_labeling"]
 
@@ -56,7 +56,7 @@ def check_labeling(
             check = replace(check, detail=detail, values=values | {"mean_errors": str(mean)})
     yield check
     allowed = paper_bound().floor(d, rho)
-    left, right = sympy.Rational(errors, n), cube.value(paper_bound(), rho) / n
+    left, right = Fraction(errors, n), cube.value(paper_bound(), rho) * Fraction(1, n)
     claim = f"(12) on these labels: {left} ≤ {right}"
     sides = {"left": str(left), "right": str(right)}
     check = decided("leave_one_out.12", errors <= allowed, claim, sides)

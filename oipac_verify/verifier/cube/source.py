@@ -1,24 +1,56 @@
-"""That the certificate is about the auditor's problem: this class, these rows, these labels."""
+"""What the auditor brings to a cube: a class, a table with its labels, and further cuts."""
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.classes import HypothesisClass, is_builtin, reads_predictions, resolve, trace_of
 from oipac_verify.errors import InputError
-from oipac_verify.formats.cube import CubeCertificate, check_points
+from oipac_verify.formats.arrays import IntArray, decode_array
+from oipac_verify.formats.cube import CubeCertificate, check_points, check_vertices
 from oipac_verify.formats.patterns import to_strings
 from oipac_verify.formats.tables import TableRecord
-from oipac_verify.verifier.cube.instance import decided
+from oipac_verify.verifier.cube.instance import AS_GIVEN
 from oipac_verify.verifier.options import Options
-from oipac_verify.verifier.outcome import Check, Status
+from oipac_verify.verifier.outcome import Check, Findings, Status, decided
 
-__all__ = ["check_source"]
+__all__ = ["check_source", "read_cuts"]
 
 _CHOICES = ("label", "features", "ignore", "rows", "positive")
 
 
+def read_cuts(given: Any, n: int) -> list[NDArray[Any]]:
+    """The auditor's sets of vertices, held to the rules for a certificate's own."""
+    cuts = []
+    try:
+        for cut in () if given is None else given:
+            listed = [v.item() if isinstance(v, np.generic) else v for v in cut]
+            cuts.append(decode_array(IntArray, listed))
+            check_vertices(cuts[-1], n)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"your cut cannot be used: {error}") from error
+    return cuts
+
+
 def check_source(
+    certificate: CubeCertificate, options: Options
+) -> tuple[Findings, NDArray[Any] | None]:
+    """Whether the certificate is about the auditor's problem, and its points if they were found."""
+    checks, points, record = _rebuild(certificate, options)
+    facts, assumption = {}, AS_GIVEN
+    if source := certificate.source:
+        facts["class"] = source.hypotheses
+        taken = "the certificate's points and any labels are the intended ones"
+        if source.table:
+            taken = "the trace and any labels come from the class and the table named above"
+        assumption = f"{taken}; --data rebuilds them from a table"
+    if record:
+        facts["table"] = record.describe()
+    return Findings(tuple(checks), facts, (assumption,) if options.data is None else ()), points
+
+
+def _rebuild(
     certificate: CubeCertificate, options: Options
 ) -> tuple[list[Check], NDArray[Any] | None, TableRecord | None]:
     """Rebuild the trace from the auditor's table, or else from the certificate's own points.

@@ -18,10 +18,9 @@ from oipac_verify.specification.halves import Halves
 from oipac_verify.specification.voters import has_erm, width_of
 from oipac_verify.verifier.choices import check_pin, check_seed_pin
 from oipac_verify.verifier.constants import theorem_2_checks
-from oipac_verify.verifier.cube.instance import decided
 from oipac_verify.verifier.local.inequalities import check_inequalities
 from oipac_verify.verifier.options import Options
-from oipac_verify.verifier.outcome import Check, Findings, Status
+from oipac_verify.verifier.outcome import Check, Findings, Status, decided
 from oipac_verify.verifier.run.erm import exact_erms
 from oipac_verify.verifier.table import TABLE_PINS, check_table
 
