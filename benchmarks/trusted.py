@@ -16,9 +16,11 @@ STORED = ROOT / "tests" / "stored"
 PAGE = ROOT / "docs" / "trust.md"
 LAYERS = ("runtime", "kernel", "classes", "bounds", "formats", "specification", "verifier")
 
+_BARE = "A cube, from its trace"
+
 # Each verdict is that on a stored certificate, with the auditor's table if it needs one.
 VERDICTS = {
-    "A cube, from its trace": ("../cube/cases/verified/valid.json", None),
+    _BARE: ("../cube/cases/verified/valid.json", None),
     "A cube": ("../../certificates/valid/thresholds-4.json", None),
     "A cube, against a table": ("cube-table.json", "cube.csv"),
     "One labeling of a long table": ("local.json", "local.csv"),
@@ -53,9 +55,13 @@ def imported(certificate: str, table: str | None) -> set[Path]:
 
 
 def layer_of(path: Path) -> str:
-    """The package's own two files, which hold its exports and errors, count as runtime."""
+    """The package's exports and its errors count as runtime."""
     top = path.relative_to(ROOT / "oipac_verify").parts[0]
-    return "runtime" if top in ("__init__.py", "errors.py") else top
+    return "runtime" if top in ("__init__.py", "errors") else top
+
+
+def core(files: set[Path]) -> set[Path]:
+    return {f for f in files if not _OUTSIDE_CORE.search(f.relative_to(ROOT).as_posix())}
 
 
 def row(name: str, files: set[Path]) -> str:
@@ -69,9 +75,11 @@ def row(name: str, files: set[Path]) -> str:
 def table() -> str:
     heading = ("Verdict", "Files", "Lines", *(f"`{layer}`" for layer in LAYERS))
     files = {name: imported(*example) for name, example in VERDICTS.items()}
-    bare = files["A cube, from its trace"]
-    core = {f for f in bare if not _OUTSIDE_CORE.search(f.relative_to(ROOT).as_posix())}
-    rows = [row("A cube's core, without tables and the constants' proofs", core)]
+    archive = imported("cube-table.npz", "cube.csv")
+    rows = [
+        row("A cube's core, without tables and the constants' proofs", core(files[_BARE])),
+        row("The same for an archive with a class, a table and labels", core(archive)),
+    ]
     rows += [row(name, paths) for name, paths in files.items()]
     rows.append(row("The whole package", set((ROOT / "oipac_verify").rglob("*.py"))))
     return "\n".join(["| " + " | ".join(heading) + " |", "|---" * len(heading) + "|", *rows]) + "\n"

@@ -2,18 +2,25 @@
 
 from dataclasses import dataclass
 from math import comb
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.classes.protocol import Patterns, Points, check_features, check_size
 
-__all__ = ["Intervals", "Stumps", "Thresholds", "scattered_points", "upper_sets"]
+__all__ = ["Intervals", "Stumps", "Thresholds", "distinct", "scattered_points", "upper_sets"]
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """The values that occur, in increasing order. `np.unique` would first import `numpy.ma`."""
+    ordered = np.sort(values, axis=None)
+    return np.delete(ordered, np.flatnonzero(ordered[1:] == ordered[:-1]))
 
 
 def upper_sets(values: NDArray[np.float64]) -> Patterns:
     """The patterns x ≥ t for each value t that occurs, from the full one to the smallest."""
-    return values >= np.unique(values)[:, None]
+    return values >= distinct(values)[:, None]
 
 
 def scattered_points(n: int) -> Points:
@@ -33,7 +40,7 @@ class Thresholds:
     def trace(self, points: Points) -> Patterns:
         n, n_features = points.shape
         check_features(self.name, 1, n_features)
-        check_size(self.name, len(np.unique(points)) + 1, n)
+        check_size(self.name, len(distinct(points)) + 1, n)
         return np.vstack([upper_sets(points[:, 0]), np.zeros(n, np.bool_)])
 
     def vc_bound(self, n_features: int) -> int:
@@ -56,7 +63,7 @@ class Intervals:
         # A change at a value flips the upper set of that value.
         n, n_features = points.shape
         check_features(self.name, 1, n_features)
-        m = len(np.unique(points))
+        m = len(distinct(points))
         changes = min(2 * self.most, m)
         size = 0
         for count in range(changes + 1):
@@ -82,7 +89,7 @@ class Stumps:
     name = "stumps"
 
     def trace(self, points: Points) -> Patterns:
-        check_size(self.name, sum(2 * len(np.unique(x)) for x in points.T), len(points))
+        check_size(self.name, sum(2 * len(distinct(x)) for x in points.T), len(points))
         upper = np.vstack([upper_sets(x) for x in points.T])
         return np.vstack([upper, ~upper])
 

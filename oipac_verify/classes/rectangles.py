@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oipac_verify.classes.cuts import scattered_points, upper_sets
+from oipac_verify.classes.cuts import distinct, scattered_points, upper_sets
 from oipac_verify.classes.protocol import Patterns, Points, check_size
 from oipac_verify.classes.vertices import from_vertices, to_vertices
 
@@ -57,7 +57,7 @@ def _by_listing(points: Points) -> Patterns:
     boxes = {0, 2**n - 1}
     for x in (*points.T, *-points.T):
         # The boxes bounded in this feature alone are a floor on the size, known before any work.
-        m = len(np.unique(x))
+        m = len(distinct(x))
         check_size(Rectangles.name, m * (m + 1) // 2, n)
     for x in (*points.T, *-points.T):
         # The sides are nested, so each need only cut what the one before it left.

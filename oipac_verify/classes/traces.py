@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from oipac_verify.classes.catalogue import is_builtin, resolve
+from oipac_verify.classes.cuts import distinct
 from oipac_verify.classes.protocol import HypothesisClass, Patterns, Points, check_size
 from oipac_verify.classes.vertices import MAX_VERTEX_BITS, from_vertices, to_vertices
 from oipac_verify.errors import InputError, LimitError
@@ -27,10 +28,10 @@ def trace_of(hypotheses: str | HypothesisClass, points: ArrayLike) -> Patterns:
     """
     found, matrix = resolve(hypotheses), _checked_points(points)
     if is_builtin(found):
-        return _distinct(np.asarray(found.trace(matrix)))
+        return _distinct_patterns(np.asarray(found.trace(matrix)))
     patterns = _checked_patterns(found.name, found.trace(matrix.copy()), len(matrix))
     _check_repeated_points(found.name, patterns, matrix)
-    return _distinct(patterns)
+    return _distinct_patterns(patterns)
 
 
 def vc_bound(hypotheses: str | HypothesisClass, n_features: int) -> int | None:
@@ -83,7 +84,7 @@ def _checked_points(points: ArrayLike) -> Points:
     if not np.isfinite(matrix).all():
         raise InputError("the points must be finite numbers")
     if given.itemsize > 4 and given.dtype != np.float64:
-        merged = len(np.unique(matrix)) < len(np.unique(given))
+        merged = len(distinct(matrix)) < len(distinct(given))
         if merged:
             raise InputError("some points differ only past the 15 digits kept; shift or rank them")
     return matrix.reshape(len(matrix), -1)
@@ -115,7 +116,7 @@ def _check_repeated_points(name: str, patterns: Patterns, points: Points) -> Non
             )
 
 
-def _distinct(patterns: Patterns) -> Patterns:
+def _distinct_patterns(patterns: Patterns) -> Patterns:
     n = patterns.shape[1]
     if n <= MAX_VERTEX_BITS:
         vertices = np.sort(to_vertices(patterns))

@@ -30,7 +30,8 @@ def command(
     oipac verify.
     """
     from oipac_verify.report.explain import explain, one_screen
-    from oipac_verify.verifier.outcome import Report, exit_code
+    from oipac_verify.verifier.exit_codes import exit_code
+    from oipac_verify.verifier.outcome import Report
 
     explanation = explain(certificate, output=output, show_rows=show_rows, data=data, **given)
     report = cast(Report, explanation.report)

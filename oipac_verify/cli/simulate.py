@@ -48,7 +48,7 @@ def command(
     Exits 1 if a bound fails significantly more often than delta.
     """
     from oipac_verify.auditing.simulation import simulate
-    from oipac_verify.runtime.files import check_output
+    from oipac_verify.runtime.output import check_output
 
     if plot is not None:
         from oipac_verify.report.figures.experiment_plot import plot_format

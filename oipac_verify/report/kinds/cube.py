@@ -33,7 +33,7 @@ from oipac_verify.report.figures.cube_picture import MAX_DRAWN_POINTS
 from oipac_verify.report.figures.cube_vertices import Subset, bound_at, room_at
 from oipac_verify.report.findings import failure_sections, figures, mark_of, statement
 from oipac_verify.report.kinds.cube_answer import answer
-from oipac_verify.verifier.cube.losses import paper_bound
+from oipac_verify.verifier.cube.sweeps import paper_bound
 from oipac_verify.verifier.outcome import Check, Report, Status
 
 __all__ = [
