@@ -152,7 +152,7 @@ class _Counter:
         """Counts for problems that fit in the cache, with a lane for each column of `signs`."""
         k = problems.shape[1].bit_length() - 1
         if k == 0:
-            return np.take(signs, problems % _UNIT, axis=0)
+            return np.asarray(signs.take(problems % _UNIT, axis=0))
         if k > _LOW or not self.is_compiled:
             parts = self.block(np.concatenate(_split(problems)), signs)
             return _join(list(parts.reshape(3, -1, *parts.shape[1:])))

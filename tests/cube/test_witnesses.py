@@ -109,11 +109,15 @@ def test_outdegrees():
 def test_4_with_a_constant_that_can_fail(engine, monkeypatch, tmp_path):
     document = example(trace=literal.patterns(range(16), 5))
     del document["weights"]
-    monkeypatch.setattr(sweeps, "paper_constants", lambda: paper_constants() | {"width": Fraction(1)})
+    monkeypatch.setattr(
+        sweeps, "paper_constants", lambda: paper_constants() | {"width": Fraction(1)}
+    )
     check = verify(document, engine=engine).check("4")
     assert check.status == "holds" and not check.vacuous
     assert (check.values["needed"], check.values["full_width"]) == ("1", "4")
-    monkeypatch.setattr(sweeps, "paper_constants", lambda: paper_constants() | {"width": Fraction(9, 10)})
+    monkeypatch.setattr(
+        sweeps, "paper_constants", lambda: paper_constants() | {"width": Fraction(9, 10)}
+    )
     witness = refutation(document, "4", tmp_path, engine)
     assert witness == {"subset": [0, 1, 2, 3], "left": "4", "right": "18/5"}
 
@@ -214,6 +218,8 @@ def test_4_is_decided_on_the_whole_set_too(engine, monkeypatch):
         ("1.7", "holds", False),
         ("1.8", "holds", True),
     ):
-        monkeypatch.setattr(sweeps, "paper_constants", (paper_constants() | {"width": Fraction(width)}).copy)
+        monkeypatch.setattr(
+            sweeps, "paper_constants", (paper_constants() | {"width": Fraction(width)}).copy
+        )
         check = verify(document, engine=engine).check("4")
         assert (check.status, check.vacuous) == (status, vacuous)
