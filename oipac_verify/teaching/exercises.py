@@ -151,8 +151,10 @@ def _read_roster(path: PathLike) -> list[str]:
         if any(len(row) > 1 for row in cells):
             raise InputError(f"{path} has several columns; keep only the one with the names")
         lines = [cell for row in cells for cell in row]
-    names = [line.strip() for line in lines if line.strip()]
-    return names[1:] if names and _HEADING.fullmatch(names[0]) else names
+    names = [line.replace("\N{NO-BREAK SPACE}", " ").strip() for line in lines if line.strip()]
+    if heading := next(filter(_HEADING.fullmatch, names[1:]), None):
+        raise InputError(f"{path} has lines above the heading {heading!r}; remove them")
+    return [name for name in names if not _HEADING.fullmatch(name)]
 
 
 def _checked(given: list[str]) -> list[str]:

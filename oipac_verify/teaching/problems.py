@@ -1,12 +1,14 @@
 """Drawing one exercise: a problem, a wrong answer to start from, and a solution."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from random import Random
+from typing import Any, TypeAlias
 
 import numpy as np
-from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.classes.vertices import from_vertices
@@ -23,6 +25,9 @@ POINTS = 4
 """Few enough to work by hand, and enough for thousands of different traces."""
 
 _VERTICES = range(2**POINTS)
+_Vertices: TypeAlias = NDArray[Any]
+_Cube: TypeAlias = Callable[..., CubeCertificate]
+"""Makes a certificate on the drawn trace from its other fields."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +49,8 @@ def draw_task(exercise: Exercise, random: Random, taken: set[tuple[str, ...]]) -
         if trace in taken:
             continue
         geometry = Geometry.of(patterns, POINTS)
-        weights = paper_weights(patterns, POINTS)
-        base = CubeCertificate(trace, geometry.vc_dimension, weights)
-        if task := _MAKERS[exercise](base, geometry, weights, random):
+        cube = partial(CubeCertificate, trace, geometry.vc_dimension)
+        if task := _MAKERS[exercise](cube, patterns, geometry, random):
             return task
 
 
@@ -55,25 +59,23 @@ def _below(limit: int, random: Random) -> int:
     return int(random.random() * limit)
 
 
-def _forgery(
-    base: CubeCertificate, geometry: Geometry, weights: Weights, random: Random
-) -> Task | None:
+def _forgery(cube: _Cube, patterns: _Vertices, geometry: Geometry, random: Random) -> Task | None:
     """Load one edge onto a vertex of the trace, so that (6) fails on a proper subset only."""
-    v, p = int(base.patterns[_below(len(base.trace), random)]), _below(POINTS, random)
+    weights = paper_weights(patterns, POINTS)
+    v, p = int(patterns[_below(len(patterns), random)]), _below(POINTS, random)
     forged = weights.numerators.astype(np.int64)
     forged[v, p], forged[v ^ 1 << p, p] = weights.denominator, 0
     loads = from_vertices(np.array(_VERTICES), POINTS) @ forged[v]
     broken = loads * 2**POINTS > geometry.widths * weights.denominator
     if broken[-1] or not broken.any():
         return None
+    template = cube(weights=Weights(weights.denominator, forged))
     rows = tuple(map(tuple, forged.tolist()))
-    problem = Problem(base.trace, denominator=weights.denominator, numerators=rows)
-    return Task(problem, replace(base, weights=Weights(weights.denominator, forged)), base)
+    problem = Problem(template.trace, denominator=weights.denominator, numerators=rows)
+    return Task(problem, template, cube(weights=weights))
 
 
-def _orient(
-    base: CubeCertificate, geometry: Geometry, weights: Weights, random: Random
-) -> Task | None:
+def _orient(cube: _Cube, patterns: _Vertices, geometry: Geometry, random: Random) -> Task | None:
     """Meet the least bound, from arrows that overload several vertices."""
     least, _ = least_orientation(geometry)
     if least is None:
@@ -85,30 +87,24 @@ def _orient(
     spare = int(capacities.sum()) - POINTS * 2 ** (POINTS - 1)
     if spare > POINTS or (start.outdegrees > capacities).sum() < 3:
         return None
-    template, solution = (replace(base, weights=None, orientation=x) for x in (start, least))
-    return Task(Problem(base.trace, least.bound), template, solution)
+    template, solution = (cube(orientation=x) for x in (start, least))
+    return Task(Problem(template.trace, least.bound), template, solution)
 
 
-def _cut(
-    base: CubeCertificate, geometry: Geometry, weights: Weights, random: Random
-) -> Task | None:
+def _cut(cube: _Cube, patterns: _Vertices, geometry: Geometry, random: Random) -> Task | None:
     """Refute a bound that neither of the obvious sets refutes: the trace, and the whole cube."""
     unit = Fraction(1, geometry.d)
     bound = Bound.of(unit, unit)
-    for obvious in (base.patterns, np.array(_VERTICES)):
+    for obvious in (patterns, np.array(_VERTICES)):
         edges = (np.bitwise_count(obvious[:, None] ^ obvious) == 1).sum() // 2
         if edges > bound.total(geometry.d, np.bincount(geometry.distances[obvious]).tolist()):
             return None
     orientation, cuts = least_orientation(geometry, a_squared=unit, b=unit)
     if orientation:
         return None
-    start = Cut(base.patterns[:1], 0, bound)
-    template, solution = (replace(base, weights=None, cuts=(cut,)) for cut in (start, cuts[-1]))
-    return Task(Problem(base.trace, bound), template, solution)
+    start = Cut(patterns[:1], 0, bound)
+    template, solution = (cube(cuts=(cut,)) for cut in (start, cuts[-1]))
+    return Task(Problem(template.trace, bound), template, solution)
 
 
-_MAKERS: Mapping[Exercise, Callable[[CubeCertificate, Geometry, Weights, Random], Task | None]] = {
-    "forgery": _forgery,
-    "orient": _orient,
-    "cut": _cut,
-}
+_MAKERS = {"forgery": _forgery, "orient": _orient, "cut": _cut}

@@ -282,14 +282,14 @@ def test_unfit_names(names, reason):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("names.txt", "Li, Bo\nAda"),
+        ("names.txt", "Li,\xa0Bo\nAda"),
         ("names.txt", "\nStudents\n Li, Bo \n\nAda\n"),
         ("names.CSV", 'Name,,\r\n"Li, Bo",,\r\n,,\r\nAda,,\r\n'),
         ("names.csv", 'full name;\n"Li, Bo";\nAda;\n'),
     ],
 )
 def test_a_roster_as_people_save_it(tmp_path, name, text):
-    (tmp_path / name).write_text(text, newline="")
+    (tmp_path / name).write_text(text, "utf-8", newline="")
     assert list(exercises(roster=tmp_path / name).tasks) == ["Li, Bo", "Ada"]
 
 
@@ -298,6 +298,12 @@ def test_a_roster_of_several_columns(tmp_path, separator):
     (tmp_path / "names.csv").write_text(f"Ada{separator}17\nBo{separator}18\n")
     with pytest.raises(InputError, match="has several columns"):
         exercises(roster=tmp_path / "names.csv")
+
+
+def test_a_title_above_a_rosters_heading(tmp_path):
+    (tmp_path / "names.txt").write_text("Week 1\nName\nAda\n")
+    with pytest.raises(InputError, match="lines above the heading 'Name'"):
+        exercises(roster=tmp_path / "names.txt")
 
 
 def test_roster_and_a_folder_in_use(oipac, tmp_path):

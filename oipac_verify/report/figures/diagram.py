@@ -5,6 +5,7 @@ A point is a complex number, with the imaginary axis pointing down the page.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 __all__ = ["Band", "Diagram", "Edge", "Node"]
 
@@ -50,12 +51,7 @@ class Edge:
     @property
     def arrowheads(self) -> list[str]:
         """The corners of a triangle at each end."""
-        triangles = []
-        for tip in (self.start, self.stop):
-            back = (self.bend - tip) / abs(self.bend - tip)
-            corners = (0, _ARROW_LENGTH + _ARROW_WIDTH * 1j, _ARROW_LENGTH - _ARROW_WIDTH * 1j)
-            triangles.append(" ".join(_text(tip + back * corner) for corner in corners))
-        return triangles
+        return [_arrowhead(tip, self.bend) for tip in (self.start, self.stop)]
 
     @property
     def label_places(self) -> list[complex]:
@@ -88,6 +84,14 @@ class Diagram:
     bands: Sequence[Band] = ()
     look: str = ""
     claim: str = ""
+
+
+@lru_cache(maxsize=2**10)
+def _arrowhead(tip: complex, behind: complex) -> str:
+    """Every exercise sheet draws the same cube, so these are worth keeping."""
+    back = (behind - tip) / abs(behind - tip)
+    corners = (0, _ARROW_LENGTH + _ARROW_WIDTH * 1j, _ARROW_LENGTH - _ARROW_WIDTH * 1j)
+    return " ".join(_text(tip + back * corner) for corner in corners)
 
 
 def _text(point: complex) -> str:

@@ -27,7 +27,8 @@ def summary(marks: Marks, *, verbose: bool = False) -> list[Block]:
                 file = report.path if verbose else Path(report.path).name
                 lost[report.verdict, f"{obstacle(report)} (in {file})"].append(exercise)
         for (verdict, reason), names in lost.items():
-            reasons.append((Mark(verdict), f"{student}, {' and '.join(names)}: {reason}"))
+            which = "all three" if len(names) == len(EXERCISES) else " and ".join(names)
+            reasons.append((Mark(verdict), f"{student}, {which}: {reason}"))
     shown = reasons if verbose else reasons[:_MOST_REASONS]
     blocks: list[Block] = [_table(marks) if is_short else _by_total(marks), Checklist(shown)]
     if len(shown) < len(reasons) or not is_short:

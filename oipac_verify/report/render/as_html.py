@@ -4,7 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -79,19 +79,24 @@ def _environment() -> Environment:
 
 
 def _readable(value: object) -> object:
-    if isinstance(value, float):
-        return str(round(value))
-    if isinstance(value, int):
-        return whole(value)
-    if isinstance(value, str) and not isinstance(value, Markup):
+    """What a template prints for a value. Markup is ours, and passes as it is."""
+    is_plain = isinstance(value, str | int | float) and not isinstance(value, Markup)
+    return _text(value) if is_plain else value
+
+
+@lru_cache(maxsize=2**12, typed=True)
+def _text(value: str | float) -> str:
+    """A float is only ever a place in a drawing, for which a whole number will do."""
+    if isinstance(value, str):
         return printable(shortened(value))
-    return value
+    return whole(value) if isinstance(value, int) else str(round(value))
 
 
+@lru_cache(maxsize=2**12)
 def _prose(text: str | int) -> Markup:
     """Escaped text. A line may end inside a very long word, but not inside a pattern of signs."""
     # A null character is free to mark the breaks, since readable text has no control characters.
-    marked = str(escape(_WORD_END.sub("\\1\0", str(_readable(text)))))
+    marked = str(escape(_WORD_END.sub("\\1\0", _text(text))))
     return Markup(_SIGNS.sub(r'<span class="signs">\g<0></span>', marked).replace("\0", "<wbr>"))
 
 
@@ -115,6 +120,6 @@ def _least_width(cell: Cell) -> float:
             return _least_width(text)
         case Jumps(_, targets):
             return _least_width(" ".join(targets.values()))
-    text = str(_readable(cell))
+    text = _text(cell)
     longest = max(map(len, text.split()), default=0)
     return 0.6 * min(max(longest, len(text) // 3), _LONGEST_WORD)

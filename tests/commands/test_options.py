@@ -1,0 +1,34 @@
+"""The commands leave their defaults to the Python functions."""
+
+import inspect
+import re
+from fractions import Fraction
+
+import pytest
+
+import oipac_verify
+
+
+def spelled(value):
+    if isinstance(value, tuple):
+        return ",".join(map(spelled, value))
+    return f"{float(value):g}" if isinstance(value, Fraction | float) else str(value)
+
+
+@pytest.mark.parametrize("name", ["audit", "constants", "fit", "prove", "simulate", "tighten"])
+def test_help_states_the_functions_defaults(oipac, name):
+    parameters = inspect.signature(getattr(oipac_verify, name)).parameters
+    entries = re.findall(r"^  --([a-z-]+) (.*?)(?=^  -)", oipac(name, "-h").out, re.S | re.M)
+    checked = 0
+    for flag, text in entries:
+        default = getattr(parameters.get(flag.replace("-", "_")), "default", None)
+        stated = re.search(r"[Bb]y default (\S+)\.$", " ".join(text.split()))
+        if default is not None and default is not False and default != ():
+            assert stated and stated[1] == spelled(default), flag
+            checked += 1
+    assert checked
+
+
+def test_an_option_of_a_table_needs_a_table(oipac):
+    done = oipac("verify", "absent.json", "--separator", ";")
+    assert done.code == 2 and "--separator describes a table, but none is given" in done.err
