@@ -142,7 +142,7 @@ class _Column:
     def tied(self) -> bool:
         """Whether the colours leave the order of the values open."""
         if not self.ordered:
-            return len(np.unique(self.colours)) < len(self.colours)
+            return len({*self.colours.tolist()}) < len(self.colours)
         numbers = self.colours[: self.ordered]
         return self.ordered > 1 and np.array_equal(numbers, numbers[::-1])
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from flint import arb
 from numpy.typing import NDArray
 
+from oipac_verify.bounds.bagging import bagging_excess
 from oipac_verify.bounds.binomial import tail_at_most
 from oipac_verify.bounds.decimals import exact_text, least_decimal, round_up
 from oipac_verify.bounds.enclosures import ball, upper
@@ -20,7 +21,7 @@ from oipac_verify.classes import resolve
 from oipac_verify.formats.experiment import Design
 from oipac_verify.formats.run import block_size
 from oipac_verify.specification import gibbs
-from oipac_verify.specification.guarantees import GUARANTEES, bagging_excess, guarantee
+from oipac_verify.specification.guarantees import GUARANTEES, guarantee
 from oipac_verify.specification.trials import Cell, cells_of
 from oipac_verify.specification.voters import width_of
 

@@ -1,18 +1,15 @@
 """The excess-risk bounds in which the ledgers end, as functions of a sample's parameters."""
 
-import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
 from oipac_verify.bounds.decimals import exact_text, least_integer, round_up
 from oipac_verify.errors import InputError
-from oipac_verify.formats.claims import lines
 from oipac_verify.kernel.terms import Term, number
 from oipac_verify.specification.claims.ledgers import enclose, shipped
 
-__all__ = ["GUARANTEES", "Guarantee", "bagging_excess", "guarantee"]
+__all__ = ["GUARANTEES", "Guarantee", "guarantee"]
 
 _HALF = Fraction(1, 2)
 _APART = ("bound", "bound_root", "bound_linear", "1", _HALF)
@@ -107,76 +104,3 @@ def guarantee(name: str) -> Guarantee:
         ),
         term=final.right.args[1],  # The step reads risk <= L + term.
     )
-
-
-def bagging_excess(
-    width: Fraction | int, bags: int | None, n: int, delta: Fraction, risk: Fraction | int = 1
-) -> Fraction:
-    """A bound on the bagged learner's risk less L*, rounded up and capped at 1.
-
-    It holds with probability 1 - `delta` over the `n` rows and the bags, if L* is at most `risk`
-    and R_D <= sqrt(`width`*|D|) for every D. With `bags` None, the learner averages over all bags.
-    The ledger's steps hold for every margin and rate that meet their conditions, and the learner
-    uses neither. So floats may choose them, and the step is then evaluated exactly.
-
-    Raises InputError outside the range in which the bound is proved.
-
-    >>> [float(round(bagging_excess(4, bags, 20_000, Fraction(1, 20), Fraction(1, 10)), 3))
-    ...  for bags in (128, 1000, None)]
-    [0.204, 0.117, 0.073]
-    """
-    if not (width > 0 and (bags is None or bags >= 1) and 0 < delta < 1 and 0 <= risk <= 1):
-        raise InputError(
-            "the bagging bound needs a positive width, at least one bag, a delta between 0 and 1, "
-            "and a risk from 0 to 1"
-        )
-    found = [Fraction(1)]
-    if n >= 6:
-        given = {"K": Fraction(width), "k": Fraction(n // 3), "L": Fraction(risk)}
-        steps = {"all-bags": delta} if bags is None else {"many-bags": delta, "few-bags": delta / 2}
-        for step, share in steps.items():
-            values = given | {"M": Fraction(bags or 1), "delta": share, "bag_delta": share}
-            found += _bagging_step(step, values | _tuned(step, values))
-    return min(found)
-
-
-def _bagging_step(step: str, values: Mapping[str, Fraction]) -> list[Fraction]:
-    """The excess that a step of the ledger allows; nothing if the values break its condition."""
-    theory, claim = shipped("bagging"), shipped("bagging").claims[step]
-    terms = {name: number(value) for name, value in values.items()}
-    terms["x"] = theory.term("log(3/delta)").substitute(terms)
-    # The first assumption of each step is the width bound, which the caller vouches for.
-    for text in lines(claim.assume)[1:]:
-        (condition,) = theory.comparisons(text)
-        if enclose(condition.gap.substitute(terms))[0] <= 0:
-            return []
-    (goal,) = theory.comparisons(claim.show)
-    return [round_up(enclose(goal.right.substitute(terms))[1] - values["L"])]
-
-
-def _tuned(step: str, values: Mapping[str, Fraction]) -> dict[str, Fraction]:
-    """A margin g below 1/2 and a rate lam at which the step's bound is nearly least."""
-    width, k, bags = (float(min(values[key], Fraction(10**100))) for key in ("K", "k", "M"))
-    surprise = math.log(values["delta"].denominator) - math.log(values["delta"].numerator)
-    x, mean, ln2 = math.log(3) + surprise, k * float(values["L"]), math.log(2)
-    errors = mean + math.sqrt(2 * ln2 * mean * x) + ln2 * x / 3
-
-    def total(point: tuple[float, float]) -> float:
-        g, lam = (2**exponent for exponent in point)
-        if g > 0.499 or lam > 8:
-            return math.inf
-        growth = 1 if step == "all-bags" else math.expm1(lam) / lam
-        training = (math.sqrt(errors + ln2 * width / (4 * g)) + math.sqrt(2 * (1 - g) * x)) ** 2
-        extra = k * (x + ln2) / (lam * bags) * (step == "many-bags")
-        lift = (math.log(k) + surprise) / (lam * bags) * (step == "few-bags")
-        room = 1 - 2 * growth * g - 2 * lift
-        return (growth * training + extra) / room if room > 0 else math.inf
-
-    # A pattern search on the two exponents, with ever shorter strides.
-    point = (-8.0, 0.0)
-    for stride in (2 ** (6 - turn // 3) for turn in range(42)):
-        moves = (-stride, 0, stride)
-        point = min(
-            [point, *((point[0] + a, point[1] + b) for a in moves for b in moves)], key=total
-        )
-    return {name: Fraction(f"{2**e:.4g}") for name, e in zip(("g", "lam"), point, strict=True)}

@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 from math import factorial
 
+from oipac_verify.bounds.bagging import bagging_excess
 from oipac_verify.bounds.decimals import exact_text, shown_above
 from oipac_verify.bounds.risk import fitted_risk_bound
 from oipac_verify.classes import HypothesisClass, is_builtin, reads_predictions
@@ -127,8 +128,6 @@ def run_width(run: RunCertificate, hypotheses: HypothesisClass) -> Fraction | No
 
 def excess_bounds(run: RunCertificate, width: Fraction, delta: Fraction) -> tuple[Fraction, ...]:
     """How far a bagged run's risk can exceed its class's best, L*: if L* = 0, and for any L*."""
-    from oipac_verify.specification.guarantees import bagging_excess  # This loads the kernel.
-
     # A class that has both constants errs at most half the time.
     constants = is_builtin(run.hypotheses) and not reads_predictions(run.hypotheses)
     risks = (0, Fraction(1, 2) if constants else 1)
@@ -152,8 +151,8 @@ def assumptions(run: RunCertificate, *, own_seed: bool = False) -> tuple[str, ..
         "the label column, δ and any pinned options were chosen before the labels were seen",
         "you picked the seed after you received the table, and its hash behaves as random"
         if own_seed
-        else "the table's hash acts as random, and no row was picked or altered to steer it. No "
-        "check can see that: to rule it out, pick a seed after you receive the table",
+        else "the table's hash acts as random, and no row or column was picked or altered to steer "
+        "it. No check can see that: to rule it out, pick a seed after you receive the table",
     ]
     if reads_predictions(run.hypotheses):
         found.append("the finite class's models were fitted and chosen without these rows")

@@ -1,12 +1,17 @@
 """The bagged learner's bound for a given run, beside the rate that its ledger concludes."""
 
 from fractions import Fraction
+from random import Random
 
 import pytest
 
+from oipac_verify.bounds.bagging import bagging_excess, step_excess
+from oipac_verify.bounds.enclosures import ball
 from oipac_verify.errors import InputError
-from oipac_verify.specification.claims.ledgers import LEDGERS, own_steps, shipped
-from oipac_verify.specification.guarantees import bagging_excess, guarantee
+from oipac_verify.formats.claims import lines
+from oipac_verify.kernel.terms import number
+from oipac_verify.specification.claims.ledgers import LEDGERS, enclose, own_steps, shipped
+from oipac_verify.specification.guarantees import guarantee
 
 DELTA = Fraction(1, 20)
 
@@ -17,6 +22,26 @@ DELTA = Fraction(1, 20)
 def test_the_bound_for_a_run_is_within_the_rate_and_near_it(d, n, risk):
     rate = min(1, guarantee("bagging").excess(d, n, DELTA, risk))
     assert rate / 3 <= bagging_excess(25 * d, None, n, DELTA, risk) <= rate
+
+
+@pytest.mark.parametrize("step", ["all-bags", "many-bags", "few-bags"])
+def test_the_formulas_and_their_conditions_are_the_ledgers(step):
+    theory, rng, outcomes = shipped("bagging"), Random(step), set()
+    (goal,) = theory.comparisons(theory.claims[step].show)
+    # The first assumption is the bound on the width. Only "all-bags" has no other, as g < 1/2.
+    (condition,) = theory.comparisons([*lines(theory.claims[step].assume)[1:], "2*g < 1"][0])
+    for _ in range(30):
+        values = {name: rng.randint(1, 500) for name in ("K", "M", "k")}
+        values |= {name: Fraction(rng.randint(1, 99), 100) for name in ("L", "delta", "g", "lam")}
+        found = step_excess(step, *map(ball, values.values()))
+        terms = {name: number(value) for name, value in values.items()}
+        terms |= {"x": theory.term("log(3/delta)").substitute(terms), "bag_delta": terms["delta"]}
+        outcomes.add(applies := enclose(condition.gap.substitute(terms))[0] > 0)
+        assert applies == (found is not None)
+        if applies:
+            expected = enclose(goal.right.substitute(terms))[1] - values["L"]
+            assert float(found) == pytest.approx(float(expected), rel=1e-11)
+    assert outcomes == {True, False}
 
 
 def test_more_bags_give_a_smaller_bound():

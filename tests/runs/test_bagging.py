@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from scipy.stats import beta, binom
 
 from oipac_verify import InputError, explain, fit, predict, verify
+from oipac_verify.bounds.bagging import bagging_excess
 from oipac_verify.bounds.risk import fitted_risk_bound, threshold_charge
 from oipac_verify.classes import resolve
 from oipac_verify.learner.pac import pipeline, scorers
 from oipac_verify.specification import risk
 from oipac_verify.specification.bagging import Training
-from oipac_verify.specification.guarantees import bagging_excess
 from oipac_verify.specification.runs import MAX_BAGS
 from oipac_verify.verifier.run.threshold import best_threshold
 from tests.cube.documents import failures, plain
