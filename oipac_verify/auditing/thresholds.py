@@ -47,21 +47,17 @@ def best_threshold(question: Question, outcomes: Outcomes, delta: Fraction) -> f
     cuts = cuts[np.isfinite(cuts)]
     for metric, side, allowed in tests:
         if allowed < 1 and len(cuts):
-            cuts = cuts[
-                _may_pass(metric, *_counts(metric, side, cuts), question.rows, allowed, level)
-            ]
+            rows, misses = _counts(metric, side, cuts)
+            cuts = cuts[_may_pass(metric, rows, misses, question.rows, allowed, level)]
     first = next(iter(question.required))
     if first == "accuracy":
         cuts = cuts[np.argsort(sum(_counts(first, side, cuts)[1] for side in sides), kind="stable")]
-    for cut in cuts[::-1] if first == "recall" else cuts:
-        if all(
-            passes(
-                metric, Count(*map(int, _counts(metric, side, cut))), question.rows, allowed, level
-            )
-            for metric, side, allowed in tests
-        ):
-            return float(cut)
-    return None
+
+    def certified(cut: float) -> bool:
+        counted = ((m, Count(*map(int, _counts(m, side, cut))), most) for m, side, most in tests)
+        return all(passes(m, count, question.rows, most, level) for m, count, most in counted)
+
+    return next(filter(certified, map(float, cuts[::-1] if first == "recall" else cuts)), None)
 
 
 def _counts(metric: Metric, side: tuple[_Array, _Array], cuts: Any) -> tuple[Any, Any]:

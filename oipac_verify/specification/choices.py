@@ -23,15 +23,15 @@ def usual_columns(record: TableRecord) -> bool:
     return record.features == tuple(name for name in record.columns if name not in unused)
 
 
-def column_sets(record: TableRecord, pinned: bool) -> Fraction:
+def column_sets(record: TableRecord) -> Fraction:
     """The charge for the set of features.
 
-    What the usual set leaves is shared equally among the numbers of features, and then among the
-    sets of each size. A verifier must pass the record of the auditor's table, since a
-    certificate's own could hide columns.
+    The default set has most of δ. The rest is shared equally among the possible numbers of
+    features, and then among the sets of each size. A verifier must pass the record of the auditor's
+    table, since a certificate's own record could hide columns.
     """
     columns = len(record.columns) - 1
-    if pinned or columns == 1:
+    if columns == 1:
         return Fraction(1)
     if usual_columns(record):
         return 1 / _USUAL_SHARE

@@ -42,6 +42,8 @@ _CLASS_CHARGES: dict[str, Fraction | int] = {
 """The unions of K intervals share the twentieth that is left, with 1/(K(K + 1)) of it each."""
 
 _USUAL, _UNUSUAL = Fraction(10, 9), 20
+"""A default gets nine tenths of δ. Each of the two other rules, or kinds of number, a twentieth."""
+
 _ROUND_BAGS = {2**i for i in range(17)} | {i * 10**j for i in range(1, 10) for j in range(6)}
 
 
@@ -54,8 +56,9 @@ def charges(
 ) -> dict[str, Fraction] | None:
     """The charges above 1, by choice; None if the maker could have chosen the split itself.
 
-    `record` is that of the auditor's table, and `ties` that of the run's arrangement. "seed" is
-    `pinned` if the auditor picked it after receiving the table, which settles how that is laid out.
+    `record` is that of the auditor's table, and `ties` that of the run's arrangement. "seed" is in
+    `pinned` if the auditor picked it after receiving the table. The maker could then no longer try
+    other orders of the rows or columns.
     """
     layout = _layout_charge(run, record, ties, own_seed="seed" in pinned)
     if layout is None:
@@ -65,10 +68,11 @@ def charges(
         "class": _class_charge(hypotheses),
         "rule": 1 if only_rule else _USUAL if run.rule == default_rule(hypotheses) else _UNUSUAL,
         "bags": _bags_charge(run.bags),
-        "features": column_sets(record, pinned=False),
+        "features": column_sets(record),
         "positive": max(label_splits(record, pinned=False), 1 if _symmetric(run) else 2),
         "layout": layout,
-        # With the auditor's seed, a run that stores its rows has a bound in either version.
+        # With the auditor's seed, a Gibbs or cube run has a bound in version 1 of the format too.
+        # The two versions shuffle differently, so the maker could try both.
         "version": 2 if "seed" in pinned and not run.bags else 1,
     }
     return {name: Fraction(c) for name, c in found.items() if c > 1 and name not in pinned}
@@ -77,28 +81,29 @@ def charges(
 def _layout_charge(
     run: RunCertificate, record: TableRecord, ties: int | None, *, own_seed: bool
 ) -> int | None:
-    """How many runs the maker could draw by laying the table out in other ways."""
+    """How many different runs the maker could get by reordering, renaming or negating columns."""
     features = len(record.features)
     if own_seed and (record.columns == run.table.columns or features == 1):
-        return 1 if ties == 1 else 2  # The maker still says which label is +1.
+        return 1 if ties == 1 else 2  # A tie may be broken by which label the maker calls +1.
     if ties is None or not run.table.canonical:
         return None
     if run.rule == "cube":
         ties *= factorial(features) << features  # The cube's points are sorted by their features.
     elif run.hypotheses == "thresholds":
         ties *= 2  # Negating the feature gives other thresholds.
-    # With the auditor's seed, the auditor's own layout takes all of δ and leaves none for others.
+    # With the auditor's seed, the first branch has spent all of δ on the auditor's own order of
+    # columns. So another order has a bound only if it gives the very same run.
     return None if own_seed and ties > 1 else ties
 
 
 def _class_charge(hypotheses: HypothesisClass) -> Fraction | int:
-    """A class of the user's own always comes from the auditor."""
+    """A class that is not built in costs nothing, since only the auditor can supply it."""
     intervals = most_changes(hypotheses) // 2
     return 20 * intervals * (intervals + 1) or _CLASS_CHARGES.get(hypotheses.name, 1)
 
 
 def _bags_charge(bags: int | None) -> Fraction | int:
-    """Round numbers share one twentieth, and all numbers the other."""
+    """Of the tenth of δ that the default leaves, round numbers share half, and the rest half."""
     if bags is None:
         return 1
     if bags == BAGS:
@@ -128,7 +133,7 @@ def run_width(run: RunCertificate, hypotheses: HypothesisClass) -> Fraction | No
 
 def excess_bounds(run: RunCertificate, width: Fraction, delta: Fraction) -> tuple[Fraction, ...]:
     """How far a bagged run's risk can exceed its class's best, L*: if L* = 0, and for any L*."""
-    # A class that has both constants errs at most half the time.
+    # If a class can say −1 everywhere and +1 everywhere, its best risk is at most 1/2.
     constants = is_builtin(run.hypotheses) and not reads_predictions(run.hypotheses)
     risks = (0, Fraction(1, 2) if constants else 1)
     return tuple(bagging_excess(width, run.bags, run.n, delta, risk) for risk in risks)

@@ -30,10 +30,8 @@ def each_query(
         for index, query in enumerate(queries[firsts]):
             scores[index] = score(query)
             advance(1)
-            if (
-                not index
-                and (seconds := (time.process_time() - start) * len(firsts)) > _LONG_SECONDS
-            ):
+            seconds = (time.process_time() - start) * len(firsts)
+            if index == 0 and seconds > _LONG_SECONDS:
                 logging.getLogger("oipac_verify").warning(
                     f"scoring {len(firsts):,} rows with {hypotheses.name} will take up to about "
                     f"{seconds:,.0f} s, since each needs a trace; stumps and trees are far quicker"

@@ -156,9 +156,9 @@ def _code_categories(cells: Array, categories: Array, coarse: bool) -> tuple[Arr
 
 
 class _Routes(NamedTuple):
-    """Each split as a range: a cell from `low` to `high` leads to `inside`, any other to `outside`.
+    """Every kind of split as a range. A cell from `low` to `high` leads to the node `inside`.
 
-    A missing cell is in no range. A leaf's feature is −1.
+    Any other cell, or a missing one, leads to `outside`. A leaf's feature is −1.
     """
 
     features: Array

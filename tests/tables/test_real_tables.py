@@ -153,7 +153,6 @@ def test_the_charges_for_all_sets_of_columns_sum_to_at_most_delta(width):
     table = {name: LONG[name] for name in [*names, "y"]}
     sets = [chosen for size in range(width) for chosen in combinations(names, size + 1)]
     records = [read(table, Selection("y", features=chosen)).record for chosen in sets]
-    shares = [1 / column_sets(record, pinned=False) for record in records]
+    shares = [1 / column_sets(record) for record in records]
     assert sum(shares) <= 1
-    assert max(shares) == 1 / column_sets(read(table).record, pinned=False) >= Fraction(19, 20)
-    assert {column_sets(record, pinned=True) for record in records} == {1}
+    assert max(shares) == 1 / column_sets(read(table).record) >= Fraction(19, 20)

@@ -15,9 +15,10 @@ __all__ = ["Stumps", "Thresholds"]
 Array = NDArray[Any]
 
 _NUMPY = Allowance(250_000_000)
-"""Cuts and queries visited. A step's own overhead counts as `_STEP` of them."""
+"""NumPy visits about this many cuts and queries in the time that Numba takes to load."""
 
 _STEP = 6000
+"""The overhead of one training row, in the same units."""
 
 
 class Thresholds(Ranks):

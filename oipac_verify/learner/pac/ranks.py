@@ -1,4 +1,4 @@
-"""Features as ranks among the training values, which is all that a cut can see."""
+"""Features as ranks among the training values, since a cut depends on nothing else."""
 
 from typing import Any
 

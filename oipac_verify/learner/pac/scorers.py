@@ -31,7 +31,7 @@ __all__ = ["BaggedScorer", "SuffixScorer"]
 _LINE_CLASSES = ("thresholds", "intervals", "stumps")
 
 _NUMPY = Allowance(50_000_000)
-"""The steps of a row down a tree that NumPy takes in the time that Numba needs to load."""
+"""NumPy moves rows down about this many nodes in the time that Numba takes to load."""
 
 
 @dataclass(frozen=True, eq=False)

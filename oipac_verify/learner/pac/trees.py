@@ -50,7 +50,11 @@ def _grow(
     state: np.uint64,
     nodes: Array,
 ) -> None:
-    """Write each node's column and cut, or −1 and its vote. A node owns a stretch of `rows`."""
+    """Write each node's column and cut, or −1 and its vote.
+
+    A node owns a stretch of `rows`. Its entry in `spans` has the start and the end of that stretch,
+    the sum of its labels, and its depth.
+    """
     spans, states = np.zeros((len(nodes), 4), np.int64), np.empty(len(nodes), np.uint64)
     spans[0, 1], states[0] = len(rows), state
     for row in rows:
@@ -64,6 +68,7 @@ def _grow(
         best, chosen, cut, chosen_sum = -1, LEAF, 1 if total > 0 else -1, 0
         first, offset = int(states[node] >> np.uint64(32)) % len(order), 0
         mixed = abs(total) < size and depth < MAX_DEPTH
+        # Try whole windows of `tried` columns, until one holds a split or no column is left.
         while mixed and (offset % tried or (best < 0 and offset < len(order))):
             column = order[(first + offset) % len(order)]
             cells, count = codes[column], 0
@@ -92,10 +97,9 @@ def _grow(
                 tally[code] = 0
                 left, left_sum = packed & 0xFFFFFFFF, packed >> 32
                 if left < size and (code > 0 or not alone):
+                    right_sum = total - left_sum
                     merit = (left_sum * left_sum << MERIT_BITS) // left
-                    merit += ((total - left_sum) * (total - left_sum) << MERIT_BITS) // (
-                        size - left
-                    )
+                    merit += (right_sum * right_sum << MERIT_BITS) // (size - left)
                     if merit > best:
                         best, chosen, chosen_sum = merit, column, left_sum
                         cut = int(code) if alone else (int(code) + int(present[i + 1]) + 1) // 2

@@ -48,6 +48,5 @@ def _root(square: Fraction) -> str:
 def _fate(name: str, found: "RuleResult") -> tuple[Mark, str]:
     if (over := found.counterexample) is None:
         return Mark("holds"), name
-    return Mark(
-        "refuted"
-    ), f"{name}: on {over.labels} the loss is {over.loss} at ρ = {over.best_errors}"
+    broken = f"on {over.labels} the loss is {over.loss} at ρ = {over.best_errors}"
+    return Mark("refuted"), f"{name}: {broken}"

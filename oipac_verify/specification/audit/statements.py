@@ -75,7 +75,10 @@ def ceiling(misses: int, rows: int, level: Fraction) -> Fraction:
 
 
 def group_level(question: Question, delta: Fraction) -> Fraction:
-    """The chance that one side of the bound on one rate may fail, in one group if there are any."""
+    """The level of each test of a rate: a metric's share of δ, over the candidates and groups.
+
+    A group's interval has two ends, which each take half. A threshold's bound has only one.
+    """
     sides = 1 if question.record.scores else 2
     return _share(question, delta) / question.tried / (sides * len(question.record.groups) or 1)
 
@@ -91,7 +94,7 @@ def passes(metric: Metric, count: Count, rows: int, allowed: Fraction, level: Fr
 
 
 def _share(question: Question, delta: Fraction) -> Fraction:
-    """A comparison states each metric's difference, and its rate only if that is required."""
+    """Each metric has one share of δ. In a comparison, a requirement on its rate takes another."""
     return delta / (len(question.metrics) + (len(question.required) if question.compare else 0))
 
 
@@ -204,9 +207,10 @@ def _lead(wins: int, losses: int, rows: int, level: Fraction) -> tuple[bool, Fra
     """Whether a candidate is better, by McNemar's exact test, and the least that its lead can be.
 
     The lead is the share of rows on which the two differ, times 1 − 2·(its share of losses there).
-    Each factor has an exact bound. Only a true winner's bound can fail in the first branch, which
-    spends level/2 − level/40. The second spends level/2 + level/40, but on an even match only the
-    test can err. So the two candidates' answers together fail with probability at most `level`.
+    Each factor has an exact bound, and the first factor's has the level `spare`. This is called for
+    both candidates. For the truly better one, the answer is wrong with probability at most
+    level/2 − spare, and for the other at most level/2 + spare. If they are equally good, only
+    McNemar's test can be wrong, with probability level/2 each way. Either way the sum is `level`.
     """
     differ, spare = wins + losses, level / 40
     if differ and tail_at_most(losses, differ, Fraction(1, 2), level / 2):

@@ -61,7 +61,11 @@ def _pins(question: Question, options: Options) -> Iterator[tuple[str, list[str]
 
 
 def _turns_on_chosen_classes(question: Question) -> bool:
-    """No share of δ pays for the recall of an easier class, or for a claim about merged classes."""
+    """Whether the maker's choice of positive classes changes what is claimed.
+
+    The recall of an easier class, or an accuracy with classes merged, is true but answers another
+    question. No share of δ can make up for that, so the auditor must name the classes.
+    """
     record = question.record
     if question.metrics == ("accuracy",) and not record.scores:
         return question.merged and (bool(question.required) or not question.plain)
@@ -121,7 +125,7 @@ def _unowned(
     ):
         doubt = f"the maker made its own classifier, by a threshold on {record.scores!r}"
         yield "scores", doubt, "--scores"
-    # Identifiers are not counted among the columns that could have been picked.
+    # `open_columns` does not count identifiers, so the bounds never pay for picking one.
     pin, name = (options.scores, "--scores") if record.scores else (options.features, "--features")
     used = {*record.features, record.scores}
     if pin is None and (counters := [column for column in record.identifiers if column in used]):
@@ -143,7 +147,11 @@ def _meant_no_threshold(question: Question, outcomes: Outcomes | None, options: 
 
 
 def _had_other_groups(question: Question, options: Options) -> bool:
-    """Whether other columns could have held the groups, or theirs could be one more candidate."""
+    """Whether the maker had a choice in making this column the groups.
+
+    Another column that the auditor does not ignore could have held them. Or this column looks like
+    predictions or scores, and calling it the groups would hide one more candidate.
+    """
     record = question.record
     ignored = {*column_names(record, options.ignore)}
     if {*question.left_out} - (set() if record.by in ignored else ignored):
