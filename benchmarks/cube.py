@@ -26,7 +26,8 @@ TITLE = "Cube certificates"
 METHOD = (
     "Intervals, unless a row says otherwise. Commands are timed whole, start-up included."
     " Each flow is at the instance's least bound, from the same first orientation, and includes"
-    " building the graph. The long tables have thresholds on one feature."
+    " building the graph. Stumps are the slow case, since few parts of their cube repeat."
+    " The long tables have thresholds on one feature."
 )
 
 SIZES = (5, 8, 12, 18, 20, 22)
@@ -120,8 +121,10 @@ def measure() -> Iterator[Row]:
         make = "certify", "-o", path, "--class"
         yield command_row("`oipac --help`", "--help", repeats=5)
         with patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
-            work = "certify, 18 points, first use (compiles)"
-            yield command_row(work, *make, "intervals", "--points", 18)
+            work = "certify, 18 points of stumps, first use (compiles)"
+            yield command_row(work, *make, "stumps", "--points", 18)
+        for n in (18, 20):
+            yield command_row(f"certify, {n} points of stumps", *make, "stumps", "--points", n)
         for n in SIZES:
             repeats = 3 if n < 20 else 1
             arguments = *make, "intervals", "--points", n

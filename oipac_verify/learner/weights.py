@@ -62,7 +62,10 @@ def paper_weights(patterns: NDArray[Any], n: int) -> Weights:
         counter = _Counter(patterns, n, not _uncompiled.covers(words), advance)
         counts = counter.solve(problems, list(range(k, n)))
     for places in reversed(steps):
-        counts = _join([counts[rows] for rows in places])
+        parts = [counts[rows] for rows in places]
+        del counts  # At 22 points each of these takes half a gigabyte.
+        counts = _join(parts)
+        del parts
     denominator = 2 ** (n - 1)
     numerators = counts[0].astype(np.min_scalar_type(denominator), copy=False)
     for p in range(n):
