@@ -9,14 +9,16 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias
 
 import msgspec
 from msgspec.structs import replace
 
 from oipac_verify.errors import InputError, LimitError
 from oipac_verify.runtime.files import PathLike, read_text
-from oipac_verify.runtime.numbers import Rational
+
+if TYPE_CHECKING:
+    from oipac_verify.runtime.numbers import Rational
 
 __all__ = ["Claim", "ClaimFile", "ClaimVerdict", "Quantity", "Use", "lines", "read_claims"]
 
@@ -110,7 +112,7 @@ class ClaimFile(_Vocabulary, frozen=True, kw_only=True):
             raise LimitError(f"there are more names than the limit of {MAX_NAMES:,}")
         _refuse_repeats("the id", (claim.id for claim in self.claims))
 
-    def with_constants(self, values: Mapping[str, Rational]) -> Self:
+    def with_constants(self, values: Mapping[str, "Rational"]) -> Self:
         """A copy in which some constants have other values, given as numbers or formulas."""
         return replace(self, constants=_changed(self.constants, values))
 
@@ -188,7 +190,7 @@ def _gather(
     return views[identity]
 
 
-def _changed(constants: _Values, changes: Mapping[str, Rational]) -> _Values:
+def _changed(constants: _Values, changes: Mapping[str, "Rational"]) -> _Values:
     for name in changes:
         if name not in constants:
             known = ", ".join(constants) or "none"
