@@ -31,7 +31,7 @@ __all__ = [
 ]
 
 BREAK = r"\allowbreak "
-"""Stands between two pieces of a formula's LaTeX that are each complete. A line may end there."""
+"""Marks where a line may end in a formula's LaTeX. The piece on each side is complete in itself."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Jumps:
-    """After a `lead`, links that open panels of the section's explorer: their texts, by key."""
+    """The words `lead`, then links to the section's explorer. `targets` maps panels to texts."""
 
     lead: str
     targets: Mapping[str, str]
@@ -100,7 +100,7 @@ class Checklist:
 
 @dataclass(frozen=True)
 class Series:
-    """One curve. Its floats are only ever drawn."""
+    """One curve. It may hold floats, since it is only drawn and decides nothing."""
 
     name: str
     x: Sequence[float]
@@ -145,10 +145,11 @@ class Beside:
 
 @dataclass(frozen=True)
 class Explorer:
-    """Views of one graph, and a panel for each node's key. Text shows only what a page opens on.
+    """Drawings of one graph, with a panel of details for each node, under the node's key.
 
-    `own_panels` replace the `panels` while the view of that name is open, and `remarks` stay above
-    all of them. A `task` makes this an exercise: it holds what sheet.js needs to take the answer.
+    A page opens on the view `shown` and the node `chosen`, and as text only that much appears.
+    A view that is named in `own_panels` has those in place of `panels`. The `remarks` stay above
+    every panel. A `task` makes this an exercise, and holds what sheet.js needs to take the answer.
     """
 
     views: Sequence[Diagram]

@@ -101,7 +101,10 @@ def one_screen(explanation: Explanation, report: Report) -> str:
 
 
 def _verified(certificate: Source, options: dict[str, Any]) -> tuple[Document | None, Report]:
-    """The document, unless it is unusable. It is read once, so what is shown was judged."""
+    """The document, or None if it is unusable, and the report on it.
+
+    The file is read only once, so the page shows the very bytes that were verified.
+    """
     path = None
     if not isinstance(certificate, str | os.PathLike):
         document = document_of(certificate)

@@ -53,7 +53,7 @@ def obstacle(report: Report) -> str:
 
 
 def fact_texts(report: Report) -> dict[str, str]:
-    """Which instance was checked. A long glossary is no part of that."""
+    """The facts that say which instance was checked, without a ledger's list of quantities."""
     facts = ((name, value) for name, value in report.facts.items() if name != "quantities")
     return {name.replace("_", " "): value_text(value) for name, value in facts}
 
@@ -80,9 +80,10 @@ def failure_sections(
     arithmetic: Callable[[Check], Sequence[Block]] = lambda _: (),
     unless: Collection[str] = (),
 ) -> list[Section]:
-    """The checks that stand in the way, `unless` they are named for explaining elsewhere.
+    """A section on the checks that do not pass, or none if all pass.
 
-    `arithmetic` may spell out a witness.
+    `arithmetic` may give blocks that work through a check's witness. The checks named in `unless`
+    are left out, because the caller explains them elsewhere.
     """
     failures = _failures([check for check in report.checks if check.name not in unless])
     blocks: list[Block] = [
@@ -134,7 +135,8 @@ def _fitting(sentences: Sequence[str]) -> list[str]:
 
 
 def _sentence(check: Check, report: Report) -> str:
-    why = check.values.get("lines", [])[: report.kind == "proof"]
+    """A failure on one line. For a claim, the first of the verifier's lines gives the reason."""
+    why = check.values.get("lines", [])[:1] if report.kind == "proof" else []
     return "; ".join([f"{check.name}: {_in_words(check, report, numbered=True)}", *why])
 
 
@@ -147,6 +149,7 @@ def _in_words(check: Check, report: Report, *, numbered: bool = False) -> str:
 
 
 def _failures(checks: Sequence[Check]) -> list[Check]:
+    """The checks that do not pass, with the gravest first."""
     return [check for status in _FAILURES for check in checks if check.status is status]
 
 

@@ -60,7 +60,7 @@ def _below(limit: int, random: Random) -> int:
 
 
 def _forgery(cube: _Cube, patterns: _Vertices, geometry: Geometry, random: Random) -> Task | None:
-    """Load one edge onto a vertex of the trace, so that (6) fails on a proper subset only."""
+    """Give a vertex of the trace one edge's whole weight, so that (6) fails on a proper subset."""
     weights = paper_weights(patterns, POINTS)
     v, p = int(patterns[_below(len(patterns), random)]), _below(POINTS, random)
     forged = weights.numerators.astype(np.int64)

@@ -1,6 +1,6 @@
 """The drawing of a small cube certificate: each of its claims as a view, with all that fails."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from oipac_verify.classes.geometry import Geometry
@@ -19,7 +19,7 @@ MAX_SHOWN_CUTS = 6
 
 
 def explorer(vertices: Vertices, report: Report) -> Explorer:
-    """Opens on the first failure; else on the arrows, the rule or the cut that is the result."""
+    """A view for each part of the certificate, and a panel for each vertex."""
     certificate, picture = vertices.certificate, CubePicture(vertices.geometry)
     views, own_panels = {}, {}
     if certificate.orientation:
@@ -34,19 +34,25 @@ def explorer(vertices: Vertices, report: Report) -> Explorer:
     if certificate.weights:
         views["weights"] = _weights(picture, certificate.weights, vertices.tightest)
     views["shells"] = picture.shells(certificate.orientation)
-
-    # Each subject comes with the vertex to open on, and the first that has a view is shown.
-    refuted = (check for check in report.checks if check.status is Status.REFUTED)
-    subjects = [(c.name.partition(".")[0], (c.witness or {}).get("vertex")) for c in refuted]
-    for name, note in (("orientation", "orientation.own"), ("rule", "rule.least")):
-        subjects.append((name, figures(report, note).get("worst", {}).get("vertex")))
-    subjects += [(f"cut[{index}]", None) for index in reversed(cuts) if cuts[index].refutes]
-    subjects += [(name, None) for name in views]
-    subject, chosen = next(pair for pair in subjects if pair[0] in views)
-    if chosen is None:
-        chosen = next((c.vertices[0] for i, c in cuts.items() if subject == f"cut[{i}]"), 0)
+    subject, chosen = next(pair for pair in _openings(report, cuts, views) if pair[0] in views)
     shown = list(views).index(subject)
     return Explorer([*views.values()], vertices.panels(), str(chosen), shown, (), own_panels)
+
+
+def _openings(
+    report: Report, cuts: dict[int, Cut], views: Iterable[str]
+) -> Iterator[tuple[str, int]]:
+    """Where a page might open, best first: the name of a view, and the vertex to choose in it."""
+    starts = {f"cut[{index}]": int(cut.vertices[0]) for index, cut in cuts.items()}
+    for check in report.checks:
+        if check.status is Status.REFUTED:
+            name = check.name.partition(".")[0]
+            yield name, (check.witness or {}).get("vertex", starts.get(name, 0))
+    for name, note in (("orientation", "orientation.own"), ("rule", "rule.least")):
+        yield name, figures(report, note).get("worst", {}).get("vertex", 0)
+    refuting = [f"cut[{index}]" for index, cut in reversed(cuts.items()) if cut.refutes]
+    for name in (*refuting, *views):
+        yield name, starts.get(name, 0)
 
 
 def vertices_of(certificate: CubeCertificate, report: Report) -> Vertices:
@@ -62,7 +68,7 @@ def vertices_of(certificate: CubeCertificate, report: Report) -> Vertices:
 
 
 def shown_cuts(certificate: CubeCertificate, report: Report) -> list[tuple[int, Cut]]:
-    """The first few with their numbers, and any that fail before the rest."""
+    """A few cuts with their numbers. Those that fail come first."""
     failing = {c.name.partition(".")[0] for c in report.checks if c.status is Status.REFUTED}
     ordered = sorted(enumerate(certificate.cuts), key=lambda item: f"cut[{item[0]}]" not in failing)
     return ordered[:MAX_SHOWN_CUTS]

@@ -15,10 +15,10 @@ _SECONDS = 5
 
 
 def slacks(theory: Theory, proved: list[str]) -> dict[str, str]:
-    """The slack of those of the `proved` steps that have one.
+    """The slack of each `proved` step for which one can be established.
 
-    It is the best value of each constant that the step limits, if this is a shipped ledger's very
-    step; and otherwise the gap of an inequality between two numbers.
+    For an unchanged step of a ledger that comes with this program, it is the best value of each
+    constant that the step limits. For an inequality between two numbers, it is their gap.
     """
     found = {name: _gap(theory.statement(name)) for name in proved} | _best(theory, proved)
     return {name: text for name, text in found.items() if text}

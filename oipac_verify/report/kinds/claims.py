@@ -68,7 +68,7 @@ def headline(exit_code: int, results: Sequence["ClaimReport"], text: str) -> Hea
 
 
 def most_urgent(results: Sequence["ClaimReport"], count: int) -> list["ClaimReport"]:
-    """All if they are few; otherwise the worst, of which the first usually cause the others."""
+    """All the claims if they are few. Otherwise the earliest of those with the worst verdicts."""
     if len(results) <= count:
         return list(results)
     open_ = [result for result in results if result.verdict != "proved"]

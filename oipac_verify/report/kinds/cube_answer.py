@@ -30,7 +30,7 @@ def answer(report: Report) -> list[Block]:
 
 
 def summary(result: "CubeResult", *, verbose: bool = False) -> list[Block]:
-    """The cuts that only prove a bound least are listed with `verbose`."""
+    """What a new certificate claims. Its cuts are listed if the bound fails, or if `verbose`."""
     certificate, source = result.certificate, result.certificate.source
     size = f"{counted(certificate.n, 'point')}, {counted(len(result.trace), 'pattern')}"
     blocks: list[Block] = [f"{size}, VC dimension {result.vc_dimension}"]
@@ -79,7 +79,7 @@ def _figures(report: Report, checks: dict[str, Check]) -> Iterator[_Row]:
 
 
 def _statements(report: Report, checks: dict[str, Check]) -> Iterator[_Row]:
-    """Those that hold. A failure is already listed with its witness."""
+    """A line for each of (5), (6) and (11) that holds. The failures are listed elsewhere."""
     five = "weights.5" if "weights.5" in checks else "rule.5"
     eleven = f"(11): the paper's bound allows all {report.facts['points']} errors"
     sentences = {

@@ -48,7 +48,7 @@ def _final(ledger: "LedgerResult", last: Sequence["ClaimReport"]) -> list["Claim
 
 
 def _notable(constants: list["Constant"], steps: list["ClaimReport"]) -> list["Constant"]:
-    """Those that are in trouble, changed by hand, or in the steps shown; then the loosest."""
+    """A few constants: those that fail, were set, or are in `steps`, and then the loosest."""
     words = {word for step in steps for word in re.findall(r"\w+", step.claim.show)}
 
     def interest(constant: "Constant") -> tuple[object, ...]:

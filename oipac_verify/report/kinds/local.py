@@ -41,7 +41,7 @@ _CLIPPING = Formula(
 
 
 def answer(report: Report) -> list[Block]:
-    """Without the table the weights are only stated, so nothing is shown to hold of them."""
+    """The instance, and the inequalities if the table has confirmed the stated weights."""
     recomputed = all(
         mark_of(report, name).word == Status.HOLDS for name in ("weights", "best_errors")
     )

@@ -23,7 +23,7 @@ _LONGEST_WORD = 28
 _WORD_END = re.compile(rf"(\S{{{_LONGEST_WORD}}})(?=\S)")
 _SIGNS = re.compile("[−+]{2,}")
 _TABLE_WIDTHS = (14, 18, 22, 26, 32, 40, 50, 64, 1000)
-"""In em. With less room than the one of these that it needs, a table shows each row as a list."""
+"""A table's width is rounded up to one of these, in em. With less room, each row becomes a list."""
 
 
 def page(explanation: Explanation) -> str:

@@ -35,7 +35,10 @@ _CALM = ("holds", "proved", "note", "assumed", "follows", "fails")
 
 
 def text(explanation: Explanation) -> str:
-    """Only our own headings and the verdict start at the margin, so no input can imitate them."""
+    """A whole page as text.
+
+    Only our own headings and the verdict start at the margin, so no input can imitate them.
+    """
     opening = [explanation.summary, *explanation.answer]
     lines = [f"# {_cell(explanation.title)}"]
     lines += _indented(line for block in opening for line in _block(block))

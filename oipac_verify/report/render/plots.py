@@ -47,7 +47,7 @@ class _Axis:
 
 def layout(plot: Plot) -> dict[str, object]:
     """The two axes, and for each series the paths of its line and markers, and of its key."""
-    xs, ys = ([v for series in plot.series for v in getattr(series, name)] for name in "xy")
+    xs, ys = ([v for series in plot.series for v in getattr(series, name)] for name in ("x", "y"))
     x = _Axis(_round_ticks(xs), False, _LEFT, _RIGHT)
     y = _Axis(_powers_of_ten(ys) if plot.log else _round_ticks(ys), plot.log, _BOTTOM, _TOP)
     curves = []
