@@ -173,13 +173,13 @@ def changed_constants(path: Path, count: int = 100, seed: int = 0) -> list[tuple
     ]
     false = {}
     for step, plan, old, holed, factor in random.Random(seed).sample(changes, len(changes)):
-        new = decimal(Fraction(f"{old * factor:.8g}"))
+        new = decimal(Fraction(f"{float(old) * factor:.8g}"))
         typed = Comparison.of(holed.substitute({"_": new}))
         goal = step.context.written_out(typed)
         with patch.object(sampling, "_POINTS", 30_000):
             sample = sampling.Sample(step.context.statement(goal, list(plan.facts)))
         if sample.miss:
-            false[replace(step, typed=typed, goal=goal)] = f"{old} -> {new} on line {step.line}"
+            false[replace(step, typed=typed, goal=goal)] = f"{decimal(old)} -> {new} on line {step.line}"
         if len(false) == count:
             break
     reports = judge([*steps, *false], Searches(1, None))[len(steps) :]

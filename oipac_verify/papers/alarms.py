@@ -27,7 +27,7 @@ __all__ = ["MISSING", "excuse", "excuse_at", "guesses", "is_rounded", "reservati
 MISSING = "it needs a condition that was not found"
 
 _COUNT = re.compile(r"[dkmnHKMNT](_.*)?")
-_LARGE = re.compile(r"[A-Z](_.*)?")
+_LARGE = re.compile(r"[A-Z](_\w)?")
 _SMALL = re.compile(r"((var)?epsilon|delta|gamma|eta|alpha|beta|p|q)(_.*|'*)")
 _ANY_SIGN = re.compile(r"[abcuvwxyz](_\d)?")
 _NEAR = 1.25

@@ -14,21 +14,26 @@ __all__ = ["Repair", "find_flip", "find_repair"]
 
 _HOLE = "_constant"
 _MAX_NUMBERS = 16
+_MAX_RETYPED = 80
 _MAX_SIZE = 300
+_TYPO = 2.5
 _REACH = 1000.0
 
 
 class Repair(NamedTuple):
-    """`template` is the goal with a hole where it has `stated`; `value` seems to be the best."""
+    """`template` is the goal with a hole where it has `stated`; `value` seems to be the best.
+
+    That value is a float if it was found by bisection, and is otherwise exact.
+    """
 
     template: Comparison
     stated: Fraction
-    value: float
+    value: float | Fraction
 
     @property
     def factor(self) -> float:
         """By how many times the number must change."""
-        return max(self.value / self.stated, self.stated / self.value)
+        return float(max(self.value / self.stated, self.stated / self.value))
 
     def at(self, value: float | Fraction) -> Comparison:
         """The goal with another number."""
@@ -39,6 +44,8 @@ class Repair(NamedTuple):
 
         Each unit of `slack` drops two digits, as a search may fail so near to the best value.
         """
+        if isinstance(self.value, Fraction):
+            return self.value
         digits = 4 if self.factor > 1.001 else min(12, 2 - math.floor(math.log10(self.factor - 1)))
         digits -= 2 * slack
         rounding = ROUND_CEILING if self.value > self.stated else ROUND_FLOOR
@@ -49,16 +56,23 @@ class Repair(NamedTuple):
 def find_repair(sample: Sample) -> Repair | None:
     """The repair with the least factor, or None if no one number is to blame."""
     goal = sample.statement.goals[0]
-    if goal.sign in ("==", "!="):
-        return None
-    options = [
-        Repair(template, part.leaf, float(part.leaf))
-        for part, template in _holes(goal, _is_shape)
-        if isinstance(part.leaf, Fraction) and 0 < part.leaf < 10**100
-    ][-_MAX_NUMBERS:]
+    options = _numbers(goal, _is_shape)[-_MAX_NUMBERS:] if goal.sign in (">", ">=") else []
     found = filter(None, (_bisected(option, sample, 10) for option in options))
     refined = (_refined(repair, sample) for repair in sorted(found, key=_cost)[:3])
-    return next(filter(None, refined), None)
+    return next(filter(None, refined), None) or _retyped(sample)
+
+
+def _retyped(sample: Sample) -> Repair | None:
+    """A repair that puts a small integer, or another number of the goal, in the place of one.
+
+    In an equation or an exponent just one value may be right, which bisection would not find.
+    """
+    goal = sample.statement.goals[0]
+    options = _numbers(goal) if goal.gap.size < _MAX_SIZE and goal.sign != "!=" else []
+    values = sorted({option.stated for option in options} | set(map(Fraction, range(1, 7))))
+    repairs = [option._replace(value=value) for option in options for value in values]
+    near = sorted((r for r in repairs if 1 < r.factor <= _TYPO), key=lambda r: r.factor)
+    return next((r for r in near[:_MAX_RETYPED] if sample.holds(r.at(r.value))), None)
 
 
 def _refined(repair: Repair, sample: Sample) -> Repair | None:
@@ -91,16 +105,25 @@ def _holes(
             yield part, Comparison.of(holed)
 
 
+def _numbers(goal: Comparison, kept: Callable[[Term, int], bool] | None = None) -> list[Repair]:
+    """For each number in a goal, the repair that changes nothing."""
+    return [
+        Repair(template, part.leaf, part.leaf)
+        for part, template in _holes(goal, kept)
+        if isinstance(part.leaf, Fraction) and 0 < part.leaf < 10**100
+    ]
+
+
 def _cost(repair: Repair) -> float:
     """A 1 or a 2 is more often part of a formula's shape than a constant that was computed."""
     return math.log(repair.factor) * (3 if repair.stated in (1, 2) else 1)
 
 
 def _is_shape(term: Term, position: int) -> bool:
-    """Whether an argument gives a formula its shape: an exponent, its base 10, or a sum's end."""
+    """Whether bisection must spare an argument: an exponent, its base 10, or what is rounded."""
     if term.op == "^":
         return position == 1 or term.args[0].rational == 10
-    return term.op in ("sum", "prod") and position < 2
+    return term.op in ("sum", "prod", "floor", "ceil") and position < 2
 
 
 def _bisected(option: Repair, sample: Sample, steps: int) -> Repair | None:

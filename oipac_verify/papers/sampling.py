@@ -13,7 +13,16 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from oipac_verify.kernel.terms import ONE, RELATIONS, ZERO, Comparison, Statement, Term, variable
+from oipac_verify.kernel.terms import (
+    ONE,
+    RELATIONS,
+    ZERO,
+    Comparison,
+    Statement,
+    Term,
+    number,
+    variable,
+)
 from oipac_verify.papers.floats import Floats, Values
 from oipac_verify.specification.claims.vocabulary import literal
 
@@ -113,8 +122,11 @@ class Sample:
             point[name] = float(options[np.argmax(good)]) if good.any() else point[name]
         found: dict[str, Term] = {}
         for name in self._bounds:
-            value = literal(Fraction(Decimal(repr(point[name]))))
-            found[name] = self._exact[name].substitute(found) if name in self._exact else value
+            if name in self._exact:
+                value = self._exact[name].substitute(found)
+                found[name] = value if value.rational is None else literal(value.rational)
+            else:
+                found[name] = _written(point[name])
         return found
 
     def _drawn(self, seeds: Floats) -> tuple[Floats, _Points]:
@@ -184,10 +196,22 @@ def summands(term: Term, sign: int = 1) -> Iterator[tuple[int, Term]]:
 
 
 def _roundings(value: float) -> Iterator[float]:
+    """Plain numbers, and then the value to more and more digits."""
     yield from (1.0, 2.0, 0.5, 0.0, -1.0)
+    yield from (float(f"1e{sign}{power}") for power in (1, 2, 3, 6, 12, 24) for sign in "+-")
     for digits in range(8):
         unit = 10.0 ** (np.floor(np.log10(abs(value) or 1)) - digits)
         yield from (float(f"{end(value / unit) * unit:.{digits}e}") for end in (np.floor, np.ceil))
+
+
+def _written(value: float) -> Term:
+    """The shortest decimal for a float, with a power of ten if it would be long without one."""
+    exact = Decimal(repr(value))
+    power = exact.adjusted()
+    if abs(power) < 9:
+        return literal(Fraction(exact))
+    digits, scale = literal(Fraction(exact.scaleb(-power))), number(10) ** power
+    return scale if digits is ONE else digits * scale
 
 
 def _bounds(statement: Statement) -> dict[str, list[_Bound]]:

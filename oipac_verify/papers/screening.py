@@ -71,11 +71,9 @@ class Screening:
 
     def screened(self, step: Step, goal: Comparison, *, exactly: bool = False) -> Plan:
         """The plan for a step with its definitions written out. `exactly` bars a stronger one."""
-        context = step.context
         plain = _following(step, goal, {})
         sample = Sample(plain.statement)
-        added = set(plain.statement.assumptions) - set(context.conditions(goal.variables))
-        if any(item.sign == ">=" and sample.is_tight(item) for item in added):
+        if _is_pinched(step, plain, sample):
             return replace(plain, reason="its terms are defined only at the edge of its context")
         if not sample.miss:
             # Floats say nothing of an integral, for one, so its unread terms must tell.
@@ -87,7 +85,7 @@ class Screening:
         if facts := self._facts(step, goal):
             plan = _following(step, goal, facts)
             sample = Sample(plan.statement)
-            if sample.passes:
+            if sample.passes and not _is_pinched(step, plan, sample):
                 return plan if exactly else _pruned(step, plan)
             if not sample.miss:
                 reason = excuse(step, goal) or "it may follow from earlier steps"
@@ -111,10 +109,10 @@ class Screening:
         for _ in range(3):
             names = mentioned([goal, *found])
             found = [f for f in facts if 2 * len(f.variables & names) >= len(f.variables) > 0]
-        # An unread term that occurs in one fact alone makes that fact say nothing.
+        # A variable that occurs on one side of one fact alone makes that fact say nothing.
         for fact in found * 2:
             others = [other for other in found if other is not fact]
-            if step.loose(fact) - mentioned([goal, *others]):
+            if (fact.left.variables ^ fact.right.variables) - mentioned([goal, *others]):
                 found = others
         usable = {fact: facts[fact] for fact in found if _applies(facts[fact], step)}
         return usable if step.loose(goal) <= mentioned(usable) else {}
@@ -137,6 +135,13 @@ class Screening:
 
 def _following(step: Step, goal: Comparison, facts: Facts) -> Plan:
     return Plan(step.context.statement(goal, list(facts)), facts=facts)
+
+
+def _is_pinched(step: Step, plan: Plan, sample: Sample) -> bool:
+    """Whether a range that we added, such as that of a root, leaves the variables no room."""
+    stated = {*plan.facts, *step.context.conditions(frozenset(plan.statement.names))}
+    added = (item for item in plan.statement.assumptions if item not in stated)
+    return any(item.sign == ">=" and sample.is_tight(item) for item in added)
 
 
 def _as_fact(other: Step, step: Step) -> Facts:

@@ -248,9 +248,10 @@ class _Walk:
         if self.notation.has_matrices and goal.relation == "==" and len(capitals) > 1:
             raise UnreadableError("its capital letters may be matrices")
         # A step that only says again what is assumed would be proved, and nothing would be checked.
-        restates = goal.left is goal.right and is_head(link.left)
+        is_named = is_head(link.left) or is_head(link.right)
+        restates = is_named and goal.left is goal.right
         stated = {(item.gap, item.sign) for item in context.conditions(goal.variables)}
-        recalls = clause.role == "reason" and (is_head(link.left) or is_head(link.right))
+        recalls = is_named and clause.role == "reason"
         if restates or ((goal.gap, goal.sign) in stated and not recalls):
             step.text, step.reason = str(typed), "it repeats an assumption, and may mean to show it"
             if restates and goal.relation == "==":

@@ -151,6 +151,8 @@ class Reader:
     def _product(self, items: Items) -> Term:
         if not items:
             raise UnreadableError("a term is missing")
+        if len(items) == 1 and re.fullmatch(r"\(\d+\)", spell(items)):
+            return self.notation.quantity(items, "term")  # It refers to a numbered expression.
         if items[0].text in ("+", "-"):
             term = self._product(items[1:])
             return -term if items[0].text == "-" else term
@@ -383,8 +385,12 @@ class Reader:
             return self._raised(term**2 if squared else term, group), items[2:]
         range_ = shapes.range_of(item, inner)
         kind = "P" if range_ == "unit" else "value"
-        term = self.notation.quantity((function, stem(group)), kind, range_, head=spell([function]))
-        return self._powered(term**2 if squared else term, group), items[2:]
+        head: Items = (function,)
+        end = 2
+        if not group.sup and items[2:] and shapes.is_argument(items[2]):  # As in T(f)(x).
+            head, group, end = (function, group), items[2], 3
+        term = self.notation.quantity((*head, stem(group)), kind, range_, head=spell(head))
+        return self._powered(term**2 if squared else term, group), items[end:]
 
     def _is_function(self, item: Item, inner: Items) -> bool:
         head = spell([stem(item)])

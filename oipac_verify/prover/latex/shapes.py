@@ -11,6 +11,7 @@ __all__ = [
     "ASYMPTOTIC",
     "has_vectors",
     "is_applied",
+    "is_argument",
     "is_derivative",
     "is_divergence",
     "is_indicator",
@@ -56,6 +57,12 @@ def is_applied(item: Item, inner: Items, here: Notation, paper: Notation) -> boo
         return False if head in paper.numbers else head in paper.functions or None
     is_number = head in paper.numbers - paper.functions and head[0] not in "fgh"
     return not (is_number and len(summands(inner)) > 1)
+
+
+def is_argument(group: Item) -> bool:
+    """Whether a bracket holds only symbols, so that as a factor it would not have been written."""
+    inner = group.inner or ()
+    return group.text == "(" and bool(inner) and all(i.is_symbol or i.text == "," for i in inner)
 
 
 def range_of(function: Item, inner: Items) -> Range:
