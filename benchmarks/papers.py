@@ -179,7 +179,9 @@ def changed_constants(path: Path, count: int = 100, seed: int = 0) -> list[tuple
         with patch.object(sampling, "_POINTS", 30_000):
             sample = sampling.Sample(step.context.statement(goal, list(plan.facts)))
         if sample.miss:
-            false[replace(step, typed=typed, goal=goal)] = f"{decimal(old)} -> {new} on line {step.line}"
+            false[replace(step, typed=typed, goal=goal)] = (
+                f"{decimal(old)} -> {new} on line {step.line}"
+            )
         if len(false) == count:
             break
     reports = judge([*steps, *false], Searches(1, None))[len(steps) :]

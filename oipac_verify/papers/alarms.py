@@ -91,7 +91,8 @@ def excuse(
     bodies = [body for name in loose if (body := context.notation.symbols[name].body)]
     tied = mentioned(facts) if len(set(bodies)) == len(bodies) else set()
     unsettled = (loose | lone) & typed.variables
-    if factor < (_SLIP if unsettled else _NEAR) and unsettled <= tied | context.determined:
+    is_settled = (unsettled or one_sided) <= tied | context.determined
+    if factor < (_SLIP if is_settled else 0 if lone & unsettled else _NEAR):
         return ""
     shown = [context.notation.latex(name) for name in sorted(loose or lone or one_sided)]
     listed = ", ".join(text if len(text) < 40 else text[:37] + "…" for text in shown[:3])

@@ -83,8 +83,9 @@ def claims_text(claims: Iterable[Claim]) -> str:
         sorts = ", ".join(f"{_quoted(name)} = {_quoted(sort)}" for name, sort in claim.vars.items())
         given = ", ".join(map(_quoted, lines(claim.assume)))
         text += f"\n[[claim]]\nid = {_quoted(claim.id)}\nsource = {_quoted(claim.source)}\n"
-        text += f"note = {_quoted(claim.note)}\n" * bool(claim.note)
-        text += f"vars = {{ {sorts} }}\n" * bool(sorts) + f"assume = [{given}]\n" * bool(given)
+        text += f"note = {_quoted(claim.note)}\n" if claim.note else ""
+        text += f"vars = {{ {sorts} }}\n" if sorts else ""
+        text += f"assume = [{given}]\n" if given else ""
         text += f"show = {_quoted(claim.show)}\n"
     return _sealed(text + "\n")
 

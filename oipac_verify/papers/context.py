@@ -42,7 +42,8 @@ class Entry:
 
     A `value` is written out wherever the subject occurs. A term that the subject is `like` has
     unread parts, and only lends its range. A `soft` entry may no longer apply: no proof uses it,
-    but a counterexample that breaks it is no cause for alarm.
+    but a counterexample that breaks it is no cause for alarm. A `ranged` entry gives the subject's
+    range, as k ≤ t ≤ n does, and is not worth stating where only its ends occur.
     """
 
     subject: str
@@ -74,6 +75,7 @@ class Context:
         torn = {e.subject for e in new if gt(*narrowed(e.subject, held, lambda _: ANY))}
         new = [Entry(e.subject, e.role) if e.subject in torn else e for e in new]
         needed = {name for entry in new if entry.value for name in entry.value.variables}
+        # A fresh symbol loses all that was said of it, and a new case ends the last one.
         fresh = {e.subject for e in new if e.role in ("let", "for")} - {""} | valued.keys()
         cases = {e.subject for e in new if e.role in _CASES}
         resorted = {e.subject for e in new if e.sort}
@@ -90,6 +92,7 @@ class Context:
             if not (about & fresh or (entry.role in _CASES and entry.subject in cases)):
                 kept.append(replace(entry, sort="") if entry.subject in resorted else entry)
             elif entry.sort == "integer" and entry.subject[0] in _COUNTERS and not about & resorted:
+                # A letter such as n stays an integer when it is brought in again.
                 kept.append(Entry(entry.subject, "let", sort="integer", soft=entry.soft))
         return replace(self, entries=tuple(dict.fromkeys((*kept, *new)))[-_MAX_ENTRIES:])
 
@@ -158,11 +161,7 @@ class Context:
         asked = names
         for _ in range(3):
             for entry, item in self._conditions:
-                about = (
-                    {entry.subject}
-                    if entry.ranged and entry.subject in item.variables
-                    else item.variables
-                )
+                about = (entry.ranged and item.variables & {entry.subject}) or item.variables
                 if (soft or not entry.soft) and about & names and len(found) < _MAX_ASSUMPTIONS:
                     found[item] = None
             names |= mentioned(found)
@@ -204,6 +203,7 @@ class Context:
             given[item] = None
         if goal not in known:
             del given[goal]
+        # x != 0 beside x >= 0 is said more plainly as x > 0.
         for item in [c for c in given if c.relation == "!=" and c.right is ZERO]:
             strict, weak = (Comparison(item.left, sign, ZERO) for sign in (">", ">="))
             if strict in given or weak in given:
@@ -221,6 +221,7 @@ class Context:
         return max(stated[0], natural[0]), min(stated[1], natural[1])
 
     def _natural(self, name: str, depth: int) -> Interval:
+        """The bounds on a variable by what it stands for: a probability, a sum of squares."""
         symbol = self.notation.symbols.get(name)
         if symbol is None:
             return ANY
@@ -243,6 +244,7 @@ class Context:
         return {}
 
     def _ranges(self, names: Iterable[str], stated: list[Comparison]) -> Iterator[Comparison]:
+        """The natural bounds of these variables, as far as the stated ones do not give them."""
         for name in names:
             low, high = self._natural(name, 0)
             said = narrowed(name, stated, lambda _: ANY)

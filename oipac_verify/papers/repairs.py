@@ -72,7 +72,12 @@ def _retyped(sample: Sample) -> Repair | None:
     values = sorted({option.stated for option in options} | set(map(Fraction, range(1, 7))))
     repairs = [option._replace(value=value) for option in options for value in values]
     near = sorted((r for r in repairs if 1 < r.factor <= _TYPO), key=lambda r: r.factor)
-    return next((r for r in near[:_MAX_RETYPED] if sample.holds(r.at(r.value))), None)
+    for repair in near[:_MAX_RETYPED]:
+        mended = repair.at(repair.value)
+        # An inequality is not mended by making its two sides the same.
+        if sample.holds(mended) and (goal.sign == "==" or not sample.is_tight(mended)):
+            return repair
+    return None
 
 
 def _refined(repair: Repair, sample: Sample) -> Repair | None:

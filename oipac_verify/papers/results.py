@@ -21,6 +21,7 @@ __all__ = ["PAGE_SUFFIXES", "CheckResult", "StepReport", "StepVerdict"]
 
 StepVerdict: TypeAlias = Literal["refuted", "suspect", "proved", "unknown", "unread", "definition"]
 PAGE_SUFFIXES = (".html", ".htm")
+_KEYS = ("file", "line", "latex", "verdict", "statement", "witness", "reason", "terms", "notes")
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,19 +108,8 @@ class CheckResult(Result[ProofCertificate]):
     def to_json(self) -> dict[str, Any]:
         """The object that ``oipac check --json`` prints."""
         ranks = {id(step): rank for rank, step in enumerate(self.findings, 1)}
-        keys = (
-            "file",
-            "line",
-            "latex",
-            "verdict",
-            "statement",
-            "witness",
-            "reason",
-            "terms",
-            "notes",
-        )
         entries = [
-            {key: getattr(step, key) for key in keys}
+            {key: getattr(step, key) for key in _KEYS}
             | {
                 "integers": sorted(step.read.integers) if step.read else [],
                 "best": step.best and dict(zip(("stated", "proved"), step.best, strict=True)),

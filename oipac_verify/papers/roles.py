@@ -15,6 +15,7 @@ __all__ = [
     "Role",
     "cited",
     "clauses",
+    "defines",
     "is_aside",
     "is_head",
     "is_hedged",
@@ -29,36 +30,19 @@ ASSUMING = ("let", "suppose", "if", "for")
 # Of two cues that begin at one word, the earlier in this table counts.
 _CUES: tuple[tuple[Role, str], ...] = (
     ("claim", r"with (?:high )?probability|with equality|if and only if|given that there"),
-    (
-        "let",
-        r"(?:defined|given) (?:as|by|to be)|denoted? by|let(?:ting)?|fix(?:ing)?|defin(?:e|es|ing)",
-    ),
-    ("let", r"set(?:ting)?|writ(?:e|ing)|denot(?:e|es|ing)|choos(?:e|ing)|choice|tak(?:e|ing)"),
-    ("let", r"pick(?:ing)?|put(?:ting)?|draw|consider|substituting|plugging"),
+    ("let", r"(?:defined|given) (?:as|by|to be)|denoted? by|let(?:ting)?|fix(?:ing)?"),
+    ("let", r"defin(?:e|es|ing)|set(?:ting)?|writ(?:e|ing)|denot(?:e|es|ing)|choos(?:e|ing)"),
+    ("let", r"choice|tak(?:e|ing)|pick(?:ing)?|put(?:ting)?|draw|consider|substituting|plugging"),
     ("suppose", r"suppos(?:e|ing)|assum(?:e|ing|ptions?)|case(?= ?\w{0,3} ?[:.(])"),
     ("suppose", r"relabel|renumber|reorder|rescale|normali[sz]e"),
     ("if", r"if|when(?:ever)?|provided|(?:as|so) long as|as soon as|case|unless|conditions?"),
-    (
-        "for",
-        r"for|where|with|given|(?:such|so) that|s\.t\.|satisfy(?:ing)?|there (?:is|are|exists?)",
-    ),
-    ("for", r"(?:every|each|all|any)(?=(?: \w+){0,2}\s*$)"),
-    (
-        "claim",
-        r"then|hence|thus|so|therefore|finally|clearly|consequently|moreover|furthermore|but",
-    ),
-    (
-        "claim",
-        r"ha(?:ve|s)|gets?|getting|obtain\w*|giv(?:es?|ing)|impl(?:y|ies|ying)|follows?|yield\w*",
-    ),
-    (
-        "claim",
-        r"show\w*|prov(?:e|es|ed|ing)|holds?|see|not(?:e|ice|ing)|observe|conclude|deduce|find",
-    ),
-    (
-        "claim",
-        r"becomes?|equivalent(?:ly)?|satisfies|means|recall\w*|indeed|claim|know|verify|check",
-    ),
+    ("for", r"for|where|with|given|(?:such|so) that|s\.t\.|satisfy(?:ing)?"),
+    ("for", r"there (?:is|are|exists?)|(?:every|each|all|any)(?=(?: \w+){0,2}\s*$)"),
+    ("claim", r"then|hence|thus|so|therefore|finally|clearly|consequently|moreover|furthermore"),
+    ("claim", r"but|ha(?:ve|s)|gets?|getting|obtain\w*|giv(?:es?|ing)|impl(?:y|ies|ying)"),
+    ("claim", r"follows?|yield\w*|show\w*|prov(?:e|es|ed|ing)|holds?|see|not(?:e|ice|ing)"),
+    ("claim", r"observe|conclude|deduce|find|becomes?|equivalent(?:ly)?|satisfies|means"),
+    ("claim", r"recall\w*|indeed|claim|know|verify|check"),
     ("reason", r"since|because|us(?:e|es|ed|ing)|by|from|as|appl(?:y|ied|ying)|combin\w+|due"),
     ("reason", r"inequality|identity|fact|bound"),
 )
@@ -152,14 +136,14 @@ def clauses(sentence: Sentence, *, assuming: bool = False) -> list[Clause]:
     """The formulas of a sentence. An `assuming` passage, such as a definition, has no claim."""
     found: list[Clause] = []
     role: Role = "claim"
-    related = [k for k, mention in enumerate(sentence.mentions) if mention.chain.signs]
+    final = max((k for k, m in enumerate(sentence.mentions) if m.chain.signs), default=0)
     exists = claimed = False
     for k, (words, mention) in enumerate(zip(sentence.words, sentence.mentions, strict=False)):
         exists = exists or bool(re.search(r"(?i)\bthere (is|are|exist)", words))
-        role = _role(words, mention, role, exists=exists, claimed=claimed, last=[k] >= related[-1:])
+        role = _role(words, mention, role, exists=exists, claimed=claimed, last=k >= final)
         if assuming and role not in ASSUMING:
-            role = "let" if _defines(mention.chain.links) else "suppose"
-        claimed = claimed or (role not in ASSUMING and k in related)
+            role = "let" if defines(mention.chain.links) else "suppose"
+        claimed = claimed or (role not in ASSUMING and bool(mention.chain.signs))
         renames = re.match(r"\s*(be|denote)\b", sentence.words[k + 1]) is not None
         denied = _is_denied(sentence, k, role)
         found.append(Clause(mention, role, _description(sentence, k), denied, renames))
@@ -168,13 +152,14 @@ def clauses(sentence: Sentence, *, assuming: bool = False) -> list[Clause]:
 
 def _is_denied(sentence: Sentence, position: int, role: Role) -> bool:
     before, after = sentence.words[position : position + 2]
-    if role == "let" and _defines(sentence.mentions[position].chain.links):
+    if role == "let" and defines(sentence.mentions[position].chain.links):
         later = " ".join(sentence.words[position + 1 :])
         return bool(_BY_CASES.match(after) or re.search(r"\botherwise\b|^\W*or\b", later))
     return bool(_DENIED_BEFORE.search(before[-60:]) or _DENIED_AFTER.match(after))
 
 
-def _defines(links: list[Link]) -> bool:
+def defines(links: list[Link]) -> bool:
+    """Whether a chain begins by equating a name with something."""
     return bool(links) and links[0].sign.text in ("=", ":=") and is_head(links[0].left)
 
 
@@ -203,10 +188,8 @@ def _last_cue(words: str) -> re.Match[str] | None:
     """The last cue, except that "suppose we have" is a supposition."""
     cues = list(_CUE.finditer(words))
     while cues[1:] and cues[-1][0].lower() in _WEAK:
-        between = words[cues[-2].end() : cues[-1].start()]
-        if cues[-2][0].lower() not in ("if", "suppose", "assume") or not re.fullmatch(
-            r"[\w ]{0,12}", between
-        ):
+        lead = words[cues[-2].start() : cues[-1].start()]
+        if not re.fullmatch(r"(?i)(if|suppose|assume)\b[\w ]{0,12}", lead):
             break
         cues.pop()
     return cues[-1] if cues else None
@@ -225,12 +208,12 @@ def _role(
     role = _CUES[(found.lastindex or 1) - 1][0] if found else previous
     if not links:
         return role
-    defines, simple, opens = _defines(links), _is_simple(links), _opens_display(mention)
+    defining, simple, opens = defines(links), _is_simple(links), _opens_display(mention)
     if role not in ASSUMING:
         # In a display, "f(x) > 0, x > 1" ends with its condition.
         short = all(len(k.left) + len(k.right) < 7 for k in links) and len(links[-1].left) == 1
         if mention.displayed and not opens and words.strip() == "," and simple and short:
-            return "let" if defines else "for"
+            return "let" if defining else "for"
         return role
 
     # A condition is seldom a display of its own, or more than a bound on a symbol.
@@ -247,15 +230,15 @@ def _role(
             return previous
     if role == "let":
         if opens:
-            sets = (defines and not parted) or (simple and cue == "fix" and not distance)
+            sets = (defining and not parted) or (simple and cue == "fix" and not distance)
         else:
-            sets = defines or simple or (not parted and distance < 4)
+            sets = defining or simple or (not parted and distance < 4)
         return role if sets else "claim"
     if role == "suppose":
         return "claim" if parted and (weighty or only) and not _AND.fullmatch(words) else role
     if (parted and (cue or weighty or only)) or (distance > 4 and weighty):
         return "claim"
-    if not cue and (opens or (defines and links[0].left[1:])):
+    if not cue and (opens or (defining and links[0].left[1:])):
         return "claim"
     if cue in ("", "for", "all", "any", "each", "every") and not simple:
         goes_on = claimed and not cue and not _is_linear(links)
@@ -263,27 +246,22 @@ def _role(
     if cue in ("where", "with") and not simple:
         return "reason"
     constant = all(item.is_number for item in links[0].right)
-    return "let" if defines and (cue == "where" or (cue == "with" and not constant)) else role
+    return "let" if defining and (cue == "where" or (cue == "with" and not constant)) else role
 
 
 def _description(sentence: Sentence, position: int) -> str:
     """The words before a list of symbols, and those that follow it after "be" or "is"."""
-    words, mentions = sentence.words, sentence.mentions
-    if mentions[position].displayed and mentions[position].chain.signs:
+    words, is_bare = sentence.words, [not mention.chain.signs for mention in sentence.mentions]
+    if sentence.mentions[position].displayed and not is_bare[position]:
         return ""
     first = last = position
-    while first and _AND.fullmatch(words[first]) and not mentions[first - 1].chain.signs:
+    while first and is_bare[first - 1] and _AND.fullmatch(words[first]):
         first -= 1
-    while (
-        last + 1 < len(mentions)
-        and _AND.fullmatch(words[last + 1])
-        and not mentions[last].chain.signs
-    ):
+    while last + 1 < len(is_bare) and is_bare[last] and _AND.fullmatch(words[last + 1]):
         last += 1
+    before = _BEFORE.search(words[first][-60:])
     after = _OBJECTS.match("$".join(words[last + 1 : last + 4])) or _AFTER.match(words[last + 1])
-    matches = _BEFORE.search(words[first][-60:]), after
-    description = " ".join(found[1].lower() for found in matches if found)
-    everything = not mentions[position].chain.signs and re.search(
-        r"(?i)\bfor (all|any|every)\s*$", words[first]
-    )
-    return description or ("real" if everything else "")
+    if before or after:
+        return " ".join(found[1].lower() for found in (before, after) if found)
+    is_any = is_bare[position] and re.search(r"(?i)\bfor (all|any|every)\s*$", words[first])
+    return "real" if is_any else ""

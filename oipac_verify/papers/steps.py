@@ -15,6 +15,7 @@ from oipac_verify.papers.roles import (
     Clause,
     cited,
     clauses,
+    defines,
     is_aside,
     is_head,
     is_hedged,
@@ -205,12 +206,10 @@ class _Walk:
         reader = Reader(self.notation, context.functions, clause.mention.formula)
         middle = chain.sides[1] if len(chain.sides) == 3 else ()
         entries: list[Entry] = []
-        afresh = bool(
-            clause.role == "let" and not chain.signs and GENERIC.fullmatch(spell(chain.sides[0]))
-        )
-        if clause.role == "let" and not chain.signs and clause.renames:
-            afresh = True
-            entries.append(Entry(spell(chain.sides[0]), "let"))
+        # "Let F be ..." and "fix x" end what was said of the symbol before.
+        symbol = spell(chain.sides[0]) if clause.role == "let" and not chain.signs else ""
+        if afresh := bool(symbol and (clause.renames or GENERIC.fullmatch(symbol))):
+            entries.append(Entry(symbol, "let"))
         if afresh or (clause.description and all(sign.text != "=" for sign in chain.signs)):
             entries += described(middle or chain.sides[0], clause.description, clause.role, reader)
         claimed = _claimed(clause)
@@ -285,17 +284,11 @@ def _without_denied(found: list[Clause], entries: list[list[Entry]]) -> list[lis
 
 def _claimed(clause: Clause) -> list[Link]:
     """The relations that a formula asserts. Those that go on from a definition are among them."""
-    chain = clause.mention.chain
-    links = chain.links
+    links = clause.mention.chain.links
     if clause.role in ASSUMING:
-        first = links[0] if clause.role == "let" and len(chain.signs) > 1 else None
-        goes_on = (
-            first
-            and first.sign.text in ("=", ":=")
-            and is_head(first.left)
-            and not is_head(first.right)
-        )
-        links = links[1:] if goes_on else []
+        # "Let c = 2^10 = 1024" asserts its second relation, and "let a = b = 1" does not.
+        goes_on = clause.role == "let" and defines(links) and not is_head(links[0].right)
+        links = links[1:] if goes_on and len(clause.mention.chain.signs) > 1 else []
     return [k for k in links if _compares(k) and (clause.mention.displayed or (k.left and k.right))]
 
 

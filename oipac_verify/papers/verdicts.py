@@ -140,7 +140,7 @@ def _failed(report: StepReport, step: Step, trial: _Trial, decision: Decision) -
     plan, wording, witness = trial.plan, trial.wording, dict(decision.judgement.witness or ())
     if plan.stronger:
         return replace(report, reason="only a stronger statement was tried, and it does not hold")
-    if is_rounded(plan.goal, plan.miss):
+    if not plan.repair and is_rounded(plan.goal, plan.miss):
         return replace(report, reason="it holds only to the digits shown")
     point = {old: witness[new] for old, new in wording.names.items()}
     if plan.witness is None and (reason := excuse_at(step, plan.statement, plan.facts, point)):

@@ -50,6 +50,10 @@ def test_what_could_be_misread_is_unread(steps, text, reason):
         r"$\overset{\sim}{xy} = xy$",
         r"$\sum_{i, j} i = \sum_{i, j} j$",
         r"$R_n^c R_n^s = R_n^{c + s}$",
+        r"$T(f)(x) T(g)(y) = T(f)(y) T(g)(x)$",
+        r"With $\|w^t - u\|$ small, $w^{t+1} = w w^t$.",
+        # An expectation does not reach over another one.
+        r"$2\E_T X + 2\E_T Y = 2(\E_T X + 2\E_T Y)$",
         # A term gets no range that it need not have.
         r"$\int_1^0 f(x)^2 dx \ge 0$",
         r"$\int_0^1 W_t^2 dW_t \ge 0$",
@@ -77,10 +81,14 @@ def test_what_could_be_misread_is_unread(steps, text, reason):
         r"Suppose $x > 1$. This is a contradiction. Hence $x^2 > x$.",
         r"\begin{lemma} Let $x > 1$. \end{lemma} \begin{proof}[Of Theorem 1] $x^2 > x$ \end{proof}",
         r"\caption{Here we set $x = 3$.} So $x^2 > x$.",
+        r"So $x^2 > x$. \begin{figure}[h] \includegraphics{a} \end{figure} Drawn with $x = 3$.",
         r"Text\footnote{Suppose $x > 1$.} So $x^2 > x$.",
         r"\newif\iflong \longfalse \iflong Let $x > 1$. \fi So $x^2 > x$.",
         r"\iftrue \else Let $x > 1$. \fi So $x^2 > x$.",
         r"Let $x > 1$. Suppose $x < 0$. Then $x^2 > 100$.",
+        # An earlier step does not serve where its conditions fail, or where it leaves no room.
+        r"Fix $0 < t < 1$. Then $R(h) \le t$. Choose $t = 2$. Then $R(h) + 1 \le 3$.",
+        r"Let $n > 0$. So $u = \sqrt{\ln n}$. Also $u = \sqrt{4 \ln n}$. Thus $u \le \ln n$.",
         r"All logs are base 2. So $\log(1 + x) \le x$ for $x > 0$.",
     ],
 )

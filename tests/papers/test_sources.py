@@ -110,6 +110,15 @@ def test_a_file_with_nothing_to_check_is_refused(paper, text, message):
         check(paper(text))
 
 
+def test_a_byte_that_is_not_utf8_costs_only_its_own_formula(tmp_path):
+    path = tmp_path / "old.tex"
+    path.write_bytes("% Rényi\r\n$1 < 2$ and $3 < 2 × 2$".encode("latin-1"))
+    assert [(step.line, step.verdict) for step in check(path)] == [(2, "proved"), (2, "unread")]
+    path.write_text("$1 < 2$", "utf-16")
+    with pytest.raises(InputError, match="not UTF-8"):
+        check(path)
+
+
 def test_huge_and_broken_formulas_are_refused(steps):
     assert "more than 20,000 characters" in steps("$" + "x+" * 10_001 + "x < 1$")[0].reason
     with pytest.raises(LimitError, match="over 100 formulas that are never closed"):

@@ -67,6 +67,47 @@ def test_a_step_under_one_case_does_not_serve_another(checked):
     assert found[-1].verdict == "unknown"
 
 
+SQUARE = r"\sqrt{\frac{L(h) (d + \ln(1/\delta))}{n}} + \frac{d + \ln(1/\delta)}{n}"
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        # A value is chosen for the parameter of an earlier step.
+        (r"Fix $t > 0$. Then $R(h) \le t + 4/t$. Choose $t = 2$. Then $R(h) \le #$.", 4, 3.9),
+        # A cited equation comes with the conditions of its lemma.
+        (
+            r"\begin{lemma} Let $u \in [0, 1]$. Then \[ u + v = 1. \label{a} \] \end{lemma}"
+            r"By \eqref{a}, $3(u + v)z = #z$.",
+            3,
+            6,
+        ),
+        (r"So $\sum_i a_i \le \sum_i (b_i + a_i/2)$. Thus $\sum_i a_i \le #\sum_i b_i$.", 2, 1),
+        # This one fails only where L(h) and δ are both close to 0.
+        (
+            r"Let $d \ge 1$, $n \ge 1$ and $0 < \delta < 1$. Then "
+            rf"$100 \ln(1/\delta)/n \le #\left({SQUARE}\right)$.",
+            100,
+            98,
+        ),
+    ],
+)
+def test_a_step_is_proved_and_with_another_constant_is_suspect(checked, text, true, false):
+    verdicts = [checked(text.replace("#", str(value)))[-1].verdict for value in (true, false)]
+    assert verdicts == ["proved", "suspect"]
+
+
+def test_a_retyped_number_in_an_equation_is_mended(checked):
+    (step,) = checked(r"For $x > 0$, $3\sqrt{x} + 2\sqrt{x} = 4\sqrt{x}$.")
+    assert step.verdict == "suspect" and step.best == ("4", "5")
+
+
+def test_a_restated_definition_is_no_proof(steps):
+    found = steps(r"Let $c = a/b$. Recall that $c = a/b$. So $c \le a/b$.")
+    assert [step.verdict for step in found] == ["definition", "definition", "unknown"]
+    assert not any(step.goal for step in found)
+
+
 def test_near_misses_come_first_with_the_best_constant(paper):
     text = "For $x > 0$, $x^2 \\ge x$.\nFor $x > 0$, $x + 1/x \\ge 2.1$.\n$\\pi^2 < 5$."
     found = [(s.line, s.verdict, s.best) for s in check(paper(text)).findings]
@@ -191,3 +232,9 @@ def test_logarithms_become_letters_only_where_the_step_stays_true(steps):
 
     assert wider(r"$2\sqrt{\ln x} \le 1 + \ln x$") == "if log1 > 0, then 2*sqrt(log1) <= 1 + log1"
     assert wider(r"$\ln x \le x$") is None
+
+
+def test_a_second_try_uses_the_arithmetic_steps_on_the_way(steps):
+    found = steps(r"So $R(h) \le \sqrt{x y}$. Also $x y \le (x + y)^2/4$. So $2 R(h) \le x + y$.")
+    plan = Screening(found).generalized(found[-1])
+    assert [step.latex for step in plan.facts.values()] == [step.latex for step in found[:2]]

@@ -42,7 +42,7 @@ def translate(show: str, assume: Sequence[str] = ()) -> tuple[str, tuple[str, ..
     for position, text in enumerate((*assume, show)):
         is_goal = position == len(assume)
         if not is_latex(text):
-            conditions += [text] * (not is_goal)
+            conditions += [] if is_goal else [text]
             continue
         try:
             goals, stated, whole = _read(text, notation, is_goal=is_goal)

@@ -377,6 +377,9 @@ class Reader:
             return None
         if shapes.ASYMPTOTIC.fullmatch(spell([item.bare])):
             raise UnreadableError("it is asymptotic")
+        if not group.sup and items[2:] and shapes.is_argument(items[2]):  # As in T(f)(x).
+            term = self.notation.quantity((item, group, stem(items[2])), "value")
+            return self._powered(term, items[2]), items[3:]
         # A square on a function squares its value. Any other exponent may make another function.
         squared = spell(item.sup) == "2"
         function = stem(item) if squared else item
@@ -385,12 +388,8 @@ class Reader:
             return self._raised(term**2 if squared else term, group), items[2:]
         range_ = shapes.range_of(item, inner)
         kind = "P" if range_ == "unit" else "value"
-        head: Items = (function,)
-        end = 2
-        if not group.sup and items[2:] and shapes.is_argument(items[2]):  # As in T(f)(x).
-            head, group, end = (function, group), items[2], 3
-        term = self.notation.quantity((*head, stem(group)), kind, range_, head=spell(head))
-        return self._powered(term**2 if squared else term, group), items[end:]
+        term = self.notation.quantity((function, stem(group)), kind, range_, head=spell([function]))
+        return self._powered(term**2 if squared else term, group), items[2:]
 
     def _is_function(self, item: Item, inner: Items) -> bool:
         head = spell([stem(item)])

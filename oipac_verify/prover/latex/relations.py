@@ -61,7 +61,7 @@ def _membership(x: Term, where: Item, reader: Reader) -> tuple[list[Comparison],
         whole = found["set"] in "NZ"
         if found["strict"] or (found["weak"] == "+" and whole):
             return [Comparison(x, ">=", ONE) if whole else Comparison(x, ">", ZERO)], whole
-        return [Comparison(x, ">=", ZERO)] * bool(found["weak"] or found["set"] == "N"), whole
+        return [Comparison(x, ">=", ZERO)] if found["weak"] or found["set"] == "N" else [], whole
     parts = split_at(where.inner or (), ",", ";")
     if where.inner is None or where.sup or where.sub:
         raise UnreadableError("it is about sets")
@@ -87,8 +87,6 @@ def _listed(x: Term, members: list[Term | None]) -> tuple[list[Comparison], bool
     if first and None in members and _is_plain(first) and (first.rational or 0) % 1 == 0:
         rises = second is first + 1 or (second and (second - first).rational == 1)
         if rises or (second is None and first.rational is not None):
-            return [
-                Comparison(first, "<=", x),
-                *([Comparison(x, "<=", last)] if last else []),
-            ], True
+            upper = [Comparison(x, "<=", last)] if last else []
+            return [Comparison(first, "<=", x), *upper], True
     raise UnreadableError("it is about sets")
