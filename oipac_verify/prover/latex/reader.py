@@ -378,8 +378,8 @@ class Reader:
         if shapes.ASYMPTOTIC.fullmatch(spell([item.bare])):
             raise UnreadableError("it is asymptotic")
         if not group.sup and items[2:] and shapes.is_argument(items[2]):  # As in T(f)(x).
-            term = self.notation.quantity((item, group, stem(items[2])), "value")
-            return self._powered(term, items[2]), items[3:]
+            whole = self.notation.quantity((item, group, stem(items[2])), "value")
+            return self._powered(whole, items[2]), items[3:]
         # A square on a function squares its value. Any other exponent may make another function.
         squared = spell(item.sup) == "2"
         function = stem(item) if squared else item
