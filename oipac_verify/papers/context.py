@@ -232,8 +232,7 @@ class Context:
             for term in filter(None, (symbol.body, *likes)):
                 a, b = bounds(term, partial(self.interval, known=known, depth=depth + 1))
                 summed = term is symbol.body and symbol.kind in _SUMMING
-                # Positive terms have a positive sum or mean, but their infimum may be 0.
-                positive = a > 0 and term is symbol.body and symbol.kind in ("sum", "prod", "E")
+                positive = a > 0 and summed and self.notation.has_terms(symbol)
                 low = TINY if positive else 0 if a >= 0 else low
                 high = 1 if b <= 1 and not summed else high
             self._naturals[name, depth] = low, high

@@ -52,7 +52,8 @@ _HEDGE = re.compile(
     r"(?i)\b(iff|only if|equivalent\w*|suffic\w+|enough|solv\w+|solution|need\w*|want|requir\w+"
     r"|whether|not|cannot|never|false|wrong|fails?|either|would|mod|modulo|until|ensur\w+"
     r"|(?<!on the )(?<!on this )event|constraints?|subject to|characteristic|incorrect\w*)\b"
-    r"|\b(unless|except|for some)\b|\?|^\W*(or|million|billion|thousand|percent|[kMG]B?"
+    r"|\b(unless|except|for some|there (is|are|exists?))\b|\?"
+    r"|^\W*(or|million|billion|thousand|percent|[kMG]B?"
     r"|[kcm][mg]|ms|(kilo|mega|giga|centi|milli)?(bit|byte|met(er|re)|gram|second)s?|minutes?"
     r"|hours?|days?|years?|degrees?|nats?|dollars?|cents?)\b"
 )
@@ -104,7 +105,7 @@ class Clause(NamedTuple):
 
 
 def is_hedged(sentence: Sentence) -> bool:
-    """Whether the sentence may state a formula without asserting it, as an equation to solve."""
+    """Whether the sentence may state a formula without asserting it for all values of its symbols."""
     return any(map(_HEDGE.search, sentence.words))
 
 

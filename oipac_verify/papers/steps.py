@@ -127,6 +127,7 @@ def _notation(sentences: list[Sentence]) -> Notation:
         if word in prose.lower():
             notation.special |= dict.fromkeys(heads.split(), name)
     notation.base = next((base for base, words in _BASES.items() if words.search(prose)), None)
+    notation.nonempty = set(re.findall(r"non-?empty (?:(?:sub)?set )? *([A-Z])\b", prose))
     notation.has_matrices = "matri" in prose
     notation.has_residues = _RESIDUES.search(prose) is not None
     return notation

@@ -58,6 +58,7 @@ def test_what_could_be_misread_is_unread(steps, text, reason):
         r"$\int_1^0 f(x)^2 dx \ge 0$",
         r"$\int_0^1 W_t^2 dW_t \ge 0$",
         r"$\operatorname{argmin}_x (x + 1)^2 \ge 0$",
+        r"$\sum_{i \in S} e^{x_i} > 0$",
         r"$I(X; Y \mid Z = z) \le 1$",
         r"$\mathbf{I}(\theta) \le 1$",
         r"$H(a \| b) \ge 0$",
@@ -88,6 +89,7 @@ def test_what_could_be_misread_is_unread(steps, text, reason):
         r"Let $x > 1$. Suppose $x < 0$. Then $x^2 > 100$.",
         # An earlier step does not serve where its conditions fail, or where it leaves no room.
         r"Fix $0 < t < 1$. Then $R(h) \le t$. Choose $t = 2$. Then $R(h) + 1 \le 3$.",
+        r"There is $t > 0$ such that $R(h) \le t$. Let $t = 1$. Then $R(h) + 1 \le 2$.",
         r"Let $n > 0$. So $u = \sqrt{\ln n}$. Also $u = \sqrt{4 \ln n}$. Thus $u \le \ln n$.",
         r"All logs are base 2. So $\log(1 + x) \le x$ for $x > 0$.",
     ],
@@ -124,6 +126,7 @@ def test_a_step_that_context_could_save_is_only_suspect(checked, text):
         r"\if0 $6 < 5$ \fi \lstinline|$6 < 5$| \begin{Verbatim} $6 < 5$ \end{Verbatim} $1 < 2$",
         r"\newif\iflong \longtrue \iflong Let $x > 1$. \else $6 < 5$ \fi So $x^2 > x$.",
         r"\def\a{\a\a} \a \begin{document} \[ x + 1 > 0 \quad \text{for all } -1 < x \]",
+        r"Fix a nonempty $S$. Then $\sum_{i \in S} e^{x_i} > 0$.",
         r"Let $N$ be the set size. Then $N^2 \ge 0$.",
         r"Without loss of generality assume $x > 1$. Then $x^2 > x$.",
         r"Let $c = 1$ if $t > 0$, and $c = 2$ if $t \le 0$. Then $c^2 \ge 1$.",

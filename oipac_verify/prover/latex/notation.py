@@ -68,6 +68,7 @@ class Notation:
     functions: set[str] = field(default_factory=set)
     variables: set[str] = field(default_factory=set)
     indexed: set[str] = field(default_factory=set)
+    nonempty: set[str] = field(default_factory=set)
     special: dict[str, str] = field(default_factory=lambda: {r"\Gamma": "gamma"})
     base: int | None = None
     has_matrices: bool = False
@@ -114,6 +115,10 @@ class Notation:
     def is_unread(self, name: str) -> bool:
         """Whether a variable stands for a term that is not read."""
         return name in self.symbols and bool(self.symbols[name].kind)
+
+    def has_terms(self, symbol: Symbol) -> bool:
+        """Whether it is a sum over a set that the text calls nonempty."""
+        return symbol.kind == "sum" and symbol.head.partition(r"\in ")[2][:-1] in self.nonempty
 
     def latex(self, name: str) -> str:
         """The LaTeX that a variable stands for."""
