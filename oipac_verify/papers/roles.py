@@ -105,7 +105,7 @@ class Clause(NamedTuple):
 
 
 def is_hedged(sentence: Sentence) -> bool:
-    """Whether the sentence may state a formula without asserting it for all values of its symbols."""
+    """Whether the sentence may not assert its formulas for all values of their symbols."""
     return any(map(_HEDGE.search, sentence.words))
 
 
