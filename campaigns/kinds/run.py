@@ -328,7 +328,7 @@ def _charge(case: Case) -> float:
     name, rule, features = run["hypotheses"], run["rule"], len(sample.record.features)
     columns, usual_rule = len(options["data"]) - 1, "gibbs" if name == "rectangles" else "bagging"
     usual = set(sample.record.features) == set(options["data"]) - {
-        sample.label,
+        sample.record.label,
         *sample.record.identifiers,
     }
     charges = {

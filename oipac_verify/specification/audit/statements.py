@@ -139,7 +139,8 @@ def _most_at_threshold(
 
     `passes` needs a target that was fixed in advance. So a metric with no requirement is tested
     against J targets, which share the level. They are the squares of the multiples of 1/J, about
-    half a standard error apart. The rows of precision vary with the threshold, so may not set J.
+    half a standard error apart. J must not depend on the threshold, so for precision it is set by
+    all the rows, and not by those called positive.
     """
     if metric in question.required:
         allowed = as_misses(metric, question.required[metric])
