@@ -54,6 +54,26 @@ _CITED = [
     ("x > 0", "digamma(#*x) < log(#*x)", "digamma(#*x) < log(#*x) - 0.5001/(#*x)"),
     ("x > 0", "erfc(#*x) < exp(-(#*x)^2)", "erfc(#*x) < 0.999*exp(-(#*x)^2)"),
     ("x > #", "gamma(x + 1/2) <= sqrt(x)*gamma(x)", "gamma(x + 1/2) <= 0.999*sqrt(x)*gamma(x)"),
+    (
+        "x > 0",
+        "gamma(x)*gamma(x + 1/2)*4^x <= (# + 3)*gamma(2*x)",
+        "gamma(x)*gamma(x + 1/2)*4^x <= (3 + 1/(# + 1))*gamma(2*x)",
+    ),
+    (
+        "x >= 1",
+        "integral(t^(x - 1)*(1 - t)^#, t, 0, 1) == gamma(x)*factorial(#)/gamma(x + # + 1)",
+        "integral(t^(x - 1)*(1 - t)^#, t, 0, 1) == gamma(x)*factorial(#)/gamma(x + #)",
+    ),
+    (
+        "x > 0",
+        "integral(2*t*sin(t^4 + #), t, 0, x) == integral(sin(u^2 + #), u, 0, x^2)",
+        "integral(2*t*sin(t^4 + #), t, 0, x) == integral(sin(u^2 + #), u, 0, x^2) + 1e-9",
+    ),
+    (
+        "x > 0",
+        "integral(#*atan(#*t), t, 0, x) == integral(atan(u), u, 0, #*x)",
+        "integral(2*t*exp(t^3/#), t, -x, 0) == integral(exp(u^(3/2)/#), u, x^2, 0)",
+    ),
     ("n >= #", "sum(binomial(n, i), i, 0, n) == 2^n", "sum(binomial(n, i), i, 1, n) == 2^n"),
 ]
 _POWERS = [

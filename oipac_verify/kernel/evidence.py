@@ -39,6 +39,7 @@ __all__ = [
     "Rewrite",
     "Rule",
     "Split",
+    "Substitute",
     "Summand",
     "Telescope",
     "Undefined",
@@ -192,6 +193,15 @@ class Exponentiate(Rule, frozen=True):
     term: Term
 
 
+class Substitute(Rule, frozen=True):
+    """Write the variable of the integral `term` as `path`, in which `index` runs between `ends`."""
+
+    term: Term
+    index: str
+    path: Term
+    ends: tuple[Term, Term]
+
+
 class Fade(_Strict, frozen=True):
     """From `start` to an end of a range, a term is within ±`bound`, which falls at this `rate`.
 
@@ -253,6 +263,7 @@ Proof: TypeAlias = (
     | Induction
     | Split
     | Exponentiate
+    | Substitute
     | Telescope
     | Converges
     | Diverges

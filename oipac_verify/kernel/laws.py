@@ -100,9 +100,19 @@ LAWS: Mapping[str, Law] = {
     ),
     "the Basel sum": Law("", "zeta(2, 1) == pi^2/6", source=f"{_DLMF}, 25.6.1"),
     "Euler's integral": Law(
-        "a > 0 and b > 0",
-        "integral(t^(a - 1)*exp(-b*t), t, 0, oo) == gamma(a)/b^a",
+        "a > 0 and b > 0 and c > 0",
+        "integral(t^(a - 1)*exp(-b*t^c), t, 0, oo) == gamma(a/c)/(c*b^(a/c))",
         source=f"{_DLMF}, 5.9.1",
+    ),
+    "the beta integral": Law(
+        "a > 0 and b > 0",
+        "integral(t^(a - 1)*(1 - t)^(b - 1), t, 0, 1) == gamma(a)*gamma(b)/gamma(a + b)",
+        source=f"{_DLMF}, 5.12.1",
+    ),
+    "the duplication formula": Law(
+        "a > 0",
+        "gamma(a) == 2^(a - 1)*gamma(a/2)*gamma((a + 1)/2)/sqrt(pi)",
+        source=f"{_DLMF}, 5.5.5",
     ),
 }
 

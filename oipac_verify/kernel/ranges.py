@@ -32,7 +32,7 @@ from oipac_verify.kernel.terms import (
 )
 from oipac_verify.runtime.deadline import Deadline
 
-__all__ = ["converges", "diverges", "exponentiate", "induction", "split", "telescope"]
+__all__ = ["converges", "diverges", "exponentiate", "induction", "split", "substitute", "telescope"]
 
 
 def _binder(term: Term, kinds: Sequence[str] = BINDERS) -> Term:
@@ -101,6 +101,30 @@ def exponentiate(sequent: Sequent, step: evidence.Exponentiate, deadline: Deadli
     premises = sequent.admitting([product, logs])
     premises.append(sequent.showing(sequent.goal, Comparison(product, "==", apply("exp", logs))))
     return Inference(premises, "a product as exp of a sum of logs")
+
+
+def substitute(sequent: Sequent, step: evidence.Substitute, deadline: Deadline) -> Inference:
+    """Change the variable of an integral. Both integrals must be shown to converge.
+
+    The path is smooth inside the new range, and continuous at its ends, where it is defined. Its
+    slope is never zero, so it maps that range one to one onto the old range.
+    """
+    old, path = _binder(step.term, ["integral"]), step.path
+    index = _fresh(step.index, sequent, [old, *step.ends])
+    if any(map(is_infinite, old.args[:2])):
+        raise FaultyEvidenceError("a change of variable needs finite ends")
+    slope = derivative(path, step.index)
+    new = bind("integral", old.body(path) * slope, step.index, *step.ends)
+    reached = [path.substitute({step.index: end}) for end in step.ends]
+    premises = sequent.admitting([old, *step.ends, *reached])
+    premises += [sequent.showing(Comparison(reached[i], "==", old.args[i])) for i in (0, 1)]
+    for inside in sequent.within(new, index):
+        premises += inside.admitting([path])
+        premises += map(inside.showing, smoothness_conditions(path, step.index))
+        premises.append(inside.showing(Comparison(slope, "!=", ZERO)))
+    premises += sequent.admitting([new])
+    premises.append(sequent.showing(sequent.goal, Comparison(old, "==", new)))
+    return Inference(premises, f"substituting {path} for {old.binding.index}")
 
 
 def _near(

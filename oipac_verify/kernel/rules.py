@@ -236,6 +236,7 @@ _RULES: Mapping[type, Callable[[Sequent, Any, Deadline], Inference]] = {
     evidence.Induction: ranges.induction,
     evidence.Split: ranges.split,
     evidence.Exponentiate: ranges.exponentiate,
+    evidence.Substitute: ranges.substitute,
     evidence.Telescope: ranges.telescope,
     evidence.Converges: ranges.converges,
     evidence.Diverges: ranges.diverges,

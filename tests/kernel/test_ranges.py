@@ -49,6 +49,10 @@ def split(term, *cuts, empty=False):
     return {"rule": "split", "term": term, "cuts": list(cuts), "empty": empty}
 
 
+def substitute(term, path, low, high, index="u"):
+    return {"rule": "substitute", "term": term, "index": index, "path": path, "ends": [low, high]}
+
+
 def diverges(size="1", **more):
     return {"rule": "diverges", "index": "t", "upper": True, "start": "1", "size": size, **more}
 
@@ -78,6 +82,11 @@ SLOW = {"value": "0", "parts": [["1 - 1/t", fade("1 - 1/t", "1")]]}
         ("x > 0", telescope(TAIL, "t", limits=(None, {**SLOW, "value": "t"})), "not fresh"),
         ("x > 0", telescope(AREA, "floor(t)"), "no derivative that the kernel knows"),
         ("x > 0", telescope(SUM, "0", "!="), "malformed"),
+        ("x > 0", substitute(SUM, "u + 1", "0", "n - 1"), "is no integral"),
+        ("x > 0", substitute(TAIL, "1/u", "1", "0"), "needs finite ends"),
+        ("x > 0", substitute(AREA, "2*x", "0", "1", index="x"), "'x' is not fresh"),
+        ("x > 0", substitute(AREA, "u", "0", "u"), "'u' is not fresh"),
+        ("x > 0", substitute(AREA, "x*floor(u)", "0", "1"), "no derivative that the kernel knows"),
         ("x > 0", converges(), "the goal is not converges"),
         (HARMONIC, converges(), "must fade at an infinite end"),
         (HARMONIC, converges(high=fade("1/t", "t")), "'t' is not fresh"),
@@ -122,6 +131,10 @@ def test_a_step_that_does_not_fit(show, step, reason):
             telescope(TAIL, "1 - 1/t", limits=(None, SLOW)),
             "t*(-(-(1/t)/t)) + 1*(1 - 1/t) <= 0",
         ),
+        ("x > 0", "x > 0", substitute(AREA, "2*u", "0", "x"), "2*x == x"),
+        ("x > 0", "x > 0", substitute(AREA, "x*u^2", "0", "1/(x - 1)"), "x - 1 != 0"),
+        ("x > 0", "x > 0", substitute("integral(t, t, -1, 1)", "1/u", "-1", "1"), "u != 0"),
+        ("x > 0", "x > 0", substitute("integral(t, t, 1, 4)", "u^2", "-1", "2"), "2*u != 0"),
         ("x > 0", HARMONIC, converges(high=fade("1/t", "1")), "1 > 1"),
         ("x > 0", HARMONIC, converges(high=fade("1/t^2", "2")), "1/t <= 1/t^2"),
         (

@@ -4,18 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 
 from oipac_verify.errors import UndecidedError
-from oipac_verify.kernel.evidence import Algebra, Enclose, Have, Instance
+from oipac_verify.kernel.evidence import Algebra, Enclose, Have, Instance, Positive, Summand
+from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms, variable
+from oipac_verify.prover.search.clouds import fraction_of, simplest_between
 from oipac_verify.prover.search.goals import Goal, Plan
-from oipac_verify.prover.search.shapes import is_algebraic, shape_of
+from oipac_verify.prover.search.shapes import is_algebraic, shape_of, summands_of, total
 
-__all__ = ["boxes", "tangents"]
+__all__ = ["boxes", "rational_logs", "tangents"]
 
 _A, _C = variable("a"), variable("c")
 _E = apply("exp", ONE)
+#: Bounds on log(a) from below, for every a > 0. Their errors at 1 have the orders 2 and 4.
+_BELOW_LOG = (ONE - ONE / _A, (_A - 1) * (_A * 5 + 1) / (_A * (_A + 2) * 2))
+_LONG, _MAX_LOGS = 50, 6
+_ROOM = Fraction(1, 50)
 
 
 def boxes(goal: Goal) -> Iterator[Plan]:
@@ -73,10 +81,73 @@ def _centres(goal: Goal, part: Term, parts: list[Term]) -> list[Term]:
     ]
 
 
+def _about(goal: Goal, weights: dict[Term, Term], centre: Term, lower: Term) -> Plan | None:
+    """Bound each log that can be by the log of `centre`, plus a bound on the log of their ratio."""
+    cloud, shape = goal.cloud, goal.shape
+    rest, summands, lemmas = goal.gap, [], {}
+    for log, weight in weights.items():
+        ratio, sign = shape.form(log.args[0]) / shape.form(centre), cloud.sign(weight)
+        if ratio.constant is not None or not sign:
+            continue
+        if ratio.top.total_degree() == ratio.bottom.total_degree():
+            ratio /= Quotient.of(abs(ratio.leading))
+        # An upper bound on log(y) is a lower bound on log(1/y).
+        values, size = {"a": shape.term(ratio**sign)}, weight if sign > 0 else -weight
+        show = Comparison(apply("log", _A), ">=", lower)
+        claim = show.substitute(values)
+        if cloud.supports(goal.signed(rest - size * claim.gap)):
+            rest -= size * claim.gap
+            summands.append(Summand((Comparison(size, ">=", ZERO), claim)))
+            lemmas[claim] = Plan(Instance((Comparison(_A, ">", ZERO),), show, values))
+    after = shape_of(rest, cloud)
+    left = [i for i in after.degrees(after.value.top) if not is_algebraic(after.atom_term(i))]
+    if len(left) > len(weights) - 2:
+        return None
+    # A constant such as log(2) would be one more variable to z3.
+    constant = total([part for part in summands_of(rest) if not part.variables])
+    value = fraction_of(cloud.values(constant)[0]) if constant.rational is None else None
+    if value is not None:
+        below = Comparison(
+            constant, ">=", number(simplest_between(value - _ROOM, value - _ROOM / 9))
+        )
+        if cloud.supports(goal.signed(rest - below.gap)):
+            summands.append(Summand((below,)))
+            after = shape_of(rest - below.gap, cloud)
+    summands.append(Summand((goal.signed(after.term(after.value)),)))
+    return Plan(Positive(after.guessed, tuple(summands)), keyed=lemmas)
+
+
+def _logs_together(goal: Goal) -> Iterator[Plan]:
+    """Logs that nearly cancel, as in an entropy, are bounded about the argument of one of them."""
+    shape = goal.shape
+    logs = [i for i in shape.degrees(shape.value.top) if not is_algebraic(shape.atom_term(i))]
+    groups = shape.collect(shape.value.top, logs)
+    atoms = list(map(shape.atom_term, logs))
+    is_plain = all(atom.op == "log" and is_algebraic(atom.args[0]) for atom in atoms)
+    if not (is_plain and 2 <= len(logs) <= _MAX_LOGS and all(sum(key) <= 1 for key in groups)):
+        return
+    weights = {
+        atoms[key.index(1)]: shape.term(Quotient(weight, shape.value.bottom))
+        for key, weight in groups.items()
+        if any(key)
+    }
+    centres = sorted((atom.args[0] for atom in atoms), key=lambda term: term.size)
+    plans = (_about(goal, weights, centre, lower) for lower in _BELOW_LOG for centre in centres)
+    yield from islice(filter(None, plans), 1)
+
+
+def rational_logs(goal: Goal) -> Iterator[Plan]:
+    """Bound the logs of a long claim all at once, as its derivatives would be longer still."""
+    if goal.gap.size > _LONG and not is_algebraic(goal.gap):
+        yield from _logs_together(goal)
+
+
 def tangents(goal: Goal) -> Iterator[Plan]:
-    """Replace one log or exp by a bound under which the claim still seems to hold."""
+    """Replace logs, or one log or exp, by a bound under which the claim still seems to hold."""
     if goal.core is None or is_algebraic(goal.gap):
         return
+    if goal.gap.size <= _LONG:
+        yield from (replace(plan, cost=0.75) for plan in _logs_together(goal))
     cloud = goal.cloud
     rated: list[tuple[float, int, Plan]] = []
     parts = [p for p in subterms([goal.gap]) if p.variables and p.op in ("log", "exp")]
@@ -93,19 +164,8 @@ def tangents(goal: Goal) -> Iterator[Plan]:
                     continue
                 if side := cloud.sign(part - bound):
                     show = Comparison(apply(part.op, _A), ">=" if side > 0 else "<=", form)
-                    finish = Plan(
-                        Have(weaker),
-                        (
-                            None,
-                            Plan(
-                                Algebra(
-                                    facts=not all(
-                                        p is part or part not in subterms(p.args) for p in parts
-                                    )
-                                )
-                            ),
-                        ),
-                    )
+                    is_nested = any(part in subterms(other.args) for other in parts)
+                    finish = Plan(Have(weaker), (None, Plan(Algebra(facts=is_nested))))
                     with suppress(UndecidedError):
                         rating = shape_of(weaker.gap, cloud).difficulty
                         rated.append(

@@ -14,6 +14,7 @@ from oipac_verify.prover.search.shapes import is_algebraic, shape_of
 __all__ = ["exponentials", "factors", "identities", "logarithms", "shortening", "squares"]
 
 _A, _B = variable("a"), variable("b")
+_GROWING = ("exp", "^", "gamma")
 
 
 def identities(goal: Goal) -> Iterator[Plan]:
@@ -58,12 +59,12 @@ def factors(goal: Goal) -> Iterator[Plan]:
 
 
 def logarithms(goal: Goal) -> Iterator[Plan]:
-    """Compare the logs of the two sides, if each is a product with exponentials in it."""
+    """Compare the logs of the two sides, if each is a product with exponentials or gammas in it."""
     shape, core = goal.shape, goal.core
     if core is None:
         return
     atoms = {index: shape.atom_term(index) for index in shape.degrees(core.polynomial)}
-    exps = [i for i, atom in atoms.items() if atom.op in ("exp", "^") and not is_algebraic(atom)]
+    exps = [i for i, atom in atoms.items() if atom.op in _GROWING and not is_algebraic(atom)]
     groups = shape.collect(core.polynomial, exps)
     if len(groups) != 2:
         return

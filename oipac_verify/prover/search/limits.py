@@ -11,10 +11,12 @@ from oipac_verify.kernel.calculus import derivative
 from oipac_verify.kernel.evidence import Converges, Diverges, Fade, Limit
 from oipac_verify.kernel.sequent import FaultyEvidenceError, is_infinite
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms
-from oipac_verify.prover.search.clouds import Cloud
+from oipac_verify.prover.search.clouds import Cloud, fraction_of, simplest_between
 from oipac_verify.prover.search.goals import Goal, Plan, cloud_of
+from oipac_verify.prover.search.numerics import estimator
 from oipac_verify.prover.search.primitives import limit_of, smoothed
 from oipac_verify.prover.search.roots import roots, simplified, summands
+from oipac_verify.prover.search.shapes import factors_of, is_algebraic
 
 __all__ = ["End", "Range", "branch", "convergence"]
 
@@ -107,20 +109,27 @@ class End:
         op, args = term.op, term.args
         if not self.range.moves(term):
             return self._magnitude(term)
-        if op in _BOUNDED and (self.is_infinite or op != "sin"):
-            return number(_BOUNDED[op])
+        if op in _BOUNDED:
+            # Each of these but the cosine is at most twice its argument.
+            there = args[0].substitute({self.range.name: self.place})
+            is_small = (
+                op != "cos" and not self.is_infinite and self.range.goal.cloud.vanishes(there)
+            )
+            return self.majorant(args[0]) * 2 if is_small else number(_BOUNDED[op])
         if op == "neg":
             return self.majorant(args[0])
         if op == "min" and all(self._close.sign(arg) > 0 for arg in args):
             return self.majorant(max(args, key=self.range.moves))
-        if op in ("*", "/"):
-            return apply(
-                op,
-                self.majorant(args[0]),
-                (self.majorant if op == "*" else self._magnitude)(args[1]),
-            )
-        if op == "^" and (not self.range.moves(args[0]) or (args[1].rational or 0) > 0):
-            return ONE if args[0].rational == -1 else self.majorant(args[0]) ** args[1]
+        if op == "*":
+            return self.majorant(args[0]) * self.majorant(args[1])
+        if op == "/":
+            return self.majorant(args[0]) / self._minorant(args[1])
+        if op == "^" and (not self.range.moves(args[0]) or self._close.sign(args[1]) > 0):
+            base, cloud = self.majorant(args[0]), self.range.goal.cloud
+            if not self.range.moves(base) and 0 in cloud.signs(base):
+                # The ratio of two terms must be defined, so the base may not vanish.
+                base = (base + 1) / 2 if cloud.sign(base - 1, strict=True) < 0 else base + 1
+            return ONE if args[0].rational == -1 or base.rational == 1 else base ** args[1]
         if op == "erfc":
             return (
                 apply("exp", -(args[0] ** 2)) if self._magnitude(args[0]) is args[0] else number(2)
@@ -129,7 +138,28 @@ class End:
             return ONE / self._magnitude(args[0].args[0])
         if op in ("+", "-") and any(part.op in _BOUNDED for part in subterms([term])):
             return self.majorant(args[0]) + self.majorant(args[1])
-        return self._magnitude(args[0] if op == "abs" else term)
+        if op == "exp" and self.is_proper(term):
+            there = term.substitute({self.range.name: self.place})
+            return there if self._close.sign(there - term) > 0 else term
+        return self._leading(term, 2) or self._magnitude(args[0] if op == "abs" else term)
+
+    def _minorant(self, term: Term) -> Term:
+        if term.op == "*":
+            return self._minorant(term.args[0]) * self._minorant(term.args[1])
+        return self._leading(term, Fraction(1, 2)) or self._magnitude(term)
+
+    def _leading(self, term: Term, scale: Fraction | int) -> Term | None:
+        """`scale` times the power that a factor such as 1 - exp(-t) seems to approach."""
+        if is_algebraic(term) or term.variables != {self.range.name} or self.place.variables:
+            return None
+        index = self.range.index
+        distance = self._magnitude(index if self.is_infinite else index - self.place)
+        for power in (ONE, distance, distance**2):
+            near = ((term / power).substitute({index.name: self._towards(k)}) for k in (500, 1000))
+            first, second = (abs(ball) for ball in estimator(list(near))({}))
+            if abs(first / second - 1) < 0.01 and (size := fraction_of(second)):
+                return power * simplest_between(size * scale * 9 / 10, size * scale * 11 / 10)
+        return None
 
     def _rates(self, slope: Term, least: int) -> Iterator[Term]:
         """Rates to try, given the rate `slope` at which the bound falls at each point."""
@@ -147,7 +177,7 @@ class End:
         stepwise = whole.discrete and any(
             whole.moves(part)
             and (part.op in _COUNTING or (part.op == "^" and not whole.moves(part.args[0])))
-            for part in subterms([bound])
+            for part in factors_of(bound)
         )
         bound = bound if stepwise else smoothed(bound, whole.name)
         try:
@@ -155,13 +185,13 @@ class End:
         except FaultyEvidenceError:
             return None
         lever = whole.index if self.is_infinite else self.place - whole.index
-        slope = simplified(-lever * change / bound, None)
+        slope = simplified(-lever * change / bound, self._close)
         for rate in self._rates(slope, least):
             if outer.supports(Comparison(rate, ">", number(least))):
-                tests = (-lever * change - rate * bound, bound - term, bound + term)
+                within = Comparison(apply("abs", term), "<=", bound)
                 for start in self._starts(slope - rate):
                     steps, line = (self._beyond(start, whole=w) for w in (whole.discrete, stepwise))
-                    if all(c.sign(t) > 0 for c, t in zip((line, steps, steps), tests, strict=True)):
+                    if line.sign(slope - rate) > 0 and not steps.violations(within):
                         return Fade(bound, start, rate, stepwise)
         return None
 
@@ -171,8 +201,12 @@ class End:
         found = [root for root in roots(excess, self.range.name) if not outer.gaps(root)]
         if self.is_infinite:
             found += [near[0] * (apply("abs", root) + 1) for root in found]
-            sizes = [arg**2 for arg in self.range.binder.args[2:] if arg.variables]
-            found.append(near[1] * sum(sizes, ONE))
+            parameters = [arg for arg in self.range.binder.args[2:] if arg.variables]
+            large = [arg**2 for arg in parameters]
+            small = [arg**-2 for arg in parameters if outer.sign(arg, strict=True)]
+            found += [near[1] * sum(sizes, ONE) for sizes in (large, small, large + small)]
+        elif (other := self.range.binder.args[1 - self.side]).variables:
+            found.append(simplified(self.place + (other - self.place) / 10, outer))
         for start in (*near, *found) if excess.variables <= {self.range.name} else (*found, *near):
             inwards = (
                 start * near[0] if self.is_infinite else (start - self.place) * (1 - 2 * self.side)
@@ -219,6 +253,13 @@ class End:
             else:
                 return Limit(simplified(sum(constants, ZERO), None), tuple(parts))
         return None
+
+    def value(self, term: Term) -> Term | None:
+        """The value of a term at the end, or the number other than 0 that it approaches there."""
+        if self.is_proper(term):
+            return term.substitute({self.range.name: self.place})
+        leading = self._leading(term, 1)
+        return None if not leading or self.range.moves(leading) else leading
 
     def is_proper(self, term: Term) -> bool:
         """Whether a term seems to have a value at the end itself."""

@@ -14,60 +14,94 @@ from oipac_verify.runtime.settings import working_precision
 __all__ = ["estimator", "operation_for"]
 
 _BITS = 96
-_STEP, _REACH = 1 / 8, 28
+_STEP, _REACH = 1 / 8, 30
 #: The terms of a sum that are added one by one.
 _TERMS = 48
-_WIDEST = 100
+#: With a parameter beyond this or below its reciprocal, the nodes could miss a narrow feature.
+_WIDEST = 10**7
+_NEGLIGIBLE, _ACCURATE = 1e-16, 1e-6
 
 _Function = Callable[[arb], arb]
 
 
 @cache
-def _nodes() -> list[tuple[arb, arb]]:
-    """Points of (0, oo) that crowd towards both ends doubly exponentially, and their weights."""
-    steps = (arb(k * _STEP) for k in range(-_REACH, _REACH + 1))
-    pairs = ((2 * u.sinh(), 2 * _STEP * u.cosh()) for u in steps)
-    return [(power.exp().mid(), (power.exp() * weight).mid()) for power, weight in pairs]
+def _node(k: int) -> tuple[arb, arb]:
+    """A point of (0, oo) and its weight. The points crowd doubly exponentially towards each end."""
+    u = arb(k * _STEP)
+    x = (2 * u.sinh()).exp()
+    return x.mid(), (x * 2 * _STEP * u.cosh()).mid()
+
+
+def _half_line(function: _Function, scale: arb) -> tuple[arb, arb]:
+    """The integral over (0, oo) by Takahasi and Mori's rule, and where most of it lies.
+
+    The nodes spread from `scale` until they add nothing. The error is judged from the outermost
+    nodes, and from rules that leave some nodes out.
+    """
+    quarters, edges = [arb(0)] * 4, arb(0)
+    largest, peak = arb(0), scale
+    for direction in (1, -1):
+        size = arb(0)
+        for k in range(min(direction, 0), direction * _REACH, direction):
+            x, weight = _node(k)
+            part = function(x * scale) * weight * scale
+            if not part.is_finite() and size < largest * _ACCURATE:
+                break  # Far out, a body that is already small may overflow.
+            quarters[k % 4] += part
+            size, before = abs(part).upper(), size
+            if size > largest:
+                largest, peak = size, (x * scale).mid()
+            if abs(k) > 4 and size + before < largest * _NEGLIGIBLE:
+                break
+        edges += size
+    a, b, c, d = quarters
+    # Halving the step squares the relative error, which the sparser rules reveal.
+    sparse = (abs(a - c) + abs(b - d)) ** 2 / sum(map(abs, quarters), arb(2) ** -90_000)
+    return a + b + c + d + arb(0, 1) * (abs(a + c - b - d) + 4 * (sparse + edges)), peak
 
 
 def _integral(function: _Function, low: arb, high: arb) -> arb:
-    """Takahasi and Mori's rule. Its error is judged from fewer nodes, and from the outermost."""
+    """If the nodes turn out to be badly placed, they are spread once more from the peak."""
     if low.is_nan() or high.is_nan():
         return arb.nan()
     if not low.is_finite():
         mirrored = _integral(lambda t: function(-t), -high if high.is_finite() else arb(0), -low)
         return mirrored if high.is_finite() else mirrored + _integral(function, arb(0), high)
-    if high.is_finite():
-        width = high - low
-        if width.is_zero():
-            return width
-        parts = [
-            function(low + width * x / (1 + x)) * width * w / (1 + x) ** 2 for x, w in _nodes()
-        ]
-    else:
-        parts = [function(low + x) * w for x, w in _nodes()]
-    a, b, c, d = (sum(parts[start::4], arb(0)) for start in range(4))
-    # Halving the step squares the relative error, which the sparser rules reveal.
-    sparse = (abs(a - c) + abs(b - d)) ** 2 / sum(map(abs, parts), arb(2) ** -9000)
-    error = abs(a + c - b - d) + 4 * (sparse + abs(parts[0]) + abs(parts[-1]))
-    return a + b + c + d + arb(0, 1) * error
+    width = high - low
+    if width.is_zero():
+        return width
+
+    def stretched(x: arb) -> arb:
+        if not width.is_finite():
+            return function(low + x)
+        return function(low + width * x / (1 + x)) * width / (1 + x) ** 2
+
+    total, peak = _half_line(stretched, arb(1))
+    if total.rad() > _ACCURATE * abs(total.mid()) and not 0.3 < peak < 3:
+        return _half_line(stretched, peak)[0]
+    return total
 
 
 def _sum(function: _Function, low: arb, high: arb) -> arb:
-    """The first terms, and an integral for the rest; or, if signs alternate, the next term."""
+    """The first terms, and Euler and Maclaurin's formula for the rest.
+
+    If the signs alternate, the rest is at most the next term.
+    """
     if low.unique_fmpz() is None or (high.is_finite() and high.unique_fmpz() is None):
         return arb.nan()
-    indices = [low + k for k in range(_TERMS) if not low + k > high]
-    head, rest = sum(map(function, indices), arb(0)), low + _TERMS
+    terms = [function(low + k) for k in range(_TERMS) if not low + k > high]
+    head, rest = sum(terms, arb(0)), low + _TERMS
     if rest > high:
         return head
-    first, second = function(rest), function(rest + 1)
-    if first * second < 0 and abs(second) < abs(first):
+    second, last, first = *terms[-2:], function(rest)
+    if first * last < 0 and abs(first) < abs(last):
         return head + first.union(arb(0))
-    bend = abs(first - second) + (
-        abs(function(high) - function(high - 1)) if high.is_finite() else 0
-    )
-    return head + _integral(function, rest - 0.5, high + 0.5) + arb(0, 0.25) * bend
+    if not high.is_finite() and abs(first) < abs(last) < abs(head) * _NEGLIGIBLE**1.5:
+        return head + arb(0, _WIDEST) * first
+    bend = abs(first - 2 * last + second)
+    bend += abs(function(high) - function(high - 1)) if high.is_finite() else 0
+    tail = _integral(function, rest - 0.5, high + 0.5) + (first - last) / 24
+    return head + tail + arb(0, 0.25) * bend
 
 
 @lru_cache(maxsize=500)
@@ -86,7 +120,6 @@ def _estimating(binder: Term) -> Callable[..., arb]:
             (value,) = program({**box, "#": at})
             return value.log() if binder.op == "prod" else value
 
-        # The nodes would miss the features of a body that is very narrow or very wide.
         moving = [
             x for x, arg in zip((low, high, *args), binder.args, strict=True) if arg.variables
         ]
@@ -94,7 +127,7 @@ def _estimating(binder: Term) -> Callable[..., arb]:
             return arb.nan()
         with working_precision(_BITS):
             total = (_integral if binder.op == "integral" else _sum)(function, low, high)
-        if not total.rad() < 0.01 * abs(total.mid()) + 1e-9:
+        if not total.rad() < 0.01 * abs(total.mid()):
             return arb.nan()
         return total.exp() if binder.op == "prod" else total
 

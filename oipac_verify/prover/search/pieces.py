@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import pairwise, permutations, product
 from math import ceil
 
 from oipac_verify.kernel.evidence import (
     Cases,
     Exponentiate,
     Induction,
+    Proof,
     Replace,
     Split,
-    Telescope,
+    Substitute,
 )
 from oipac_verify.kernel.rules import infer
-from oipac_verify.kernel.sequent import is_infinite
+from oipac_verify.kernel.sequent import Sequent, is_infinite
 from oipac_verify.kernel.terms import BINDERS, ZERO, Comparison, Term, number, subterms, variable
 from oipac_verify.prover.search.charts import switches
 from oipac_verify.prover.search.clouds import fraction_of
 from oipac_verify.prover.search.goals import Goal, Plan
+from oipac_verify.prover.search.primitives import smoothed
 from oipac_verify.prover.search.roots import roots, simplified
 from oipac_verify.prover.search.specials import reduction
 from oipac_verify.runtime.deadline import Deadline
@@ -29,15 +31,18 @@ __all__ = [
     "added_by",
     "alignment",
     "binders_of",
+    "change_of_variable",
     "heads",
     "induction",
     "kinks",
     "known_bounds",
     "logarithms",
+    "premises_of",
     "short_ranges",
 ]
 
 _MAX_WRITTEN = 12
+_MAX_ENCLOSED = 100_000
 _UNHURRIED = 3600
 
 
@@ -46,13 +51,17 @@ def binders_of(*items: Comparison) -> list[Term]:
     return [t for t in subterms(side for item in items for side in item.sides) if t.op in BINDERS]
 
 
-def added_by(goal: Goal, step: Split | Exponentiate | Telescope) -> Comparison:
+def premises_of(sequent: Sequent, step: Proof) -> Sequence[Sequent]:
+    """What a step that does not call z3 or Arb leaves to prove."""
+    return infer(sequent, step, Deadline(_UNHURRIED)).premises
+
+
+def added_by(goal: Goal, step: Proof) -> Comparison:
     """The hypothesis that a step adds."""
-    bare = replace(goal.sequent, hypotheses=())
-    return infer(bare, step, Deadline(_UNHURRIED)).premises[-1].hypotheses[-1]
+    return premises_of(replace(goal.sequent, hypotheses=()), step)[-1].hypotheses[-1]
 
 
-def _rewriting(goal: Goal, step: Split | Exponentiate, cost: float = 0) -> Plan:
+def _rewriting(goal: Goal, step: Split | Exponentiate | Substitute, cost: float = 0) -> Plan:
     weaker = goal.claim.replace({step.term: added_by(goal, step).right})
     return reduction(step, weaker, goal.hypotheses, cost)
 
@@ -121,6 +130,25 @@ def alignment(goal: Goal) -> Iterator[Plan]:
                 return
 
 
+def change_of_variable(goal: Goal) -> Iterator[Plan]:
+    """Give one integral the range of another, along a path that its ends suggest or a line."""
+    integrals = [b for b in binders_of(goal.claim) if b.op == "integral"]
+    finite = [b for b in integrals if not any(map(is_infinite, b.args[:2]))]
+    for model, binder in permutations(finite, 2):
+        (a, b), (low, high) = model.args[:2], binder.args[:2]
+        if goal.cloud.vanishes(a - low) and goal.cloud.vanishes(b - high):
+            continue
+        t = goal.sequent.fresh(model.binding.index)
+        inner = (part for part in subterms([model.body(t)]) if t.name in part.variables)
+        line = simplified(low + (t - a) * (high - low) / (b - a), None)
+        for path in (high.replace({b: t}), *inner, line):
+            misses = (path.substitute({t.name: p}) - q for p, q in ((a, low), (b, high)))
+            if t.name in path.variables and all(map(goal.cloud.vanishes, misses)):
+                step = Substitute(binder, t.name, smoothed(path, t.name), (a, b))
+                yield _rewriting(goal, step, 0.5 if path is line else 0)
+                break
+
+
 def kinks(goal: Goal) -> Iterator[Plan]:
     """Cut an integral where a min, max or abs in its body changes branch."""
     for binder in (binder for binder in binders_of(goal.claim) if binder.op == "integral"):
@@ -142,7 +170,10 @@ def heads(goal: Goal) -> Iterator[Plan]:
         if binder.op == "integral":
             places = (-8,) if is_infinite(low) else (1, 8, 40) if is_infinite(high) else ()
         else:
-            places = (1, 2) if binder.variables else (1000,) if is_infinite(high) else ()
+            is_long = is_infinite(high) or (high.rational or 0) > _MAX_ENCLOSED
+            places = (1, 2) if binder.variables else (1000,) if is_long else ()
+        if binder.op == "sum" and low.variables and (cut := _cut(goal, binder, low, 1)):
+            yield _rewriting(goal, Split(binder, (cut,)), 0.25)
         for place in (p for p in places if is_infinite(low) or (start is not None and p >= start)):
             if cut := _cut(goal, binder, low if place == start else number(place), 1):
                 yield _rewriting(goal, Split(binder, (cut,)), 0.125)

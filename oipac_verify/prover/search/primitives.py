@@ -1,6 +1,7 @@
-"""Candidates from sympy: antiderivatives, their analogues for sums, and limits.
+"""Candidates for antiderivatives, their analogues for sums, and limits. The kernel checks them.
 
-sympy is imported only when one is wanted. The kernel checks whatever it suggests.
+The commonest forms are guessed here, in milliseconds. The rest are left to sympy, which is
+imported only when it is wanted.
 """
 
 from __future__ import annotations
@@ -12,14 +13,24 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
+from oipac_verify.kernel.calculus import derivative
 from oipac_verify.kernel.functions import FUNCTIONS, term_at
-from oipac_verify.kernel.sequent import is_infinite
-from oipac_verify.kernel.terms import Term, apply, number, subterms, variable
+from oipac_verify.kernel.sequent import FaultyEvidenceError, is_infinite
+from oipac_verify.kernel.terms import ONE, Term, apply, number, subterms, variable
 from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.imports import untimed
-from oipac_verify.prover.search.roots import simplified
+from oipac_verify.prover.search.roots import simplified, summands, unbarred
+from oipac_verify.prover.search.shapes import total
 
-__all__ = ["antiderivative", "antidifference", "limit_of", "smoothed"]
+__all__ = [
+    "antiderivative",
+    "antidifference",
+    "by_gamma",
+    "limit_of",
+    "plain_antiderivative",
+    "plain_antidifference",
+    "smoothed",
+]
 
 #: Calls and returns within sympy, for one question: about a second's worth.
 _MAX_CALLS = 2_000_000
@@ -36,6 +47,49 @@ def smoothed(term: Term, name: str) -> Term:
         return apply("exp", node.args[1] * apply("log", node.args[0]))
     form = dict(FUNCTIONS[node.op].forms).get("") if node.op in FUNCTIONS else None
     return term_at(form, *node.args) if form else node
+
+
+def by_gamma(term: Term) -> Term:
+    """Binomial coefficients by their formula, so that the ratio of two terms cancels."""
+    parts = (part for part in subterms([term]) if part.op == "binomial")
+    return term.replace({p: term_at(FUNCTIONS["binomial"].forms[0][1], *p.args) for p in parts})
+
+
+def _guesses(body: Term, name: str, cloud: Cloud) -> Iterator[Term]:
+    """Antiderivatives up to a factor, if the body is u' times a power or exp of u, or Gaussian."""
+    growth = simplified(derivative(body, name) / body, cloud)
+    yield body / growth
+    for u in (part for part in subterms([body]) if name in part.variables):
+        if u.op not in ("*", "/", "neg"):
+            share = body / derivative(u, name)
+            yield from (share * u, share, share * u * apply("log", u))
+    narrowness = simplified(-derivative(growth, name) / 2, cloud)
+    if name not in narrowness.variables and cloud.sign(narrowness, strict=True) > 0:
+        yield apply("erfc", simplified(-growth / (apply("sqrt", narrowness) * 2), cloud))
+
+
+def _guessed(body: Term, name: str, cloud: Cloud) -> Term | None:
+    if name not in body.variables:
+        return body * variable(name)
+    for guess in _guesses(body, name, cloud):
+        factor = simplified(body / derivative(guess, name), cloud)
+        if name not in factor.variables:
+            return simplified(factor * guess, cloud)
+    return None
+
+
+def plain_antiderivative(body: Term, name: str, cloud: Cloud) -> Term | None:
+    """An antiderivative that is found without sympy, summand by summand."""
+    with suppress(FaultyEvidenceError):
+        found = [_guessed(part, name, cloud) for part in summands(smoothed(body, name))]
+        return None if None in found else total(list(filter(None, found)))
+    return None
+
+
+def plain_antidifference(body: Term, name: str, cloud: Cloud) -> Term | None:
+    """A term that grows by `body` when the index grows by 1, if the body is geometric."""
+    ratio = unbarred(body.substitute({name: variable(name) + 1}) / body, cloud)
+    return None if name in ratio.variables or ratio is ONE else body / (ratio - 1)
 
 
 class _TooLongError(BaseException):

@@ -239,7 +239,8 @@ class Prover:
         if plan is None or sequent in self.proofs or is_immediate(sequent):
             return sequent
         if isinstance(plan.step, Algebra):
-            if self._ask(self._node(sequent), plan.step, 2) != "unsat":
+            steps = dict.fromkeys((plan.step, Algebra(linear=True)))
+            if not any(self._ask(self._node(sequent), step, 2) == "unsat" for step in steps):
                 raise UndecidedError("z3 does not finish this plan")
             return sequent
         deadline = self.deadline

@@ -11,11 +11,11 @@ from flint import fmpq_mpoly
 
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.quotients import Quotient
-from oipac_verify.kernel.terms import Term, apply, variable
+from oipac_verify.kernel.terms import Term, apply, subterms, variable
 from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.shapes import Shape, product, shape_of
 
-__all__ = ["roots", "simplified", "summands"]
+__all__ = ["roots", "simplified", "summands", "unbarred"]
 
 _MAX_SIZE = 400
 _MAX_NESTING = 4
@@ -28,6 +28,13 @@ def simplified(term: Term, cloud: Cloud | None) -> Term:
     except UndecidedError:
         return term
     return shape.term(shape.value)
+
+
+def unbarred(term: Term, cloud: Cloud) -> Term:
+    """The normal form if every base of a power were positive, without the bars that logs put in."""
+    term = simplified(term, None)
+    inner = {part: part.args[0] for part in subterms([term]) if part.op == "abs"}
+    return term.replace({bars: -x if cloud.sign(x) < 0 else x for bars, x in inner.items()})
 
 
 def summands(term: Term) -> list[Term]:

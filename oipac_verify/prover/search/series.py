@@ -2,30 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
-from typing import Literal
+from itertools import islice, product
+from typing import Literal, NamedTuple
 
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.calculus import derivative
-from oipac_verify.kernel.evidence import Fact, Limit, Telescope
-from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at, term_at
-from oipac_verify.kernel.laws import LAWS
-from oipac_verify.kernel.sequent import FaultyEvidenceError, domain_conditions, is_infinite
+from oipac_verify.kernel.evidence import Instance, Limit, Monotone, Positive, Summand, Telescope
+from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent, domain_conditions, is_infinite
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, subterms, variable
+from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
 from oipac_verify.prover.search.limits import End, Range, branch
-from oipac_verify.prover.search.pieces import added_by, binders_of
-from oipac_verify.prover.search.primitives import antiderivative, antidifference, smoothed
-from oipac_verify.prover.search.roots import simplified
-from oipac_verify.prover.search.specials import bounding, law, reduction
+from oipac_verify.prover.search.pieces import added_by, binders_of, premises_of
+from oipac_verify.prover.search.primitives import (
+    antiderivative,
+    antidifference,
+    by_gamma,
+    plain_antiderivative,
+    plain_antidifference,
+    smoothed,
+)
+from oipac_verify.prover.search.roots import roots, simplified, unbarred
+from oipac_verify.prover.search.shapes import factors_of
+from oipac_verify.prover.search.specials import bounding, reduction
 
-__all__ = ["comparisons", "famous"]
+__all__ = ["comparisons"]
 
 #: A range that starts here adds so little that a rough bound is tried before asking sympy.
 _FAR = 8
 _Weighted = tuple[tuple[Term, Term], ...]
+_Method = Callable[[Term, str, Cloud], Term | None]
+
+
+class _Primitive(NamedTuple):
+    """A candidate. For a sum it may be an antiderivative, `curve`, at the index less `lag`."""
+
+    term: Term
+    curve: Term | None = None
+    lag: Fraction = Fraction(0)
 
 
 def _groups(goal: Goal) -> Iterator[_Weighted]:
@@ -41,7 +59,10 @@ def _groups(goal: Goal) -> Iterator[_Weighted]:
         names = dict(zip(group, map(variable, goal.fresh("s")), strict=False))
         with suppress(FaultyEvidenceError):
             gap = goal.gap.replace(names)
-            weights = [simplified(derivative(gap, name.name), None) for name in names.values()]
+            slopes = (derivative(gap, name.name) for name in names.values())
+            weights = [
+                s if s.variables <= goal.gap.variables else simplified(s, None) for s in slopes
+            ]
             if all(weight.variables <= goal.gap.variables for weight in weights):
                 yield tuple(zip(weights, group, strict=True))
     yield from (((ONE, binder),) for binder in binders)
@@ -58,28 +79,104 @@ def _tails(whole: Range, body: Term) -> Iterator[Term]:
         yield from (bound * whole.index * k for k in (1, -1, 4, -4))
 
 
-def _primitives(whole: Range, body: Term) -> Iterator[Term]:
-    """Terms whose change may equal the body, or lie on one side of it."""
-    index, name, cloud = whole.index, whole.name, whole.cloud
-    yield ZERO
-    if cloud.vanishes(body):
+def _aim(goal: Goal, binder: Term) -> Term | None:
+    """The value of a sum or integral at which the claim would be tight."""
+    unknown = variable(next(goal.fresh("s")))
+    found = roots(goal.gap.replace({binder: unknown}), unknown.name)
+    return next((root for root in found if not binders_of(goal.signed(root))), None)
+
+
+def _holding(term: Term, factor: Term, value: Term) -> Term:
+    """The term with `value` for one of its factors, and the same subterm left alone elsewhere."""
+    if term is factor or factor not in factors_of(term):
+        return value if term is factor else term
+    return term.with_args(_holding(arg, factor, value) for arg in term.args)
+
+
+def _stand_ins(whole: Range, body: Term) -> Iterator[Term]:
+    """The body, and simpler ones that may lie on one side of it.
+
+    They have one factor held at its value at an end, or a square root replaced by its tangent
+    at the mean that the claim allows, which is Cauchy and Schwarz's inequality.
+    """
+    yield body
+    moving = [factor for factor in dict.fromkeys(factors_of(body)) if whole.moves(factor)]
+    ends = [End(whole, side) for side in (0, 1)]
+    for factor, end in product(moving[:4] if moving[1:] else (), ends):
+        if value := end.value(factor):
+            yield _holding(body, factor, value)
+    if body.op == "sqrt" and not any(end.is_infinite for end in ends):
+        length = ends[1].place - ends[0].place + int(whole.discrete)
+        if aim := _aim(whole.goal, whole.binder):
+            mean = simplified(aim / length, whole.goal.cloud)
+            yield body.args[0] / (mean * 2) + mean / 2
+
+
+def _primitives(whole: Range, body: Term) -> Iterator[_Primitive]:
+    """Terms whose change may equal the body, or lie on one side of it. sympy is asked late."""
+    yield _Primitive(ZERO)
+    if whole.cloud.vanishes(body):
         return
     if not whole.moves(body):
-        yield body * index
+        yield _Primitive(body * whole.index)
         return
     if (whole.binder.args[0].rational or 0) >= _FAR:
-        yield from _tails(whole, body)
-    if exact := (antidifference if whole.discrete else antiderivative)(body, name, cloud):
-        yield exact
-        return
-    ends = [End(whole, side) for side in (0, 1)]
-    if whole.discrete and (curve := antiderivative(body, name, cloud)):
-        yield from (curve.substitute({name: index - k}) for k in (Fraction(1, 2), 1))
-        yield curve
-        yield curve - body / 2
-    if not any(end.is_infinite for end in ends):
-        yield from (body.substitute({name: end.place}) * index for end in ends)
-    yield from _tails(whole, body)
+        yield from map(_Primitive, _tails(whole, body))
+    left = []
+    for simpler in _stand_ins(whole, body):
+        found = _solved(whole, simpler, plain_antidifference, plain_antiderivative)
+        yield from found
+        if simpler is body and len(found) == 1:
+            return
+        left += [simpler] * (simpler is body or not found)
+    yield from map(_Primitive, _rough(whole, body))
+    for simpler in left:
+        found = _solved(whole, simpler, antidifference, antiderivative)
+        yield from found
+        if simpler is body and len(found) == 1:
+            return
+    yield from map(_Primitive, _tails(whole, body))
+
+
+def _solved(whole: Range, body: Term, summing: _Method, integrating: _Method) -> list[_Primitive]:
+    """One exact primitive or else, for a sum, several that compare it with an integral."""
+    name, cloud = whole.name, whole.cloud
+    if exact := (summing if whole.discrete else integrating)(body, name, cloud):
+        return [_Primitive(exact)]
+    if not (curve := whole.discrete and integrating(body, name, cloud)):
+        return []
+    lags = map(Fraction, (1, 0, 0.5))
+    beside = [_Primitive(curve.substitute({name: whole.index - k}), curve, k) for k in lags]
+    return [*beside, _Primitive(curve - body / 2)]
+
+
+def _rough(whole: Range, body: Term) -> Iterator[Term]:
+    """Hold the body, or the ratio of two terms, at an end; or move an end in the claimed value."""
+    ends, cloud = whole.binder.args[:2], whole.goal.cloud
+    finite = [end for end in ends if not is_infinite(end)]
+    for end in finite if finite[1:] else ():
+        yield body.substitute({whole.name: end}) * whole.index
+    if whole.discrete:
+        growth = unbarred(whole.change(by_gamma(body)) / by_gamma(body), whole.cloud)
+        rates = (unbarred(growth.substitute({whole.name: end}), cloud) for end in finite)
+        yield from (body / rate for rate in rates if cloud.sign(rate, strict=True))
+    elif aim := _aim(whole.goal, whole.binder):
+        for end, claimed in zip(ends, (-aim, aim), strict=True):
+            if end.variables and whole.moves(moved := claimed.replace({end: whole.index})):
+                yield smoothed(moved, whole.name)
+
+
+def _by_mean_value(whole: Range, curve: Term, lag: Fraction, shown: Sequent) -> Plan:
+    """Compare a term with the area under a curve beside it, as the width of that area grows."""
+    i, goal = whole.index, Goal(shown)
+    width, kept = islice(map(variable, goal.fresh("h")), 2)
+    places = (simplified(i + width * share, None) for share in (1 - lag, -lag))
+    right, left = (curve.substitute({i.name: place}) for place in places)
+    show = Comparison(shown.goal.left * width, shown.goal.relation, right - left)
+    assume = (*shown.hypotheses, Comparison(width, ">=", ZERO), Comparison(width, "<=", ONE))
+    growing = Plan(Monotone(width.name, kept.name, ZERO, rising=True))
+    same = Plan(Positive(summands=(Summand((show.substitute({width.name: ONE}),)),)))
+    return Plan(Instance(assume, show, {width.name: ONE}), (growing, same))
 
 
 def _limits(whole: Range, primitive: Term) -> tuple[Limit | None, Limit | None] | None:
@@ -93,19 +190,20 @@ def _limits(whole: Range, primitive: Term) -> tuple[Limit | None, Limit | None] 
     return found[0], found[1]
 
 
-def _comparison(
-    goal: Goal, whole: Range, terms: _Weighted, body: Term, primitive: Term
-) -> Iterator[Plan]:
+def _comparison(whole: Range, terms: _Weighted, body: Term, found: _Primitive) -> Iterator[Plan]:
     """The plan that replaces `terms` by the change of a primitive, if the claim survives that."""
-    needs = (item for part in subterms([primitive]) for _, item in domain_conditions(part))
-    for divisor in (item.gap for item in needs if item.sign == "!="):
+    goal, primitive = whole.goal, found.term
+    needs = (need for part in subterms([primitive]) for need in domain_conditions(part))
+    for divisor in (item.gap for case, item in needs if item.sign == "!=" and not case):
         if not whole.moves(divisor) and 0 in goal.cloud.signs(divisor):
-            yield split_by_sign(goal.cloud, divisor, 0)
+            if not goal.cloud.vanishes(divisor):
+                yield split_by_sign(goal.cloud, divisor, 0)
             return
     excess = body - whole.change(primitive)
-    exact, sign = whole.cloud.vanishes(excess), whole.cloud.sign(excess)
+    sign = whole.cloud.sign(excess)
+    exact = whole.cloud.vanishes(excess) or (not sign and simplified(excess, whole.cloud) is ZERO)
     if (
-        not sign
+        not (sign or exact)
         or whole.cloud.gaps(primitive) > whole.cloud.gaps(body)
         or (goal.claim.sign == "==" and not exact)
     ):
@@ -122,13 +220,20 @@ def _comparison(
     if not exact and goal.claim.sign == ">" and goal.cloud.violations(weaker):
         step = Telescope(terms, ">" if sign > 0 else "<", whole.name, primitive, limits)
         weaker = Comparison(weaker.gap, ">=", ZERO)
-    if not goal.cloud.violations(weaker):
+    is_weaker = not goal.cloud.violations(Comparison(goal.gap, ">=", weaker.gap))
+    if (exact or is_weaker) and not goal.cloud.violations(weaker):
         alone = not (exact or terms[1:]) and step.relation == relation
-        yield (
+        plan = (
             bounding(goal, step, Comparison(terms[0][1], relation, value))
             if alone
             else reduction(step, weaker, goal.hypotheses)
         )
+        if alone and found.curve:
+            each = premises_of(goal.sequent, step)[-2]
+            plan = replace(
+                plan, keyed={each.goal: _by_mean_value(whole, found.curve, found.lag, each)}
+            )
+        yield plan
 
 
 def comparisons(goal: Goal) -> Iterator[Plan]:
@@ -142,58 +247,4 @@ def comparisons(goal: Goal) -> Iterator[Plan]:
         body = branch(sum(bodies[1:], bodies[0]), whole.name, whole.cloud)
         for primitive in _primitives(whole, body):
             with suppress(FaultyEvidenceError, UndecidedError):
-                yield from _comparison(goal, whole, terms, body, primitive)
-
-
-def _by_gamma(term: Term) -> Term:
-    """Binomial coefficients by their formula, so that the ratio of two terms cancels."""
-    parts = (part for part in subterms([term]) if part.op == "binomial")
-    return term.replace({p: term_at(FUNCTIONS["binomial"].forms[0][1], *p.args) for p in parts})
-
-
-def _candidates(whole: Range) -> Iterator[Fact]:
-    """The famous series and integrals, at the values that the growth of the body suggests."""
-    i, body = whole.index, _by_gamma(whole.body)
-    with suppress(FaultyEvidenceError):
-        growth = simplified(i * derivative(smoothed(body, i.name), i.name) / body, None)
-        if whole.discrete:
-            yield law("the series for zeta", simplified(-growth, None), ONE)
-        else:
-            power = simplified(growth.substitute({i.name: ZERO}) + 1, None)
-            yield law("Euler's integral", power, simplified(-derivative(growth, i.name), None))
-    if whole.discrete:
-        ratio = body.substitute({i.name: i + 1}) / body * (i + 1)
-        yield law("the exponential series", simplified(ratio, None))
-        for n in (part.args[0] for part in subterms([whole.body]) if part.op == "binomial"):
-            grown = body.replace({n: n + 1}) / body * (n + 1 - i) / (n + 1) if n.variables else ONE
-            yield law(
-                "the binomial theorem",
-                simplified(ratio / (n - i) * grown, None),
-                simplified(grown, None),
-                n,
-            )
-
-
-def famous(goal: Goal) -> Iterator[Plan]:
-    """Add and subtract a multiple of a cited series or integral, to be compared term by term."""
-    binders = binders_of(goal.claim)
-    if len(binders) != 1 or binders[0].op == "prod":
-        return
-    whole = Range(goal, binders[0])
-    for guess in _candidates(whole):
-        if any(map(whole.moves, guess.values)):
-            continue
-        bars = (part for part in subterms(guess.values) if part.op == "abs")
-        bare = {p: -p.args[0] if goal.cloud.sign(p.args[0]) < 0 else p.args[0] for p in bars}
-        step = law(guess.name, *(value.replace(bare) for value in guess.values))
-        known, value = comparisons_at(LAWS[step.name].show, *step.values)[0].sides
-        weight = simplified(_by_gamma(whole.body) / _by_gamma(known.body(whole.index)), None)
-        if not whole.moves(weight):
-            # The sum itself must not come back, or this would apply again.
-            rest = ZERO if known is binders[0] else binders[0] - weight * known
-            weaker = goal.claim.replace({binders[0]: rest + weight * value})
-            # Powers can often be summed or integrated without citing anything.
-            counting = any(t.op in ("binomial", "factorial") for t in subterms([whole.body]))
-            # A tail is what this leaves, so to start again from one must cost something.
-            is_tail = bool(binders[0].args[0].variables)
-            yield reduction(step, weaker, goal.hypotheses, 0 if counting and not is_tail else 0.25)
+                yield from _comparison(whole, terms, body, primitive)

@@ -31,6 +31,7 @@ from oipac_verify.prover.search.clouds import Cloud
 __all__ = [
     "Factor",
     "Shape",
+    "factors_of",
     "is_algebraic",
     "is_root",
     "is_transcendental",
@@ -126,6 +127,14 @@ def summands_of(term: Term) -> list[Term]:
     if term.op == "*" and not term.args[0].variables:
         return [term.args[0] * part for part in summands_of(term.args[1])]
     return [] if term is ZERO else [term]
+
+
+def factors_of(term: Term) -> list[Term]:
+    """The terms that are multiplied, divided by or raised to a number to make this one."""
+    if term.op in ("*", "/", "neg"):
+        return [factor for arg in term.args for factor in factors_of(arg)]
+    is_whole = term.op == "^" and term.args[1].op == "number"
+    return factors_of(term.args[0]) if is_whole else [term]
 
 
 def _negated(term: Term) -> Term:

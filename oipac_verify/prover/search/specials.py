@@ -12,6 +12,7 @@ from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at, term_at
 from oipac_verify.kernel.laws import LAWS, form_name
 from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.terms import (
+    BINDERS,
     ONE,
     ZERO,
     Comparison,
@@ -31,6 +32,7 @@ __all__ = [
     "bounding",
     "cited_bounds",
     "definitions",
+    "duplication",
     "inverses",
     "law",
     "powers",
@@ -105,7 +107,8 @@ def bounding(goal: Goal, step: Proof, bound: Comparison) -> Plan:
     for term in (
         term for term in names if term in signed and any(t.op not in ("+", "-") for t in holding)
     ):
-        if term is not part and (sign := goal.cloud.sign(term)):
+        # The sign of a sum or integral would be one more thing to prove.
+        if not (term is part and part.op in BINDERS) and (sign := goal.cloud.sign(term)):
             relation: Relation = ">" if goal.cloud.sign(term, strict=True) else ">="
             assume.append(Comparison(names[term] if sign > 0 else -names[term], relation, ZERO))
     lemma = Instance(tuple(assume), show, {name.name: term for term, name in names.items()})
@@ -170,9 +173,9 @@ def _by_law(goal: Goal, name: str, part: Term, *values: Term) -> Iterator[_Bound
                     yield _Bound(part, value, law(name, *values), strict=item.sign == ">")
 
 
-def _ratios(goal: Goal, parts: list[Term]) -> Iterator[_Bound]:
+def _ratios(goal: Goal) -> Iterator[_Bound]:
     """One gamma by another, whose argument is at most 1 smaller."""
-    for upper, lower in permutations([part for part in parts if part.op == "gamma"][:5], 2):
+    for upper, lower in permutations(_gammas(goal), 2):
         a, b = lower.args[0], simplified(upper.args[0] - lower.args[0], goal.cloud)
         moved = apply("gamma", a + b)
         for bound in _by_law(goal, "Wendel's inequality", moved, a, b):
@@ -227,21 +230,47 @@ def _calls(term: Term) -> list[Term]:
     return [part for part in subterms([term]) if part.op in FUNCTIONS and part.variables]
 
 
+def _gammas(goal: Goal) -> list[Term]:
+    return [part for part in _calls(goal.gap) if part.op == "gamma"][:5]
+
+
 def cited_bounds(goal: Goal) -> Iterator[Plan]:
     """Replace one special function by a bound from the literature."""
     parts = [part for part in _calls(goal.gap) if part.op in _CITED]
-    if parts and len(_calls(plain := goal.shape.term(goal.shape.value))) < len(_calls(goal.gap)):
-        yield goal.rewriting(goal.shape.value, goal.signed(plain), None)
+    if not parts:
         return
-    found = chain(_ratios(goal, parts), *(_cited(goal, part) for part in parts[:4]))
+    # Calls that cancel, or that stand in a common factor, need no bound.
+    forms = [Quotient(goal.core.polynomial)] if goal.core else []
+    for form in (*forms, goal.shape.value):
+        plain = goal.signed(goal.shape.term(form))
+        if len(_calls(plain.gap)) < len(_calls(goal.gap)) and goal.cloud.supports(plain):
+            yield goal.rewriting(form, plain, None)
+            return
+    if _gammas(goal)[3:]:
+        yield from logarithms(goal)
+    found = chain(_ratios(goal), *(_cited(goal, part) for part in parts[:4]))
     # What a hypothesis says of the function, as in an induction, is tried first.
     known = any(part.op in _CITED for item in goal.hypotheses for part in _calls(item.gap))
     for position, plan in enumerate(islice(_plans(goal, found), 4)):
         yield replace(plan, cost=position / 8 + known / 2)
 
 
+def duplication(goal: Goal) -> Iterator[Plan]:
+    """Write gamma(2x) by gamma(x) and gamma(x + 1/2), if the claim has one of those too."""
+    for double, single in permutations(_gammas(goal), 2):
+        shift = simplified(double.args[0] - single.args[0] * 2, None).rational
+        if shift is not None and shift.denominator == 1:
+            step = law("the duplication formula", *double.args)
+            (equation,) = comparisons_at(LAWS[step.name].show, *step.values)
+            cost = 0 if goal.claim.sign == "==" else 0.5
+            yield Plan(Replace(*equation.sides), (Plan(step), None), cost)
+            return
+
+
 def stirling_logs(goal: Goal) -> Iterator[Plan]:
-    """Take logs of a claim with such terms as exp(x*log(x)), and expand them into a sum."""
+    """Take logs of a product of gammas or of terms like exp(x*log(x)), and expand those logs."""
+    if _gammas(goal)[1:]:
+        yield from logarithms(goal)
     exponents = (part.args[0] for part in subterms([goal.gap]) if part.op == "exp")
     if not any(part.op == "log" and part.variables for part in subterms(exponents)):
         return

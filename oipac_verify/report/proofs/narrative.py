@@ -182,6 +182,9 @@ class _Teller:
                 self._gain(f"By {inference.reason}, ", sequent, premises)
             case evidence.Split():
                 self._gain("Splitting the range gives ", sequent, premises)
+            case evidence.Substitute():
+                self._story.methods.append("a change of variable")
+                self._gain("A change of variable gives ", sequent, premises)
             case evidence.Exponentiate():
                 self._story.methods.append("taking logarithms")
                 self._gain("Taking logarithms gives ", sequent, premises)
