@@ -10,7 +10,6 @@ from typing import Annotated, Any, ClassVar, Protocol, Self, TypeAlias, cast, ru
 import msgspec
 
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.arrays import decode_array
 from oipac_verify.runtime.files import PathLike, read_bytes
 from oipac_verify.runtime.settings import long_integers
 
@@ -35,6 +34,13 @@ RationalText: TypeAlias = Annotated[
 
 Document = dict[str, Any]
 """A certificate as read, before its kind's schema is applied."""
+
+
+def _decode_array(kind: Any, value: Any) -> Any:
+    """NumPy is imported only for a certificate that holds arrays."""
+    from oipac_verify.formats.arrays import decode_array
+
+    return decode_array(kind, value)
 
 
 class Section(
@@ -67,7 +73,7 @@ class Certificate(Section, frozen=True):
             body = cls.migrate(body, document["version"])
         try:
             with long_integers():
-                return msgspec.convert(body, cls, strict=True, dec_hook=decode_array)
+                return msgspec.convert(body, cls, strict=True, dec_hook=_decode_array)
         except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
             raise InputError(str(error)) from error
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
@@ -72,6 +72,7 @@ def pointing(text: str, problem: str, position: int | None) -> str:
     return f"{problem} at column {position + 1}\n  {shown}\n  {' ' * (position - start)}^"
 
 
+@lru_cache(maxsize=4_000)
 def parse(text: str, *, with_not: bool) -> Node:
     """The tree of a formula. Without `with_not`, the word ``not`` is an ordinary name."""
     if len(text) > MAX_LENGTH:

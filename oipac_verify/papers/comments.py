@@ -8,9 +8,9 @@ from oipac_verify.kernel.terms import Comparison
 from oipac_verify.papers.context import Entry
 from oipac_verify.papers.declarations import assumed, name_of
 from oipac_verify.papers.scopes import Scopes
+from oipac_verify.prover.latex import is_latex
 from oipac_verify.prover.latex.chains import Chain, chains
 from oipac_verify.prover.latex.items import nest, spell, split_at
-from oipac_verify.prover.latex.pasted import is_latex
 from oipac_verify.prover.latex.reader import Reader
 from oipac_verify.prover.latex.tokens import Token, tokenize
 

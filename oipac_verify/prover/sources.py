@@ -9,7 +9,7 @@ from oipac_verify.errors import InputError
 from oipac_verify.formats.claims import Claim, ClaimFile, read_claims
 from oipac_verify.kernel.printing import is_greek
 from oipac_verify.kernel.syntax import parse_comparisons
-from oipac_verify.prover.latex.pasted import is_latex, translate
+from oipac_verify.prover.latex import is_latex
 from oipac_verify.runtime.files import PathLike
 from oipac_verify.runtime.numbers import Rational
 
@@ -131,6 +131,8 @@ def _typed_file(
     for position, show in enumerate(goals, 1):
         given, counters = assume, frozenset[str]()
         if any(map(is_latex, (*assume, show))):
+            from oipac_verify.prover.latex.pasted import translate
+
             show, given, counters = translate(show, assume)
         texts = (*given, show)
         names = {name for text in texts for c in parse_comparisons(text) for name in c.variables}

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from oipac_verify.errors import InputError
 from oipac_verify.kernel.terms import Comparison, all_of
+from oipac_verify.prover.latex import is_latex
 from oipac_verify.prover.latex.chains import Chain, chains
 from oipac_verify.prover.latex.items import UnreadableError, nest
 from oipac_verify.prover.latex.macros import Macros
@@ -14,7 +15,7 @@ from oipac_verify.prover.latex.reader import Reader
 from oipac_verify.prover.latex.relations import comparisons, counters
 from oipac_verify.prover.latex.tokens import tokenize
 
-__all__ = ["is_latex", "translate"]
+__all__ = ["translate"]
 
 _CONDITION = re.compile(r"\b(for|if|when|whenever|where|with|provided)\b")
 _BEYOND = re.compile(
@@ -22,11 +23,6 @@ _BEYOND = re.compile(
     r"|even|odd|large|small)\b"
 )
 _DELIMITERS = (r"\[", r"\]", r"\(", r"\)")
-
-
-def is_latex(text: str) -> bool:
-    """Whether a formula has a sign that only LaTeX uses."""
-    return re.search(r"[\\$]|[\^_]\{", text) is not None
 
 
 def translate(show: str, assume: Sequence[str] = ()) -> tuple[str, tuple[str, ...], frozenset[str]]:

@@ -17,6 +17,7 @@ from oipac_verify.kernel.rules import infer, is_immediate, script_for
 from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import DEFAULT_BITS
 from oipac_verify.kernel.solver import solve
+from oipac_verify.kernel.terms import ZERO
 from oipac_verify.prover.search.generalizing import essential
 from oipac_verify.prover.search.goals import Goal, Plan, Tactic
 from oipac_verify.prover.search.positivity.certifier import Certifier
@@ -156,10 +157,14 @@ class Prover:
             return status == "unsat"
         if status != "unsat" and pure and hard:
             status = self._ask(node, Algebra(ignore=hard), rounds)
-        if status != "unsat":
+        with_facts = smooth and (sum(map(is_transcendental, terms)) < 4 or rounds > 2)
+        # Logs and exps that no hypothesis speaks of need the facts, unless only a sign is asked.
+        needs_facts = with_facts and not (pure or hard or ZERO in goal.claim.sides)
+        if status != "unsat" and needs_facts:
+            status = self._ask(node, Algebra(facts=True), min(rounds, 3))
+        if status == "unknown" or (status == "sat" and not needs_facts):
             status = self._ask(node, Algebra(), rounds if pure and not hard else min(rounds, 3))
-        atoms = sum(map(is_transcendental, terms))
-        if status != "unsat" and smooth and (atoms < 4 or rounds > 2):
+        if status != "unsat" and with_facts:
             status = self._ask(node, Algebra(facts=True), min(rounds, 3))
         if status == "sat" and whole:
             status = self._ask(node, Algebra(integers=True, facts=smooth), min(rounds, 6))
@@ -169,12 +174,8 @@ class Prover:
         return status == "unsat"
 
     def _by_certificate(self, node: _Node, level: int) -> bool:
-        """This has an allowance of its own, and does not shorten the turn of the tactics."""
         seconds = min(_CERTIFYING[level] * max(1, self._turns - 2), 0.7 * self.deadline.remaining())
-        effort = Effort(level, Deadline(seconds))
-        found = self._certifier.prove(node.goal.sequent, effort)
-        self._pause += effort.deadline.spent
-        return found
+        return self._certifier.prove(node.goal.sequent, Effort(level, Deadline(seconds)))
 
     def _by_algebra(self, node: _Node, budget: float, depth: int) -> bool:
         """Try z3 and certificates of positivity, each with effort that rises by turns.
@@ -225,9 +226,8 @@ class Prover:
             self.proofs[sequent] = None
             return True
         goal = sequent.goal
-        is_plain = goal.gap.size <= _PLAIN_SIZE or not (
-            goal.left.variables and goal.right.variables
-        )
+        is_short = goal.gap.size <= _PLAIN_SIZE and is_algebraic(goal.gap)
+        is_plain = is_short or not (goal.left.variables and goal.right.variables)
         is_new = not self._node(sequent).is_glanced_at
         self._node(sequent).is_glanced_at = True
         if is_plain and is_new and (step := at_a_glance(sequent, self.deadline)):
@@ -312,7 +312,11 @@ class Prover:
         node = self._node(sequent)
         if not depth and self._turns % 2 == 0 and self._without_idle(node, budget):
             return True
-        if self._by_algebra(node, budget, depth):
+        start = time.thread_time()
+        is_proved = self._by_algebra(node, budget, depth)
+        # z3 and the certificates have allowances of their own, and must not starve the tactics.
+        self._pause += time.thread_time() - start
+        if is_proved:
             return True
         if budget <= node.failed_at or depth > _MAX_DEPTH:
             return False

@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import count
+from itertools import count, product
 from math import inf
 
 import z3
@@ -29,7 +29,7 @@ __all__ = ["Hunt", "plain_point"]
 
 _DIGITS = (0, 1, 2, 4, 6, 9, 13, 20, 30)
 _REACHES = (14, 5, 30, 8, 60)
-_FARTHEST = 200.0
+_NEAR, _FARTHEST = 5.0, 200.0
 _BATCH = 60
 _FEW_VARIABLES = 4
 
@@ -84,6 +84,16 @@ def _descend(
     return min(simplex, key=lambda vertex: vertex[0])[2]
 
 
+def _moderated(objective: _Objective, found: _Coordinates) -> _Coordinates:
+    """A violation with its far spots drawn in, so that the numbers of the witness are short."""
+    for index, share in product(range(len(found)), (0.5, 0.5, 0.5, 0.75)):
+        cell, spot = found[index]
+        moved = [*found[:index], Coordinate(cell, spot * share), *found[index + 1 :]]
+        if _NEAR < abs(spot) < inf and objective(moved) < 0:
+            found = moved
+    return found
+
+
 def _model_value(value: z3.ExprRef, digits: int) -> Term:
     if z3.is_algebraic_value(value):
         value = value.approx(digits + 2)
@@ -128,14 +138,12 @@ class Hunt:
 
     def _chart(self, turn: int) -> Chart:
         sequent = self._sequent
-        if not self._charts:
-            marks = _landmarks(sequent)
-            plain = [mark for mark in marks if mark is not sequent.goal.gap]
-            for landmarks in (plain, marks):
-                chart = best_chart(
-                    sequent.hypotheses, self._names, self._rng, sequent.integers, landmarks
-                )
-                self._charts.append(chart)
+        if turn < 2:
+            # The first chart leaves out the zeros of the gap itself, which can be slow to find.
+            marks = _landmarks(sequent)[1 - turn :]
+            chart = best_chart(sequent.hypotheses, self._names, self._rng, sequent.integers, marks)
+            self._charts.append(chart)
+            return chart
         if turn % 4 == 3 and len(self._names) > 1 and len(self._charts) < 6:
             order = self._rng.sample(self._names, len(self._names))
             self._charts.append(
@@ -161,10 +169,9 @@ class Hunt:
         ratio = (abs(gap) / scales[scale]).mid()
         return ratio if sign and ratio > 0 else arb.pos_inf()
 
-    @staticmethod
-    def _written(chart: Chart, coordinates: _Coordinates) -> Iterator[Point]:
-        """Exact points near the coordinates: simple rationals first, closed forms last."""
-        later = []
+    def _written(self, chart: Chart, coordinates: _Coordinates) -> Iterator[Point]:
+        """Exact points near the coordinates. Closed forms come last, unless equations need them."""
+        later, is_pinned = [], any(item.sign == "==" for item in self._sequent.hypotheses)
         for digits in _DIGITS:
             edge = 3 + 2.5 * digits
             inside = [
@@ -172,7 +179,7 @@ class Hunt:
                 for c, s in coordinates
             ]
             for point in filter(None, (chart.exact(c, digits) for c in (coordinates, inside))):
-                if all(value.rational is not None for value in point.values()):
+                if is_pinned or all(value.rational is not None for value in point.values()):
                     yield point
                 else:
                     later.append(point)
@@ -213,7 +220,7 @@ class Hunt:
         for draw in draws:
             scored.append((objective(draw), draw))
             if scored[-1][0] < 0:
-                yield from self._written(chart, draw)
+                yield from self._written(chart, _moderated(objective, draw))
                 if sum(value < 0 for value, _ in scored) > 2:
                     return
         usable = [pair for pair in scored if 0 < pair[0] < arb.pos_inf()]
@@ -230,4 +237,4 @@ class Hunt:
                 steps = min(steps, 4 << turn) if len(self._names) > _FEW_VARIABLES else steps
                 end = _descend(objective, start, free, steps)
                 if objective(end) < 0:
-                    yield from self._written(chart, end)
+                    yield from self._written(chart, _moderated(objective, end))
