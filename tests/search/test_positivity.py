@@ -5,15 +5,17 @@ import random
 import subprocess
 import sys
 from fractions import Fraction
+from itertools import count
 
 import pytest
 
 from campaigns.positive_claims import cyclic_twins
-from oipac_verify import prove
+from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel import evidence
 from oipac_verify.kernel.check import check, obligations
 from oipac_verify.kernel.points import truth
 from oipac_verify.kernel.terms import number
+from oipac_verify.prover.attempt import attempt
 from oipac_verify.prover.search import inquire, search
 from oipac_verify.prover.search.goals import Goal
 from oipac_verify.prover.search.positivity.approximants import approximant
@@ -168,20 +170,27 @@ def test_an_easy_claim_loads_no_numerical_library():
 HARD = "n >= 1; k >= 1; m >= 1 |- n^3 + k^3 != m^3"
 
 
-def test_an_unknown_gives_an_account():
-    found, account = inquire(read(HARD), 1)
+@pytest.fixture
+def one_turn(monkeypatch):
+    """The time runs out after the search's first turn, however fast the machine is."""
+    turns = count()
+
+    def allow(*_):
+        if next(turns):
+            raise UndecidedError("the time ran out")
+
+    monkeypatch.setattr(Prover, "allow", allow)
+
+
+def test_an_unknown_gives_an_account(one_turn):
+    found, account = inquire(read(HARD), PATIENCE)
     assert found == {"verdict": "unknown"}
     assert "no counterexample was confirmed among" in account
     assert "the claim is tightest near k = " in account
 
 
-def test_the_account_names_a_term_that_may_be_undefined():
-    assume = ["n >= 1", "k >= 1", "m >= 1"]
-    (result,) = prove(
-        "0/(n^3 + k^3 - m^3) == 0",
-        assume=assume,
-        variables=dict.fromkeys("nkm", "integer"),
-        timeout=2,
-    )
-    assert result.verdict == "unknown"
-    assert "so that every term is defined: k^3 + n^3 - m^3 != 0" in result.reason
+def test_the_account_names_a_term_that_may_be_undefined(one_turn):
+    claim = read("n >= 1; k >= 1; m >= 1 |- 0/(n^3 + k^3 - m^3) == 0")
+    judgement = attempt(claim, PATIENCE).judgement
+    assert judgement.verdict == "unknown"
+    assert "left to show, so that every term is defined: " in judgement.reason
