@@ -77,10 +77,12 @@ def arrange(points: Points, labels: Labels, levels: Levels | None, seed: int) ->
     features = [_Column.of(cells, text) for cells, text in zip(points.T, kinds, strict=True)]
     label = _Column(np.array([-1, 1]), (labels > 0) * 1, 0, np.full(2, _LABEL_COLOUR, np.uint64))
     _refine([*features, label])
-    # A finite class may hold a hypothesis and its negation, which differ only in their first value.
+    # The columns go in the order of their colours. A finite class may hold a hypothesis and its
+    # negation, whose colours are equal. These go by whether their first value is the first label's.
     ranks = [(column.colour, column.first * label.first > 0) for column in features]
     order = sorted(range(len(features)), key=ranks.__getitem__)
     columns = [*(features[j] for j in order), label]
+    # In the canonical form each cell is the rank of its value, and the rows are sorted.
     largest = np.min_scalar_type(max(len(column.values) for column in columns))
     table = np.empty((len(labels), len(columns)), largest.newbyteorder(">"))
     for place, column in enumerate(columns):
@@ -92,6 +94,7 @@ def arrange(points: Points, labels: Labels, levels: Levels | None, seed: int) ->
     key = hashlib.sha256(shape.encode() + words.tobytes()).digest()
 
     shuffled = permutation(key + b"rows", len(rows))
+    # Equal rows get the same number, so that repeats can be counted.
     contents = np.append(0, (words[1:] != words[:-1]).cumsum())[shuffled]
     training, validation = blocks(len(rows))
     views = [
@@ -110,10 +113,11 @@ def arrange(points: Points, labels: Labels, levels: Levels | None, seed: int) ->
 
 @dataclass(eq=False)
 class _Column:
-    """Each cell is a place in `values`. The first `ordered` values are numbers whose order counts.
+    """A column, in which each cell is a place among the different `values`.
 
-    Two numbers alone count as two categories, so that 0 and 1 may stand for "no" and "yes".
-    Each value has a colour, which is a hash of what is known of it that no renaming changes.
+    The first `ordered` values are numbers whose order counts. A column of just two numbers is taken
+    as two categories, since 0 and 1 may stand for "no" and "yes". Each value has a colour: a hash
+    of the company that it keeps in the table, which no renaming or reordering changes.
     """
 
     values: Array
@@ -126,6 +130,7 @@ class _Column:
         values, places = np.unique(cells, return_inverse=True)
         numbers = int(np.count_nonzero(values == values))
         ordered = 0 if text or numbers == len(values) <= 2 else numbers
+        # A number starts with its distance from the nearer end, which negation does not change.
         colours = np.full(len(values), _MISSING_COLOUR if ordered else 0, np.uint64)
         colours[:ordered] = np.minimum(np.arange(1, ordered + 1), np.arange(ordered, 0, -1))
         return cls(values, places.astype(np.min_scalar_type(len(values))), ordered, colours)
@@ -136,6 +141,7 @@ class _Column:
 
     @property
     def first(self) -> float:
+        """The value that comes first in the canonical order."""
         return float(self.values[self.order()[0]])
 
     @property
@@ -157,6 +163,7 @@ class _Column:
         return order
 
     def view(self, feature: int, text: bool, key: bytes) -> View:
+        """Shuffle the categories, or the two ends of the numbers, which gives their direction."""
         order = self.order()
         if self.ordered:
             order = order[[0, self.ordered - 1]]
@@ -198,7 +205,7 @@ def _mix(words: Array) -> Array:
 def _words(table: Array) -> Array:
     """Each row as one string of bytes."""
     table = np.ascontiguousarray(table)
-    return table.view(f"V{table.shape[1] * table.itemsize}").ravel()
+    return table.view(f"S{table.shape[1] * table.itemsize}").ravel()
 
 
 def _ties(columns: Sequence[_Column], table: Array) -> Iterator[Iterable[int]]:
@@ -216,6 +223,7 @@ def _ties(columns: Sequence[_Column], table: Array) -> Iterator[Iterable[int]]:
 
 
 def _category_ties(column: _Column, table: Array, place: int) -> Iterator[Iterable[int]]:
+    """The same as `_ties`, for the categories of one column that share a colour."""
     _, kinds, counts = np.unique(column.colours, return_inverse=True, return_counts=True)
     tied = counts[kinds] > 1
     rows = tied[column.cells]
@@ -231,7 +239,10 @@ def _category_ties(column: _Column, table: Array, place: int) -> Iterator[Iterab
 
 
 def _product(ties: Iterable[Iterable[int]]) -> int | None:
-    """The number of ways to break all the ties, or None if it passes `_MOST_TIES`."""
+    """The number of ways to break all the ties, or None if it passes `_MOST_TIES`.
+
+    Each tie gives a multinomial coefficient, which is built up one factor at a time.
+    """
     ways = 1
     for tie in ties:
         placed, *others = sorted(tie, reverse=True)

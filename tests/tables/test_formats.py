@@ -135,17 +135,30 @@ def test_row_names_as_r_writes_them():
         read_sample(path, Selection("ok"))
 
 
+@pytest.mark.parametrize("name", ["__index_level_0__", "Unnamed: 0", "Unnamed: 0.1"])
+def test_an_index_that_pandas_saved_is_no_feature_by_default(tmp_path, name):
+    pl.DataFrame({**TABLE, name: [7, 2, 40]}).write_parquet(path := tmp_path / "t.parquet")
+    with pytest.raises(InputError, match=f"'{name}' has no name of its own.* `ignore` 4"):
+        read_sample(path, Y)
+    assert read_sample(path, Selection("y", ignore=[4])).record.digest == DIGEST
+
+
+def test_a_cover_sheet_is_named_as_the_cause(tmp_path):
+    with pytest.raises(InputError, match="name another sheet"):
+        read_sample(workbook(tmp_path / "t.xlsx", {"cover": [["Read me"]], "data": [[1, 0]]}))
+    with pytest.raises(InputError, match=r"\(first sheet\) has no column 'y'"):
+        read_sample(workbook(tmp_path / "t.xlsx", {"cover": [["Read"], ["me"], ["me"]]}), Y)
+
+
 def test_thousands_points_between_tabs():
     with pytest.raises(InputError, match=r"'1\.300' could have a decimal mark or a thousands"):
         read_sample(FAULTS / "thousands-tab-eu.csv", Selection("ok"))
 
 
-def test_na_is_a_label_only_if_the_user_implies_it():
+def test_na_is_a_label_only_if_the_user_names_it():
     sample = read_sample(FAULTS / "label-NA.csv", Selection("ok", positive=["NA"]))
     assert (sample.record.positive, sample.record.negative) == (("NA",), ("EU",))
-    sample = read_sample(FAULTS / "label-NA.csv", Selection("ok", positive=["EU"]))
-    assert (sample.record.positive, sample.record.negative) == (("EU",), ("NA",))
-    for labels in (["EU", "US", "NA"], ["EU", "EU", ""], ["EU", "NA", "?"]):
+    for labels in (["EU", "US", "NA"], ["EU", "EU", ""], ["EU", "EU", "NA"]):
         with pytest.raises(InputError, match="is a missing value"):
             read_sample(([1, 2, 3], labels), Selection(positive=["EU"]))
     with pytest.raises(InputError, match="'NA' is a missing value"):

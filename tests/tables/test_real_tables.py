@@ -78,12 +78,20 @@ def test_new_rows_keep_the_fitted_levels():
         ([*map(str, range(30)), *["unknown"] * 40], "row 31: 'unknown' is not a number"),
         (["5%", "7%", "8%"], "row 1: '5%' is not a number"),
         (["$5", "$7", "free"], r"row 1: '\$5' is not a number"),
+        ([f"({i}.5)" for i in range(30)], r"row 1: '\(0.5\)' is not a number"),
+        ([f'="{i}"' for i in range(30)], "row 1: '=.0.' is not a number"),
+        ([f"{i}.5 kg" for i in range(30)], "row 1: '0.5 kg' is not a number"),
         (["1", "inf", "?"], "row 2: 'inf' is not a finite number"),
     ],
 )
 def test_numbers_with_stray_words_are_no_categories(cells, reason):
     with pytest.raises(InputError, match=reason):
         read({"x": cells, "y": [1] * len(cells)})
+
+
+@pytest.mark.parametrize("cells", [("36 months", "60 months"), ("'1'", "'3'")])
+def test_a_few_different_measures_are_categories(cells):
+    assert read({"term": cells * 9, "y": [0, 1] * 9}).levels == (cells,)
 
 
 def test_categories_that_look_like_numbers_can_be_declared(saved):

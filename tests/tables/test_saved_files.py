@@ -9,7 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oipac_verify.errors import InputError, LimitError
-from oipac_verify.formats.tables import Selection, TableFile, features, files, read_sample, table
+from oipac_verify.formats.tables import (
+    Selection,
+    TableFile,
+    features,
+    files,
+    read_outcomes,
+    read_sample,
+    table,
+)
 
 CLEAN = "x,z,y\n1250.5,-2,yes\n0,30000,no\n0.25,4,no\n"
 POINTS = [[1250.5, -2], [0, 30000], [0.25, 4]]
@@ -143,6 +151,11 @@ def test_totals_without_a_caption(saved):
     assert read_sample(path, Selection(rows="1-4")).record.total_rows == 4
 
 
+def test_totals_without_a_caption_add_no_classes_to_an_audit(saved):
+    with pytest.raises(InputError, match="row that sums up the rows above"):
+        read_outcomes(saved("y,a\n" + "1,1\n0,1\n" * 3 + "3,6\n"), Selection("y"))
+
+
 def test_rows_and_lines_are_counted_across_quoted_line_breaks(saved):
     text = "x,,note,y\n" + "".join(f'{i},,"a\nb",{i % 2}\n' for i in range(200))
     selection = Selection("y", ignore="note")
@@ -190,11 +203,11 @@ def test_limits(saved, monkeypatch, module, limit, reason):
         read_sample(saved(CLEAN), Selection("y"))
 
 
-def test_files_that_are_no_tables(tmp_path):
+def test_files_that_are_no_tables(tmp_path, saved):
     with pytest.raises(InputError, match=r"cannot read .*No such file"):
         read_sample(tmp_path / "absent.csv")
     with pytest.raises(InputError, match="save the table as CSV"):
-        read_sample(tmp_path / "book.ods")
+        read_sample(saved(b"PK\3\4\0\0", "book.ods"))
 
 
 @pytest.mark.parametrize("cells", [("1.5", "1.234,5"), ("1,5", "1,234.5"), ("1,234.5", "1,5")])

@@ -127,6 +127,13 @@ def test_pins(data, pin, right, wrong):
     assert detail.startswith("you asked for")
 
 
+def test_a_row_of_totals_is_refused_unless_the_record_leaves_rows_out(saved):
+    path = saved("a,b\n1,5\n2,7\n4,1\n7,13\n")
+    assert not refutations(read_sample(path, Selection(rows="1-3")).record, data=path)
+    with pytest.raises(InputError, match="sums up the rows above"):
+        refutations(read_sample(path, Selection(rows="1-4")).record, data=path)
+
+
 def test_pins_alone_establish_nothing():
     sample, checks = check_table(RECORD, Options(label="y"))
     assert (sample, [check.status for check in checks]) == (None, ["note"])

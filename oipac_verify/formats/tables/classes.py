@@ -69,12 +69,7 @@ class ClassColumns:
 
 def find_classes(labels: ClassColumns, guesses: ClassColumns, positive: Sequence[Any]) -> list[str]:
     """The labels' values, and any class that a model predicts although no row has it."""
-    classes, named = values_among(labels.spellings, positive), set(map(label_key, positive))
-    keys = set(map(label_key, classes))
-    # If the user calls every value positive, then a lone mark such as NA is the other class.
-    marks = set(map(label_key, labels.spellings)) - keys
-    if named and keys <= named and len(marks) == 1 and not marks & {"", "nan", "<na>"}:
-        classes = values_among(labels.spellings, [*positive, *marks])
+    classes = values_among(labels.spellings, positive)
     # Beside two labels, a third value is more likely a slip, such as −1 for 0, than a class.
     if len(classes) == 2:
         return classes
@@ -85,7 +80,7 @@ def find_classes(labels: ClassColumns, guesses: ClassColumns, positive: Sequence
         return every
     # A column that mostly holds other values than the labels holds no predictions. It adds no
     # class, and so it is rejected when it is translated.
-    predicted = list(classes)
+    keys, predicted = set(map(label_key, classes)), list(classes)
     for j in guesses.columns:
         cells = Distinct(guesses.table.column(j))
         is_new = [label_key(cell) not in keys for cell in cells.spellings()]

@@ -35,7 +35,13 @@ _PLAIN = {
     ".": str.maketrans("−", "-", ",'’ \xa0\u2009\u202f"),
     ",": str.maketrans("−,", "-.", ".'’ \xa0\u2009\u202f"),
 }
-_AMOUNT = r"(?i)^[-+−$€£\s]*([.,]?[0-9][0-9.,'’\s]*(e[-+−]?[0-9]+)?|inf(inity)?)[%$€£\s]*$"
+_DIGITS = r"([.,]?[0-9][0-9.,'’\s]*(e[-+−]?[0-9]+)?|inf(inity)?)"
+_AMOUNT = rf"(?i)^[-+−$€£\s]*{_DIGITS}[%$€£\s]*$"
+"""A number, perhaps written as in 5% or $5."""
+
+_MEASURE = rf"""{_AMOUNT}|^[-+−(='"\s]*{_DIGITS}([)'"]|\s[^\s0-9]+)\s*$"""
+"""An amount, or a number written as in 5 kg, (5), '5' or ="5"."""
+
 _INFINITE = re.compile(r"[-+]?(inf(inity)?|[0-9.]+e\+?[0-9]+|[0-9]+)", re.IGNORECASE)
 _FRACTION = re.compile(r"^[-+ ]*[0-9]*\.0*[1-9][0-9]* *$")
 
@@ -105,13 +111,16 @@ def numbers(cells: pl.Series, mark: str) -> NDArray[np.float64]:
     """The cells as numbers with this decimal mark. A missing value is NaN; a word is infinite."""
 
     def cast(cells: pl.Series) -> NDArray[np.float64]:
-        if mark == "," and cells.dtype == pl.String:
+        if mark == ",":
             cells = cells.str.replace_many([".", ","], ["?", "."])
-        return cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
+        # Polars converts a frame on all cores, but a series on one.
+        return cells.to_frame().cast(pl.Float64, strict=False).to_series().to_numpy(writable=True)
 
+    if (cells := _written_out(cells)).dtype != pl.String:
+        return cells.cast(pl.Float64).to_numpy(writable=True)
     # Polars reads the plain numbers, and then the padded ones. Few different cells are left.
-    values = cast(cells := _written_out(cells))
-    if cells.dtype == pl.String and len(odd := np.flatnonzero(~np.isfinite(values))):
+    values = cast(cells)
+    if len(odd := np.flatnonzero(~np.isfinite(values))):
         values[odd] = cast(cells[odd].str.strip_chars())
         if len(odd := odd[~np.isfinite(values[odd])]):
             rest = Distinct(cells[odd])
@@ -164,15 +173,19 @@ def _problem(cell: str, mark: str, *, text: bool) -> str:
 def _is_text(cells: pl.Series, values: NDArray[np.float64]) -> bool:
     """Whether a column is categories, rather than amounts such as 7 or 5% with stray words.
 
-    Words must fill at least half of its cells, and many different amounts may not outnumber them.
+    Words must fill at least half of its cells. A few different measures, such as "36 months" and
+    "60 months", may be categories, but many may not outnumber the other words.
     """
     if not np.isinf(values).any() or cells.dtype.is_numeric():
         return False
-    cells = cells.cast(str)
-    amounts = cells.str.contains(_AMOUNT).to_numpy()
-    words = np.isinf(values) & ~amounts
-    few = cells.filter(amounts).n_unique() <= max(20, cells.filter(words).n_unique())
-    return few and bool(2 * words.sum() >= (~np.isnan(values)).sum())
+    counted = cells.cast(str).filter(~np.isnan(values)).rename("cell").value_counts()
+    texts, counts = counted["cell"], counted["count"]
+    is_word = ~texts.str.contains(_AMOUNT) & ~texts.str.contains(r"(?i)^\s*(true|false)\s*$")
+    measures = texts.str.contains(_MEASURE).sum()
+    return (
+        measures <= max(20, len(texts) - measures)
+        and 2 * counts.filter(is_word).sum() >= counts.sum()
+    )
 
 
 def _may_be_rounded(values: NDArray[np.float64], longest: int) -> NDArray[np.bool_]:
@@ -221,7 +234,7 @@ def _role(cells: pl.Series) -> str | None:
         return None
     if not cells.dtype.is_numeric():
         cells = cells.cast(str)
-        if 2 * cells.str.contains(_AMOUNT).sum() < len(cells):
+        if 2 * cells.str.contains(_MEASURE).sum() < len(cells):
             unique = cells.str.strip_chars().n_unique() == len(cells)
             return "names" if unique and not cells.str.contains(_FRACTION.pattern).any() else None
     values = np.sort(numbers(cells, "."))

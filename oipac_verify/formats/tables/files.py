@@ -28,7 +28,6 @@ _WIDE = 50
 _DIGITS = frozenset(["", *map(str, range(-1, 10))])
 _DAMAGED = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, EOFError, zlib.error)
 _DAMAGED_WORKBOOK = (*_DAMAGED, zipfile.BadZipFile, NotImplementedError, ValueError, IndexError)
-_UNREAD = frozenset([".xls", ".ods", ".numbers", ".npz", ".zip"])
 
 
 def read_file(
@@ -36,8 +35,6 @@ def read_file(
 ) -> tuple[list[tuple[str, pl.Series]], str | None]:
     """The columns with their names, which may be empty, and the separator of a text file."""
     suffix = Path(file).suffix.lower()
-    if suffix in _UNREAD:
-        raise InputError(f"{file} is in a format that is not read; save the table as CSV or .xlsx")
     if file.sheet is not None and suffix != ".xlsx":
         raise InputError(f"{file} is no workbook, so leave out --sheet")
     content = read_bytes(file, limit=MAX_TABLE_BYTES)
@@ -99,7 +96,9 @@ def _plain_text(file: TableFile, content: bytes) -> bytes:
     except UnicodeDecodeError:
         readable = False
     if not readable:
-        raise InputError(f"{file} is not UTF-8 text; save it as CSV with the UTF-8 encoding")
+        raise InputError(
+            f"{file} is not UTF-8 text; save the table as CSV UTF-8, .xlsx or .parquet"
+        )
     content = content.removeprefix(b"\xef\xbb\xbf")
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -58,7 +58,8 @@ def find_layout(
         )
     data = body if header else rows[titles:]
     if not data:
-        raise InputError(f"{file} has a header but no rows of data")
+        hint = "; name another sheet with --sheet" * str(file).lower().endswith(".xlsx")
+        raise InputError(f"{file} has a header but no rows of data{hint}")
     width = _usual(len(row.cells) for row in data)
     names = [name.removeprefix("# ") for name in first.cells] if header else [""] * width
     # R puts a quoted name before each row, and leaves that column out of the header.

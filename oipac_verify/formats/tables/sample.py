@@ -71,7 +71,7 @@ def digest_of(
     if canonical:
         cells = np.ascontiguousarray(points if signs else points + 0.0, "i1" if signs else ">f8")
         rows = np.column_stack([cells.view(np.int8), *ends])
-        rows.view(f"V{rows.shape[1]}").sort(axis=0)
+        rows.view(f"S{rows.shape[1]}").sort(axis=0)
         digest.update(rows.data)
     else:
         for column in (*points.T, *ends):

@@ -68,10 +68,10 @@ def select_features(
     if selection.features is None:
         rest = [j for j in range(len(table.names)) if j not in taken and j not in ignored]
         features = [j for j in rest if j not in identifiers] or rest
-        if table.indexed and 0 in features:
+        if indexes := sorted(table.indexes.intersection(features)):
             raise InputError(
-                f"{table.origin}: the first column has no name, so it may be a row index or row "
-                "names; leave it out with --ignore 1, or list it in --features"
+                f"{table.place(indexes[0])} has no name of its own, so it may be a row index or "
+                f"row names; leave it out with --ignore {indexes[0] + 1}, or list it in --features"
             )
     else:
         asked = Counter(

@@ -22,6 +22,9 @@ from oipac_verify.formats.tables.table import (
 )
 from oipac_verify.formats.tables.totals import refuse_totals
 
+_INDEX = re.compile(r"Unnamed: 0(\.[0-9]+)?|__index_level_[0-9]+__")
+"""What pandas calls a nameless index once it has been saved as CSV or as Parquet."""
+
 
 def open_table(source: Any, selection: Selection, *names: Any) -> Table:
     """The table in anything that `read_sample` takes. `names` are further columns asked for."""
@@ -32,7 +35,8 @@ def open_table(source: Any, selection: Selection, *names: Any) -> Table:
             w.strip().casefold() for part in asked for w in members(part) if isinstance(w, str)
         }
         columns, separator = read_file(file, selection.header, words)
-        table = _table(str(file), columns)
+        is_first = file.sheet is None and str(file).lower().endswith(".xlsx")
+        table = _table(str(file) + " (first sheet)" * is_first, columns)
         declared = {j for item in members(file.categories) for j in find_columns(table, item)}
         categories = frozenset(declared) if separator else table.categories | declared
         table = replace(table, separator=separator, decimal=file.decimal, categories=categories)
@@ -46,7 +50,7 @@ def open_table(source: Any, selection: Selection, *names: Any) -> Table:
         raise InputError(f"the labels have {len(labels)} columns; give one")
     name, cells = labels[0]
     table = _table("the table", [*points, ("" if name in dict(points) else name, cells)])
-    return replace(table, indexed=False, paired=True)
+    return replace(table, indexes=frozenset(), paired=True)
 
 
 def _table(origin: str, columns: list[tuple[str, Any]]) -> Table:
@@ -58,13 +62,14 @@ def _table(origin: str, columns: list[tuple[str, Any]]) -> Table:
         raise InputError(f"{origin} is empty")
     names = [name.strip() for name, _ in columns]
     kinds = (type(cells.dtype).__name__ for _, cells in columns)
+    indexes = [j for j, name in enumerate(names) if _INDEX.fullmatch(name)]
     return Table(
         origin,
         tuple(name or default_name(j) for j, name in enumerate(names)),
         lengths[0],
         cache(lambda j: _column(columns[j][1])),
         categories=frozenset(j for j, kind in enumerate(kinds) if re.match("Categor|Enum", kind)),
-        indexed=names[0] in ("", "Unnamed: 0") and any(names[1:2]),
+        indexes=frozenset(indexes + [0] * (not names[0] and any(names[1:2]))),
     )
 
 

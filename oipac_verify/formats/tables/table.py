@@ -58,9 +58,9 @@ class Table:
 
     It then holds either numbers that a float keeps exactly, or text, and it has no nulls.
     `origin` names the table in messages. `separator` is None unless it is a text file. `decimal`
-    and `categories` are what the user declared. `indexed` says that the first column has no name
-    although the others do, which is how pandas and R save row numbers. `paired` says that it was
-    given as ``(X, y)``, so that its last column is the label.
+    and `categories` are what the user declared. `indexes` are the columns that are named, or left
+    nameless, as pandas and R save row numbers. `paired` says that it was given as ``(X, y)``, so
+    that its last column is the label.
     """
 
     origin: str
@@ -70,7 +70,7 @@ class Table:
     separator: str | None = None
     decimal: str | None = None
     categories: frozenset[int] = frozenset()
-    indexed: bool = False
+    indexes: frozenset[int] = frozenset()
     paired: bool = False
     faults: list[str] = field(default_factory=list)
 
