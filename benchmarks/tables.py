@@ -41,6 +41,7 @@ def measure() -> Iterator[Row]:
             (20_000, 10, "numbers"),
             (100, 20_000, "numbers"),
             (1_000_000, 10, "numbers"),
+            (100, 20_000, "0/1 predictions"),
             (1_000_000, 10, "yes/no predictions"),
             (100_000, 1000, "yes/no predictions"),
             (100_000, 1000, "0/1 predictions"),

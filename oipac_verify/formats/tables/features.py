@@ -63,7 +63,8 @@ def read_points(
     """
     if len(columns) * table.height > MAX_NUMBERS:
         raise LimitError(f"{table.origin} is past the limit of {MAX_NUMBERS:,} numbers")
-    mark, whole = decimal_mark(table, columns), len(rows) == table.height
+    # The columns are sorted so that a certificate cannot steer the mark by their order.
+    mark, whole = decimal_mark(table, sorted(columns)), len(rows) == table.height
     points, levels = np.empty((len(columns), len(rows))), list[Levels]([None] * len(columns))
     for places, block in blocks(table, columns):
         starts = np.arange(len(places))[:, None] * table.height
@@ -73,9 +74,9 @@ def read_points(
         # Short cells that gave ordinary numbers need no second look.
         is_plain = np.isfinite(matrix) & ~_may_be_rounded(matrix, longest)
         for k, plain in zip(places, is_plain, strict=True):
-            if plain.all() and columns[k] not in table.categories:
-                continue
             j, values = columns[k], points[k]
+            if plain.all() and j not in table.categories:
+                continue
             cells = table.column(j) if whole else table.column(j)[rows]
             if text and (j in table.categories or _is_text(cells, values)):
                 distinct = Distinct(cells)
