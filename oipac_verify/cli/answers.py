@@ -5,8 +5,6 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-import typer
-
 from oipac_verify.report.render.terminal import join_lines
 
 if TYPE_CHECKING:
@@ -24,7 +22,7 @@ def finish(result: "Result[Any] | Marks", as_json: bool, **view: bool) -> NoRetu
         from oipac_verify.report.views import text_of
 
         print(text_of(result, **view))
-    raise typer.Exit(result.exit_code)
+    sys.exit(result.exit_code)
 
 
 def print_json(result: object) -> None:

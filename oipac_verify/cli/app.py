@@ -9,14 +9,13 @@ import traceback
 from contextlib import redirect_stdout, suppress
 from contextvars import copy_context
 from importlib import import_module
-from inspect import getdoc
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from oipac_verify import __version__
 from oipac_verify.cli.progress import show_progress
-from oipac_verify.cli.signatures import spelled_out
+from oipac_verify.cli.signatures import to_click
 from oipac_verify.cli.streams import deliver
 from oipac_verify.errors import InputError, on_command_line
 from oipac_verify.report.render.terminal import printable
@@ -48,7 +47,6 @@ _HELP = """Make and check certificates for "An Optimal Agnostic PAC Algorithm".
 Exit codes: 0 all holds, 1 refuted, 2 bad input, 3 undecided, 70 a fault of ours.
 """
 
-_INTERRUPTED = 130
 _NEGATIVE_CLAIM = re.compile(r"-(?!-|o\S*\.(json|npz|html)$).*([<>=≤≥≠∈]|\\[lgn]e)", re.DOTALL)
 _LISTS = {"verify": "certificates", "prove": "claims", "check": "steps"}
 """The keys that scripts look up in a command's JSON object, which is why a failure has them too."""
@@ -65,8 +63,7 @@ def main(arguments: list[str] | None = None) -> None:
     result = printed.getvalue()
     if code and not result and "--json" in arguments:
         nothing: dict[str, Any] = {_LISTS[name]: [] for name in arguments[:1] if name in _LISTS}
-        error = complaint or "the command line is wrong; standard error says how"
-        result = json.dumps({**nothing, "error": error}, indent=1) + "\n"
+        result = json.dumps({**nothing, "error": complaint}, indent=1) + "\n"
     try:
         deliver(result, sys.stdout)
     except OSError as failure:
@@ -78,55 +75,46 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _run(arguments: list[str]) -> tuple[int, str]:
-    """The exit code, and the reason for a failure unless Typer has given it."""
-    code = 0
+    """The exit code, and the reason for a failure."""
     on_command_line.set(True)
     if sys.stderr and sys.stderr.isatty():
         tracker.set(show_progress)
     # The space keeps a claim such as "-x <= 0" from being taken for an option.
     arguments = [f" {word}" if _NEGATIVE_CLAIM.match(word) else word for word in arguments]
     try:
-        _application(arguments)(arguments, prog_name="oipac")
+        # Click's own `main` would give some failures the exit code 1, which here means refuted.
+        commands = _commands(arguments)
+        with commands.make_context("oipac", arguments) as context:
+            commands.invoke(context)
     except SystemExit as stop:
-        code = stop.code if isinstance(stop.code, int) else 70
+        return stop.code if isinstance(stop.code, int) else 70, ""
+    except click.exceptions.Exit as stop:
+        return stop.exit_code, ""
+    except click.exceptions.NoArgsIsHelpError as error:
+        return 2, f"name a command\n\n{error.format_message()}"
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "oipac"
+        return 2, f"{error.format_message()} Try '{command} --help'."
     except KeyboardInterrupt:
-        code = _INTERRUPTED
+        return 130, "interrupted, and nothing was decided"
     except InputError as error:
         return 2, str(error)
     except MemoryError:
         return 2, "this input needs more memory than is available"
     except Exception:
         return 70, f"this is a fault of ours, and nothing was decided\n{traceback.format_exc()}"
-    return code, "interrupted, and nothing was decided" if code == _INTERRUPTED else ""
+    return 0, ""
 
 
-def _application(arguments: list[str]) -> typer.Typer:
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In our order, where Click would sort them."""
+        return list(self.commands)
+
+
+def _commands(arguments: list[str]) -> click.Group:
     """If the arguments begin with a command, only that one is loaded."""
-    application = typer.Typer(
-        callback=_general_options,
-        help=_HELP,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
+    group = _Commands(help=_HELP, context_settings={"help_option_names": ["-h", "--help"]})
     for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
-        command = import_module(f"oipac_verify.cli.{name}").command
-        summary = (getdoc(command) or "").partition("\n")[0]
-        application.command(name, short_help=summary)(spelled_out(command))
-    return application
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"oipac {__version__}")
-        raise typer.Exit
-
-
-def _general_options(
-    _: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """Typer reads the options that precede a command from this signature."""
+        group.add_command(to_click(name, import_module(f"oipac_verify.cli.{name}").command))
+    return click.version_option(__version__, message="oipac %(version)s")(group)

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument, Option
-
 from oipac_verify.cli import options
 from oipac_verify.cli.answers import finish, name_files
+from oipac_verify.cli.parameters import Argument, Option
 
 __all__ = ["command"]
 

@@ -3,28 +3,31 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from oipac_verify.cli import options
 from oipac_verify.cli.answers import finish
+from oipac_verify.cli.parameters import Argument, Option
 
 __all__ = ["command"]
 
 
 def command(
-    paper: Annotated[Path, typer.Argument(help="A LaTeX file, or Markdown with $...$.")],
+    paper: Annotated[Path, Argument(help="A LaTeX file, or Markdown with $...$.")],
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="A page (.html), or a certificate of the proofs."),
+        Option("--output", "-o", help="A page (.html), or a certificate of the proofs."),
     ] = None,
     claims: Annotated[
-        Path | None, typer.Option(metavar="FILE.toml", help="Write the steps as a claim file.")
+        Path | None, Option(metavar="FILE.toml", help="Write the steps as a claim file.")
     ] = None,
     timeout: Annotated[
-        float | None, typer.Option(help="Seconds for each step; by default, at most 5.")
+        float | None, Option(help="Seconds for each step; by default, at most 5.")
     ] = None,
     cache: Annotated[
-        bool, typer.Option(help="Keep the evidence, so that only changed steps are searched again.")
+        bool,
+        Option(
+            "--cache/--no-cache",
+            help="Keep the evidence, so that only changed steps are searched again; on by default.",
+        ),
     ] = True,
     verbose: options.Verbose = False,
     as_json: options.AsJson = False,

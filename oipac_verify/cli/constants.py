@@ -2,15 +2,15 @@
 
 from typing import Annotated, TypedDict, Unpack
 
-from typer import Argument, Option
-
 from oipac_verify.cli import claim_options, options
 from oipac_verify.cli.answers import finish, name_files
+from oipac_verify.cli.parameters import Argument, Option
 
 __all__ = ["command"]
 
 
 class _Options(TypedDict, total=False):
+    changes: claim_options.Settings
     timeout: Annotated[
         float, Option(metavar="SECONDS", help="The time limit for each claim; by default 20.")
     ]
@@ -21,10 +21,10 @@ def command(
     ledger: Annotated[
         str,
         Argument(
-            help="paper, bagging, bagging-paper, improved, direct, gibbs, lecture, or a .toml file."
+            help="paper (the default), bagging, bagging-paper, improved, direct, gibbs, lecture, or"
+            " a .toml file."
         ),
     ] = "paper",
-    settings: claim_options.Settings = None,
     output: options.Output = None,
     verbose: options.Verbose = False,
     as_json: options.AsJson = False,
@@ -37,6 +37,6 @@ def command(
     """
     from oipac_verify.ledger.check import constants
 
-    found = constants(ledger, changes=claim_options.settings(settings), output=output, **given)
+    found = constants(ledger, output=output, **given)
     name_files(output)
     finish(found, as_json, verbose=verbose)

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
-
 from oipac_verify.cli.answers import say
+from oipac_verify.cli.parameters import Argument, Option
 
 __all__ = ["command"]
 
@@ -15,7 +14,7 @@ def command(
     *,
     output: Annotated[Path, Option("--output", "-o", help="The new folder to write.")],
     roster: Annotated[Path | None, Option(help="A file with a name on each line.")] = None,
-    seed: Annotated[int, Option(help="Another seed gives other problems.")] = 0,
+    seed: Annotated[int, Option(help="Another seed gives other problems; by default 0.")] = 0,
     solutions: Annotated[
         bool, Option("--solutions", help="Also write a solution to each problem.")
     ] = False,

@@ -1,12 +1,12 @@
 """``oipac explain``"""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Unpack, cast
 
-from typer import Argument, Exit, Option
-
 from oipac_verify.cli import options
 from oipac_verify.cli.answers import print_json, say
+from oipac_verify.cli.parameters import Argument, Option
 
 __all__ = ["command"]
 
@@ -43,4 +43,4 @@ def command(
             say(f"wrote {output}: {report.verdict.upper()}")
         elif not verbose:
             say("  --verbose explains it in full, and -o FILE.html draws it.")
-    raise Exit(exit_code([report]))
+    sys.exit(exit_code([report]))

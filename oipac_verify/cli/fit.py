@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument, Option
-
 from oipac_verify.cli import options
 from oipac_verify.cli.answers import finish, print_json, say
+from oipac_verify.cli.parameters import Argument, Option
 
 __all__ = ["command"]
 

@@ -1,11 +1,11 @@
 """``oipac learn``"""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
-
 from oipac_verify.cli.answers import say
+from oipac_verify.cli.parameters import Option
 
 __all__ = ["command"]
 
@@ -14,7 +14,7 @@ def command(
     output: Annotated[
         Path | None, Option("--output", "-o", help="The new folder to write.")
     ] = None,
-    seed: Annotated[int, Option(help="Draws the course's random samples.")] = 0,
+    seed: Annotated[int, Option(help="Draws the course's random samples; by default 0.")] = 0,
     verbose: Annotated[bool, Option("--verbose", help="Print the whole course.")] = False,
 ) -> None:
     """Build a short course in learning theory from live runs, each step with its certificate.
@@ -36,4 +36,4 @@ def command(
     elif not verbose:
         lines.append("-o FOLDER writes the course as pages, and --verbose prints it here.")
     say(*lines)
-    raise Exit(exit_code(list(course.reports.values())))
+    sys.exit(exit_code(list(course.reports.values())))

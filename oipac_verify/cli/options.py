@@ -5,10 +5,9 @@ A TypedDict here is a group of options. See `signatures` for how a command takes
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, TypedDict
 
-from typer import Option
-
+from oipac_verify.cli.parameters import Option
 from oipac_verify.errors import InputError
 
 __all__ = [
@@ -38,10 +37,6 @@ __all__ = [
 def items(text: str) -> list[str]:
     """The members of a comma-separated option."""
     return [item.strip() for item in text.split(",")]
-
-
-def _vertex_sets(texts: list[str] | None) -> list[list[int]] | None:
-    return [_vertices(text) for text in texts] if texts else None
 
 
 def _vertices(text: str) -> list[int]:
@@ -100,7 +95,7 @@ class FileOptions(TypedDict, total=False):
     sheet: Annotated[str, Option(metavar="NAME", help="The workbook's sheet, if not the first.")]
     categories: Annotated[
         Sequence[str],
-        Option(parser=items, metavar="COLUMNS", help="Categories that look like numbers."),
+        Option(parse=items, metavar="COLUMNS", help="Categories that look like numbers."),
     ]
 
 
@@ -123,15 +118,15 @@ class Columns(Rows, total=False):
     ]
     features: Annotated[
         Sequence[str],
-        Option(parser=items, metavar="COLUMNS", help="The feature columns, such as age,3-5."),
+        Option(parse=items, metavar="COLUMNS", help="The feature columns, such as age,3-5."),
     ]
     ignore: Annotated[
         Sequence[str],
-        Option(parser=items, metavar="COLUMNS", help="Columns to leave out, such as an ID."),
+        Option(parse=items, metavar="COLUMNS", help="Columns to leave out, such as an ID."),
     ]
     positive: Annotated[
         Sequence[str],
-        Option(parser=items, metavar="VALUES", help="The labels that mean +1, such as 6,7,8,9."),
+        Option(parse=items, metavar="VALUES", help="The labels that mean +1, such as 6,7,8,9."),
     ]
 
 
@@ -166,11 +161,10 @@ class Pins(Question, total=False):
     rule: Rule
     bags: Bags
     cuts: Annotated[
-        list[Any],
+        list[list[int]],
         Option(
             "--cut",
-            parser=str,
-            callback=_vertex_sets,
+            parse=lambda texts: [*map(_vertices, texts)],
             metavar="VERTICES",
             help="A cut of your own, such as 0,1,3. Repeatable.",
         ),

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument
-
 from oipac_verify.cli import options
 from oipac_verify.cli.answers import say
+from oipac_verify.cli.parameters import Argument
 
 __all__ = ["command"]
 

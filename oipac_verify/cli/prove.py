@@ -1,11 +1,11 @@
 """``oipac prove``"""
 
+import sys
 from typing import Annotated, Literal, Unpack
-
-from typer import Argument, Exit, Option
 
 from oipac_verify.cli import claim_options, options
 from oipac_verify.cli.answers import finish, name_files, print_json
+from oipac_verify.cli.parameters import Argument, Option
 from oipac_verify.errors import InputError
 
 __all__ = ["command"]
@@ -16,16 +16,15 @@ class _Options(claim_options.Search, total=False):
         bool, Option("--check-expected", help="Pass if the verdicts are those expected.")
     ]
     smt2: options.Smt2
+    only: claim_options.Only
 
 
 def command(
     claims: Annotated[
         list[str], Argument(help='Claim files, or a claim such as "log(x) <= x - 1".')
     ],
-    integers: claim_options.Integers = None,
-    reals: claim_options.Reals = None,
-    settings: claim_options.Settings = None,
-    only: claim_options.Only = None,
+    integers: claim_options.Integers = (),
+    reals: claim_options.Reals = (),
     steps: Annotated[bool, Option("--steps", help="Show each proof.")] = False,
     appendix: Annotated[
         bool, Option("--appendix", help="Print the claims and proofs as a LaTeX document.")
@@ -43,14 +42,8 @@ def command(
 
     if (bool(table) + appendix + (as_json or steps)) > 1:
         raise InputError("--table and --appendix cannot be combined, nor with --json or --steps")
-    results = prove(
-        claims,
-        variables=claim_options.variables(integers, reals),
-        constants=claim_options.settings(settings),
-        only=claim_options.listed(only),
-        output=output,
-        **given,
-    )
+    variables = claim_options.variables(integers, reals)
+    results = prove(claims, variables=variables, output=output, **given)
     name_files(output)
     if as_json:
         print_json(results.to_json(steps=steps))
@@ -58,4 +51,4 @@ def command(
         print(results.table(table) if table else results.latex())
     else:
         finish(results, as_json, verbose=verbose, steps=steps)
-    raise Exit(results.exit_code)
+    sys.exit(results.exit_code)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument, Option
-
 from oipac_verify.cli import options
 from oipac_verify.cli.answers import finish, name_files
+from oipac_verify.cli.parameters import Argument, Option
 from oipac_verify.errors import InputError
 
 __all__ = ["command"]
@@ -18,7 +17,7 @@ class _Options(options.Instance, total=False):
         Sequence[str],
         Option(
             "--only",
-            parser=options.items,
+            parse=options.items,
             metavar="RULES",
             help="Some of erm,nearest-neighbour,paper-weights,clipped,gibbs,optimal.",
         ),

@@ -2,10 +2,9 @@
 
 from typing import Annotated, TypedDict, Unpack
 
-from typer import Option
-
 from oipac_verify.cli import options
 from oipac_verify.cli.answers import finish, name_files
+from oipac_verify.cli.parameters import Option
 
 __all__ = ["command"]
 

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, TypedDict, Unpack
 
-from typer import Option
-
 from oipac_verify.cli import options
 from oipac_verify.cli.answers import finish, name_files
+from oipac_verify.cli.parameters import Option
 
 __all__ = ["command"]
 
@@ -19,11 +18,11 @@ class _Options(TypedDict, total=False):
     ]
     sizes: Annotated[
         Sequence[str],
-        Option(parser=options.items, metavar="LIST", help="Each n; by default 100,300,1000,3000."),
+        Option(parse=options.items, metavar="LIST", help="Each n; by default 100,300,1000,3000."),
     ]
     best_risks: Annotated[
         Sequence[str],
-        Option(parser=options.items, metavar="LIST", help="Each L*; by default 0,0.05,0.2."),
+        Option(parse=options.items, metavar="LIST", help="Each L*; by default 0,0.05,0.2."),
     ]
     trials: Annotated[int, Option(help="Samples for each n and L*; by default 100.")]
     delta: options.Delta

@@ -2,15 +2,15 @@
 
 from typing import Annotated, Literal, Unpack
 
-from typer import Argument, Option
-
 from oipac_verify.cli import claim_options, options
 from oipac_verify.cli.answers import finish, name_files
+from oipac_verify.cli.parameters import Argument, Option
 
 __all__ = ["command"]
 
 
 class _Options(claim_options.Search, total=False):
+    claims: claim_options.Only
     direction: Annotated[
         Literal["min", "max"], Option(help="For a constant that is bounded on both sides.")
     ]
@@ -18,12 +18,10 @@ class _Options(claim_options.Search, total=False):
 
 
 def command(
-    claims: Annotated[str, Argument(help='A claim file, or a claim such as "x <= c*exp(x)".')],
+    source: Annotated[str, Argument(help='A claim file, or a claim such as "x <= c*exp(x)".')],
     name: Annotated[str, Argument(help="The constant.")],
-    integers: claim_options.Integers = None,
-    reals: claim_options.Reals = None,
-    settings: claim_options.Settings = None,
-    only: claim_options.Only = None,
+    integers: claim_options.Integers = (),
+    reals: claim_options.Reals = (),
     output: options.Output = None,
     verbose: options.Verbose = False,
     as_json: options.AsJson = False,
@@ -32,14 +30,7 @@ def command(
     """Bracket a constant's best value; -o saves the proof at the best value proved."""
     from oipac_verify.prover.tighten import tighten
 
-    bracket = tighten(
-        claims,
-        name,
-        claims=claim_options.listed(only),
-        variables=claim_options.variables(integers, reals),
-        constants=claim_options.settings(settings),
-        output=output,
-        **given,
-    )
+    variables = claim_options.variables(integers, reals)
+    bracket = tighten(source, name, variables=variables, output=output, **given)
     name_files(None if bracket.proof is None else output)
     finish(bracket, as_json, verbose=verbose)

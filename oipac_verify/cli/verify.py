@@ -1,12 +1,12 @@
 """``oipac verify``"""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument, Exit, Option
-
 from oipac_verify.cli import options
 from oipac_verify.cli.answers import finish, print_json, say
+from oipac_verify.cli.parameters import Argument, Option
 from oipac_verify.errors import InputError
 
 __all__ = ["command"]
@@ -55,7 +55,7 @@ def command(
         print(batch_text(reports, verbose=verbose))
         if coq is not None:
             say(f"wrote {coq}; coqc checks the claims about the trace, but not its source")
-    raise Exit(exit_code(reports))
+    sys.exit(exit_code(reports))
 
 
 def _export(certificates: list[Path], coq: Path, data: Path | None) -> None:

@@ -55,7 +55,7 @@ def test_mathematics_is_spelled_out_in_ascii():
     ("arguments", "keys", "reason"),
     [
         (["verify", "c.json", "--engine", "guess"], {"certificates": []}, "engine is 'guess'"),
-        (["verify"], {"certificates": []}, "the command line is wrong"),
+        (["verify"], {"certificates": []}, "Missing argument"),
         (["prove", "absent.toml"], {"claims": []}, "cannot read absent.toml"),
         (["audit", "absent.csv", "--label", "y"], {}, "absent.csv"),
         (["samples", "--epsilon", "x"], {}, "epsilon is 'x'"),

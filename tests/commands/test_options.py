@@ -32,3 +32,13 @@ def test_help_states_the_functions_defaults(oipac, name):
 def test_an_option_of_a_table_needs_a_table(oipac):
     done = oipac("verify", "absent.json", "--separator", ";")
     assert done.code == 2 and "--separator describes a table, but none is given" in done.err
+
+
+def test_an_option_needs_its_value_which_may_be_negative(oipac, tmp_path):
+    done = oipac("verify", "absent.json", "--class")
+    assert done.code == 2 and "'--class' requires an argument" in done.err
+    (tmp_path / "t.csv").write_text("guess,y\n1,1\n-1,-1\n")
+    done = oipac(
+        "audit", tmp_path / "t.csv", "--metric", "recall", "--positive", "-1", "--label", 2
+    )
+    assert done.code == 0 and "recall for '-1'" in done.out
