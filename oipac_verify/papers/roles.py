@@ -42,7 +42,7 @@ _CUES: tuple[tuple[Role, str], ...] = (
     ("claim", r"but|ha(?:ve|s)|gets?|getting|obtain\w*|giv(?:es?|ing)|impl(?:y|ies|ying)"),
     ("claim", r"follows?|yield\w*|show\w*|prov(?:e|es|ed|ing)|holds?|see|not(?:e|ice|ing)"),
     ("claim", r"observe|conclude|deduce|find|becomes?|equivalent(?:ly)?|satisfies|means"),
-    ("claim", r"recall\w*|indeed|claim|know|verify|check"),
+    ("claim", r"recall\w*|indeed|claim|know|verify|check|same as"),
     ("reason", r"since|because|us(?:e|es|ed|ing)|by|from|as|appl(?:y|ied|ying)|combin\w+|due"),
     ("reason", r"inequality|identity|fact|bound"),
 )
@@ -265,4 +265,5 @@ def _description(sentence: Sentence, position: int) -> str:
     if before or after:
         return " ".join(found[1].lower() for found in (before, after) if found)
     is_any = is_bare[position] and re.search(r"(?i)\bfor (all|any|every)\s*$", words[first])
-    return "real" if is_any else ""
+    counts = re.fullmatch("[i-nsKNT]", spell(sentence.mentions[position].chain.sides[0]))
+    return "real" if is_any and not counts else ""

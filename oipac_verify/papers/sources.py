@@ -93,7 +93,7 @@ class Paper:
 
     def _input(self, token: Token, stream: Stream, folder: str = "") -> list[Token]:
         name = stream.argument() if stream.peek() == "{" else _bare_name(stream)
-        wanted = os.path.join(folder, joined(self._macros.expand(name)).strip('"'))  # noqa: PTH118
+        wanted = os.path.join(folder, self._macros.text_of(name).strip('"'))  # noqa: PTH118
         places = (self.path.parent, Path(token.file).parent)
         paths = (place / (wanted + suffix) for place in places for suffix in (".tex", ""))
         path = next(filter(self._is_inside, paths), None)

@@ -48,6 +48,7 @@ def test_a_file_that_inputs_itself_is_read_once(steps):
         (r"\newenvironment{eq}{\[}{\]}", r"\begin{eq} a < b \end{eq}", "a < b"),
         (r"\DeclarePairedDelimiter\fl{\lfloor}{\rfloor}", r"$\fl*{x} \le x$", "floor(x) <= x"),
         (r"\NewDocumentCommand\p{m o}{#1\IfValueT{#2}{^#2}}", r"$\p{x} < \p{x}[3]$", "x < x^3"),
+        (r"\def\p#1{\ifthenelse{\equal{#1}{}}{x}{x_#1}}", r"$\p{} < \p{i}$", "x < x_i"),
         (r"\let\old\sqrt\renewcommand{\root}{\old}", r"$\root{x} < 1$", "sqrt(x) < 1"),
         (r"\newcommand\c{1}\renewcommand\c{2}\providecommand\c{3}", r"$\c < 5$", "2 < 5"),
     ],
@@ -65,6 +66,12 @@ def test_a_paper_that_grows_past_the_limit_is_refused(steps, monkeypatch):
     monkeypatch.setattr(macros, "MAX_TOKENS", 1000)
     with pytest.raises(LimitError, match="passes the limit of 1,000 tokens"):
         steps(r"\def\a{0123456789}" + r"\a" * 200)
+
+
+@pytest.mark.parametrize("body", [r"\input{\a}", r"\ifthenelse{\equal{\a}{}}{1}{2}"])
+def test_a_macro_that_needs_its_own_expansion_is_refused(steps, body):
+    with pytest.raises(LimitError, match="uses itself"):
+        steps(rf"\def\a{{{body}}} \a")
 
 
 def test_text_that_is_not_printed_is_not_read(steps):

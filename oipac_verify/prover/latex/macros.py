@@ -80,6 +80,7 @@ class Macros:
             r"\DeclarePairedDelimiter": self._delimiter,
             **dict.fromkeys((r"\iffalse", r"\iftrue", r"\if"), _branch),
             r"\newif": self._newif,
+            r"\ifthenelse": self._if_equal,
             **(hooks or {}),
         }
         self._customary: set[str] = set()
@@ -118,6 +119,13 @@ class Macros:
             if name not in self._hooks and name not in self._macros:
                 self._follow_groups(done[-1].text)
         return done
+
+    def text_of(self, tokens: list[Token]) -> str:
+        """What an argument, such as a file's name, spells once it is expanded."""
+        try:
+            return joined(self.expand(tokens))
+        except RecursionError:
+            raise LimitError("a macro uses itself in a test or a file's name") from None
 
     def _follow_groups(self, text: str) -> None:
         if text in ("{", r"\begin", r"\begingroup") or _is_conditional(text):
@@ -193,6 +201,15 @@ class Macros:
             setting = [Token(text) for text in (r"\def", name, "{", rf"\if{value}", "}")]
             self._define(f"\\{name[3:]}{value}", _Macro(setting))
         return setting
+
+    def _if_equal(self, token: Token, stream: Stream) -> list[Token]:
+        r"""The branch that ``\ifthenelse{\equal{a}{b}}`` takes. Another test is left as it is."""
+        if (stream.peek(), stream.ahead(1)) != ("{", r"\equal"):
+            return [Token(r"\oipac@kept"), token]
+        test = Stream(stream.argument()[1:])
+        first, second = (self.text_of(test.argument()) for _ in range(2))
+        equal, unequal = stream.argument(), stream.argument()
+        return equal if first == second else unequal
 
     def _let(self, token: Token, stream: Stream) -> list[Token]:
         name = joined(stream.argument())
