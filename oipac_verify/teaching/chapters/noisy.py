@@ -20,7 +20,7 @@ from oipac_verify.verifier.dispatch import verify
 __all__ = ["DOMAIN", "NOISE", "ROWS", "Sample", "draw", "outcome", "trials"]
 
 ROWS, DOMAIN, NOISE = 3000, 1000, Fraction(1, 10)
-_BOUNDARY, _TRIALS = 400, 20
+_BOUNDARY, _TRIALS = 400, 10
 
 Sample = tuple[NDArray[Any], NDArray[Any]]
 
