@@ -1,19 +1,15 @@
 """Cuts: (7) and each side of each line of Theorem 2's proof, against the paper's formulas."""
 
 import math
-from fractions import Fraction
 
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
 
 from oipac_verify import verify
 from oipac_verify.verifier.constants import theorem_2_checks
 from oipac_verify.verifier.cube import cuts as chain
 from oipac_verify.verifier.options import Options
-from oipac_verify.verifier.radicals import Radical, compare, root
 from tests.cube import definitions as literal
 from tests.cube.documents import example, failures
 
@@ -64,7 +60,7 @@ def test_both_sides_of_every_line(factor):
     assert report.check("your_cut[0].7").values["right"] == str(sum(rho.values()) + widths)
 
 
-ROOT, HAIR = root(2), Fraction(1, 10**200)
+ROOT, HAIR = sympy.sqrt(2), sympy.Rational(1, 10**200)
 
 
 @pytest.mark.parametrize(
@@ -73,31 +69,12 @@ ROOT, HAIR = root(2), Fraction(1, 10**200)
         (ROOT, ROOT + 1, ["holds", "holds", "refuted"]),
         (ROOT, ROOT + HAIR, ["holds", "holds", "refuted"]),
         (ROOT + HAIR, ROOT, ["refuted"] * 3),
-        ((1 + ROOT) * (1 + ROOT), 3 + 2 * ROOT, ["refuted", "holds", "holds"]),
-        (root(Fraction(2 * 281**2, 49)), Fraction(281, 7) * ROOT, ["refuted", "holds", "holds"]),
-        (root(1009**2) + root(0), 1009, ["refuted", "holds", "holds"]),
-        (root(2 * 1009**2), 1009 * ROOT, ["undecided"] * 3),
-        (ROOT, Fraction(math.isqrt(2 * 10**400), 10**200), ["undecided"] * 3),
+        ((1 + ROOT) ** 2, 3 + 2 * ROOT, ["refuted", "holds", "holds"]),
+        (ROOT, sympy.Rational(math.isqrt(2 * 10**400), 10**200), ["undecided"] * 3),
     ],
 )
 def test_comparisons(left, right, statuses):
-    assert [compare(left, relation, right) for relation in "<≤="] == statuses
-
-
-SUMS = st.lists(
-    st.tuples(st.fractions(-9, 9, max_denominator=6), st.fractions(0, 50, max_denominator=9)),
-    max_size=3,
-)
-
-
-@given(SUMS, SUMS, SUMS)
-def test_radicals_against_sympy(a, b, c):
-    x, y, z = (sum((k * root(m) for k, m in terms), Radical()) for terms in (a, b, c))
-    p, q, r = (sympy.Add(*(k * sympy.sqrt(m) for k, m in terms)) for terms in (a, b, c))
-    assert sympy.expand(sympy.S(str(x * y + z)) - p * q - r) == 0
-    low, high = (x * y).enclosure()
-    assert low <= sympy.expand(p * q) <= high and high - low < 1e-60
-    assert compare(x * y, "≤", z) == ("holds" if sympy.expand(p * q - r) <= 0 else "refuted")
+    assert [chain.compare(left, relation, right) for relation in "<≤="] == statuses
 
 
 def test_one_open_line_leaves_the_chain_undecided(monkeypatch):

@@ -5,9 +5,11 @@ import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
+import sympy
 from numpy.typing import NDArray
 
 from oipac_verify.classes.geometry import Geometry
@@ -16,9 +18,11 @@ from oipac_verify.formats.bound import Bound
 from oipac_verify.formats.cube import Cut, Weights
 from oipac_verify.verifier.constants import paper_constants
 from oipac_verify.verifier.outcome import EXACT, Check, Status, decided
-from oipac_verify.verifier.radicals import Exact, Radical, compare, root
+from oipac_verify.verifier.radicals import ball, compare
 
 __all__ = ["Subgraph", "check_chain", "check_cut", "conclude_least"]
+
+Line = tuple[str, sympy.Expr, str, sympy.Expr]
 
 
 @dataclass(frozen=True)
@@ -81,54 +85,64 @@ def check_chain(
     steps, lines, statuses = [], [], []
     for text, left, relation, right in _lines(graph, geometry, weights):
         statuses.append(compare(left, relation, right))
-        steps.append({"line": text, "left": str(left), "right": str(right)})
-        lines.append(f"{text}:  {float(left):.7g} {relation} {float(right):.7g}")
+        steps.append({"line": text, "left": _written(left), "right": _written(right)})
+        lines.append(f"{text}:  {float(ball(left)):.7g} {relation} {float(ball(right)):.7g}")
     status = next((s for s in (Status.REFUTED, Status.UNDECIDED) if s in statuses), Status.HOLDS)
     witness = None if status is Status.HOLDS else steps[statuses.index(status)]
     claim = "each line of Theorem 2's proof, with s = ρ + shift·d"
     claim += "" if weights else ", except those about weights"
-    values = {"steps": steps, "lines": lines}
-    yield Check(f"{name}.chain", status, claim, "exact radicals", witness=witness, values=values)
+    engine, values = "sympy radicals, compared in Arb", {"steps": steps, "lines": lines}
+    yield Check(f"{name}.chain", status, claim, engine, witness=witness, values=values)
 
 
-def _lines(
-    graph: Subgraph, geometry: Geometry, weights: Weights | None
-) -> Iterator[tuple[str, Exact, str, Exact]]:
+def _lines(graph: Subgraph, geometry: Geometry, weights: Weights | None) -> Iterator[Line]:
     """Each sum is over the cut's vertices, and is named for its term: `deg_s` is Σ deg/√s."""
-    d, constants, degrees = geometry.d, paper_constants(), np.bitwise_count(graph.directions)
+    d = geometry.d
+    constants = {key: sympy.Rational(value) for key, value in paper_constants().items()}
     width, shift, slope, ratio = (constants[key] for key in ("width", "shift", "slope", "ratio"))
     c, two = 2 + 1 / (constants["lipschitz"] * d), constants["root"] / width
-    s = [rho + shift * d for rho in range(len(graph.shells))]
+    degrees = np.bitwise_count(graph.directions)
+    roots = [sympy.sqrt(rho + shift * d) for rho in range(len(graph.shells))]
 
-    def over_root_s(values: NDArray[Any]) -> Radical:
+    def over_roots(values: NDArray[Any]) -> sympy.Expr:
         fits = int(values.max()) * len(values) < 2**63
-        sums = np.zeros(len(s), dtype=np.int64 if fits else object)
+        sums = np.zeros(len(roots), dtype=np.int64 if fits else object)
         np.add.at(sums, graph.distances, values.astype(sums.dtype))
-        return sum((x * root(1 / s[rho]) for rho, x in enumerate(sums.tolist())), Radical())
+        return sympy.Add(*(total / root for total, root in zip(sums.tolist(), roots, strict=True)))
 
-    edges, rhos, deg_s = graph.edges, int(graph.distances.sum()), over_root_s(degrees)
-    root_s = sum(count * root(s[rho]) for rho, count in enumerate(graph.shells))
-    root_deg = sum(count * root(deg) for deg, count in enumerate(np.bincount(degrees).tolist()))
-    by_width = rhos + width * root(d) * root_deg
+    edges, rhos = sympy.Integer(graph.edges), int(graph.distances.sum())
+    root_s = sympy.Add(*(count * root for count, root in zip(graph.shells, roots, strict=True)))
+    counts = np.bincount(degrees).tolist()
+    root_deg = sympy.Add(*(count * sympy.sqrt(deg) for deg, count in enumerate(counts)))
+    deg_s = over_roots(degrees)
+    by_width = rhos + width * sympy.sqrt(d) * root_deg
     by_slope = rhos + shift * d * len(degrees) + slope * 2 * edges
     yield f"Σ (ρ + {width}√(d·deg)) ≤ Σ (s + {slope}·deg)", by_width, "≤", by_slope
     if weights:
         rows = weights.numerators.take(graph.vertices, axis=0)
         rows *= from_vertices(graph.directions, geometry.n)
         inner = rows.sum(axis=1, dtype=weights.sum_type)
-        total = Fraction(int(inner.sum(dtype=object)), weights.denominator)
-        w_s = over_root_s(inner) * Fraction(1, weights.denominator)
+        total = sympy.Rational(int(inner.sum(dtype=object)), weights.denominator)
+        w_s = over_roots(inner) / weights.denominator
         yield "|E| = Σ w", edges, "=", total
         yield f"Σ w ≤ Σ (ρ + {width}√(d·deg))", total, "≤", by_width
         yield f"Σ deg/√s ≤ c·Σ w/√s, for c = {c}", deg_s, "≤", c * w_s
         yield f"Σ w/√s ≤ Σ (√s + {slope}·deg/√s)", w_s, "≤", root_s + slope * deg_s
     yield f"(1 − {slope}·c)·Σ deg/√s ≤ c·Σ √s", (1 - slope * c) * deg_s, "≤", c * root_s
     yield f"Σ deg/√s < {ratio}·Σ √s", deg_s, "<", ratio * root_s
-    yield "(Σ √deg)² ≤ Σ deg/√s · Σ √s", root_deg * root_deg, "≤", deg_s * root_s
+    yield "(Σ √deg)² ≤ Σ deg/√s · Σ √s", root_deg**2, "≤", deg_s * root_s
     yield f"Σ √deg < {two}·Σ √s", root_deg, "<", two * root_s
     yield f"|E| ≤ Σ (ρ + {width}√(d·deg))", edges, "≤", by_width
-    last = rhos + constants["root"] * root(d) * root_s
+    last = rhos + constants["root"] * sympy.sqrt(d) * root_s
     yield f"Σ (ρ + {width}√(d·deg)) < Σ (ρ + {constants['root']}√(d·s))", by_width, "<", last
+
+
+@lru_cache(maxsize=2**12)
+def _written(term: sympy.Expr) -> str:
+    """A sum term by term, since sympy prints slowly and most terms recur."""
+    if term.is_Add:
+        return " + ".join(map(_written, term.args))
+    return str(sympy.sstr(term, order="none"))
 
 
 def conclude_least(

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import sympy
+
 from oipac_verify.classes.geometry import Geometry
 from oipac_verify.classes.vertices import pattern_of
 from oipac_verify.formats.bound import Bound
@@ -12,7 +14,7 @@ from oipac_verify.kernel.solver import is_unsatisfiable
 from oipac_verify.verifier.cube.statements import Statements
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status
-from oipac_verify.verifier.radicals import Radical, root
+from oipac_verify.verifier.radicals import root
 
 __all__ = ["AS_GIVEN", "Cube", "Witness"]
 
@@ -52,7 +54,7 @@ class Cube:
     def coordinates(self, mask: int) -> list[int]:
         return [p for p in range(self.geometry.n) if mask >> p & 1]
 
-    def value(self, bound: Bound, rho: int) -> Radical:
+    def value(self, bound: Bound, rho: int) -> sympy.Expr:
         """The bound at a distance, as an exact number."""
         (a_squared, b), d = bound.coefficients, self.geometry.d
-        return rho + root(a_squared * d * rho) + b * d
+        return sympy.Rational(rho + b * d) + root(a_squared * d * rho)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
+import sympy
 from numpy.typing import NDArray
 
 from oipac_verify.classes.vertices import pattern_of, vertices_of
@@ -56,7 +56,7 @@ def check_labeling(
             check = replace(check, detail=detail, values=values | {"mean_errors": str(mean)})
     yield check
     allowed = paper_bound().floor(d, rho)
-    left, right = Fraction(errors, n), cube.value(paper_bound(), rho) * Fraction(1, n)
+    left, right = sympy.Rational(errors, n), cube.value(paper_bound(), rho) / n
     claim = f"(12) on these labels: {left} ≤ {right}"
     sides = {"left": str(left), "right": str(right)}
     check = decided("leave_one_out.12", errors <= allowed, claim, sides)

@@ -6,8 +6,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
+import sympy
 
 from oipac_verify.bounds.decimals import shown_above
+from oipac_verify.bounds.enclosures import upper
 from oipac_verify.formats.local import LocalCertificate
 from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.smtlib import Encoding, numeral, script
@@ -16,7 +18,7 @@ from oipac_verify.kernel.syntax import parse_comparisons
 from oipac_verify.verifier.constants import paper_constants
 from oipac_verify.verifier.options import Options
 from oipac_verify.verifier.outcome import Check, Status, decided
-from oipac_verify.verifier.radicals import Radical, compare, root
+from oipac_verify.verifier.radicals import ball, compare, root
 
 __all__ = ["check_inequalities"]
 
@@ -61,14 +63,14 @@ def check_inequalities(
     ordered = [
         c if 2 * level.weight > 1 else c[::-1] for c, level in zip(cases, levels, strict=True)
     ]
-    least, most = (sum(terms, Radical()) for terms in zip(*ordered, strict=True))
+    least, most = (sympy.Add(*terms) for terms in zip(*ordered, strict=True))
     a, b = (paper_constants()[name] for name in ("root", "linear"))
     bounds = {
         "11": (f"(11): the clipped rule's loss ≤ ρ + {a}·√(d·ρ) + {b}·d", a**2 * d * rho, b * d),
         "sharper": ("the clipped rule's loss ≤ ρ + √(2·K·ρ) + 2·K", 2 * k * rho, 2 * k),
     }
     for name, (claim, square, linear) in bounds.items():
-        bound = rho + root(square) + linear
+        bound = sympy.Rational(rho + linear) + root(square)
         (goal,) = parse_comparisons(f"{most} <= {bound}")
         status = compare(most, "≤", bound)
         if status is Status.REFUTED and compare(least, "≤", bound) is not Status.REFUTED:
@@ -78,8 +80,8 @@ def check_inequalities(
             name,
             status,
             f"{claim}: {figures['left']} against {figures['right']}",
-            "exact radicals",
-            vacuous=compare(n, "≤", bound) is Status.HOLDS,
+            "sympy radicals compared in Arb",
+            vacuous=compare(sympy.Integer(n), "≤", bound) is Status.HOLDS,
             witness={"left": str(least), "right": str(bound)} if status is Status.REFUTED else None,
             values=figures | {"best_errors": rho},
         )
@@ -126,12 +128,12 @@ def _check_subsets(levels: list[_Level], rho: int, k: Fraction, options: Options
     return _confirmed(check, query, options)
 
 
-def _clipped(weight: Fraction, s: int, k: Fraction) -> Radical | int:
+def _clipped(weight: Fraction, s: int, k: Fraction) -> sympy.Expr:
     """w + (w − 1/2)·√(K/(2s + K)), clipped to [0, 1]. The two ends of an edge still sum to 1."""
     offset, square = weight - Fraction(1, 2), k / (2 * s + k)
     if offset**2 * square >= min(weight, 1 - weight) ** 2:
-        return int(offset > 0)
-    return weight + offset * root(square)
+        return sympy.Integer(int(offset > 0))
+    return sympy.Rational(weight) + sympy.Rational(offset) * root(square)
 
 
 def _confirmed(check: Check, query: str, options: Options) -> Check:
@@ -144,5 +146,6 @@ def _confirmed(check: Check, query: str, options: Options) -> Check:
     return replace(check, status=Status.UNDECIDED, detail=f"{check.detail}; z3 did not confirm it")
 
 
-def _shown(value: Radical) -> str:
-    return shown_above(value.enclosure()[1], _DIGITS)
+def _shown(value: sympy.Expr) -> str:
+    exact = Fraction(value.p, value.q) if value.is_Rational else upper(lambda: ball(value))
+    return shown_above(exact, _DIGITS)
