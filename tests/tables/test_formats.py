@@ -55,6 +55,15 @@ def test_a_workbook_keeps_every_digit_below_its_title(tmp_path):
         read_sample(TableFile(path, sheet="third"), Y)
 
 
+def test_a_stray_cell_in_the_far_corner_cannot_fill_memory(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", [1, 0])
+        sheet.write("XFD1048576", "x")
+    with pytest.raises(LimitError, match="remove any stray cell"):
+        read_sample(path)
+
+
 @pytest.mark.parametrize("suffix", [".csv.gz", ".parquet", ".xlsx"])
 def test_a_file_that_is_not_of_its_format(saved, suffix):
     with pytest.raises(InputError, match=r"not a readable|cannot read the workbook"):

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Set
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,10 +24,12 @@ MAX_TABLE_BYTES = 2**31
 
 _Cells = TypeVar("_Cells", pl.Series, pl.Expr)
 _MAX_PADDING = 10**7
+_SHEET_CELLS = 10**8
+_SHEET_COLUMNS = 2**14
 _WIDE = 50
 _DIGITS = frozenset(["", *map(str, range(-1, 10))])
 _DAMAGED = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, EOFError, zlib.error)
-_DAMAGED_WORKBOOK = (*_DAMAGED, zipfile.BadZipFile, NotImplementedError, ValueError, IndexError)
+_DAMAGED_WORKBOOK = (*_DAMAGED, zipfile.BadZipFile, RuntimeError, ValueError, IndexError)
 
 
 def read_file(
@@ -64,8 +66,10 @@ def _sheet_as_text(file: TableFile, content: bytes) -> bytes:
     from fastexcel import FastExcelError
 
     try:
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        _check_unpacked(file, unpacked)
+        book = zipfile.ZipFile(io.BytesIO(content))
+        _check_unpacked(file, sum(part.file_size for part in book.infolist()))
+        for name in book.namelist():
+            _check_extent(file, book.read(name))
         texts, numbers = (
             pl.read_excel(
                 content,
@@ -87,6 +91,19 @@ def _sheet_as_text(file: TableFile, content: bytes) -> bytes:
         for text, number in zip(texts, numbers, strict=True)
     )
     return pl.select(cells).write_csv(include_header=False).encode()
+
+
+def _check_extent(file: TableFile, sheet: bytes) -> None:
+    """Refuse a stray cell far from the table, since the library stores every cell up to it."""
+    columns = {b"Z", *re.findall(rb'<c r="([A-Za-z]{2,9})[^>/]*>', sheet)}
+    width = max(reduce(lambda n, letter: 26 * n + letter % 32, name, 0) for name in columns)
+    last_row = sheet.rfind(b"<row ", 0, sheet.rfind(b"</c>"))
+    height = re.compile(rb'<row r="([0-9]{1,18})').match(sheet, last_row)
+    if width > _SHEET_COLUMNS or (height and width * int(height[1]) > _SHEET_CELLS):
+        raise LimitError(
+            f"{file} has a sheet that spans more than the limit of {_SHEET_CELLS:,} cells or "
+            f"{_SHEET_COLUMNS:,} columns; remove any stray cell that lies far from the table"
+        )
 
 
 def _plain_text(file: TableFile, content: bytes) -> bytes:
