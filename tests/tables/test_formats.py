@@ -224,6 +224,12 @@ def test_a_wide_table_with_a_late_surprise(saved, words, odd):
             read_sample(path, Selection(1), predictions=True)
 
 
+def test_a_wide_table_whose_later_rows_outgrow_the_narrow_types(saved):
+    values = np.vstack([np.full((70, 50), 10), np.arange(70_000).reshape(-1, 50)])
+    path = saved("\n".join(",".join(map(str, row)) for row in values.tolist()))
+    assert (read_sample(path).points == values).all()
+
+
 @pytest.mark.parametrize(
     "other",
     [

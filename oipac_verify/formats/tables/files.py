@@ -166,10 +166,10 @@ def _parse(
         n_rows=most,
     )
     try:
-        frame, is_even = read(schema=_schema(head, width, digits=True)), True
+        frame, is_even = read(schema=_schema(head, width, narrow=True)), True
     except pl.exceptions.PolarsError:
         # The first rows did not show every value, or some row has more cells than the table.
-        schema, is_even = _schema(head, width, digits=False), False
+        schema, is_even = _schema(head, width, narrow=False), False
         frame = read(schema=schema, truncate_ragged_lines=True, extra_columns="ignore")
     if frame.height == most:
         raise LimitError(f"{file} has too many empty or short lines for its {width:,} columns")
@@ -187,17 +187,19 @@ def _parse(
     return [(names[j], columns[j]) for j in kept]
 
 
-def _schema(head: list[Row], width: int, *, digits: bool) -> dict[str, Any]:
+def _schema(head: list[Row], width: int, *, narrow: bool) -> dict[str, Any]:
     """How to hold each column. This changes the time and the memory taken, but not what is read.
 
     Text takes 16 bytes a cell, too much for a thousand predictions. So in a wide table, a column
-    with few different cells at its top is held as codes, or with `digits` as small integers.
+    with few different cells at its top is held as codes, or as small integers. The
+    `narrow` types may prove too small for the later rows, and then the parser raises an error.
     """
     schema: dict[str, Any] = dict.fromkeys(map(str, range(width)), pl.String())
+    codes = pl.Categorical(pl.Categories.random(physical=pl.UInt16 if narrow else pl.UInt32))
     columns = zip_longest(*(row.cells for row in head), fillvalue="")
     for name, seen in zip(schema, map(set, columns), strict=False):
         if width >= _WIDE and len(seen) <= 12:
-            schema[name] = pl.Int8() if digits and seen <= _DIGITS else pl.Categorical()
+            schema[name] = pl.Int8() if narrow and seen <= _DIGITS else codes
     return schema
 
 
