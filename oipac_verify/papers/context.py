@@ -263,11 +263,13 @@ class Context:
                         yield Comparison(factor, ">=" if term.op == "sqrt" else ">", ZERO)
             if term.op in ("sum", "prod") and term.args[1].variables:
                 yield Comparison(term.args[1], ">=", term.args[0])
+            if term.op == "integral" and item.sign != ">" and _is_improper(term):
+                yield from _nonzero(term.args[1])
             if not term.variables or term.op in _SUMMING:
                 continue
             for case, condition in domain_conditions(term):
                 if condition.relation == "!=" and condition.right is ZERO and not case:
-                    yield from (Comparison(part, "!=", ZERO) for part in _factors(condition.left))
+                    yield from _nonzero(condition.left)
                 elif not case or term.op == "kl":
                     yield condition
                 elif not is_evident(condition, lambda name: self.interval(name, known)):
@@ -285,6 +287,22 @@ def connected(items: Sequence[Comparison], names: frozenset[str]) -> list[Compar
     """The comparisons that have one of these variables, or are tied to one through others."""
     found = list(dict.fromkeys(item for item in items if item.variables & names))
     return found if mentioned(found) <= names else connected(items, names | mentioned(found))
+
+
+def _is_improper(integral: Term) -> bool:
+    """Whether it runs from 0 to a variable end, and its body may have no value at 0."""
+    (low, high), body = integral.args[:2], integral.binding.template
+    risky = (part.args[-1] for part in subterms([body]) if part.op in ("/", "log"))
+    return low is ZERO and bool(high.variables) and any("#0" in part.variables for part in risky)
+
+
+def _nonzero(term: Term) -> Iterator[Comparison]:
+    """That a term is not 0, said of each of its factors."""
+    for part in _factors(term):
+        if part.op == "sqrt" or (part.op == "^" and (part.args[1].rational or 0) > 0):
+            yield from _nonzero(part.args[0])
+        else:
+            yield Comparison(part, "!=", ZERO)
 
 
 def _factors(term: Term) -> list[Term]:

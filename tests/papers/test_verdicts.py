@@ -102,6 +102,14 @@ def test_a_retyped_number_in_an_equation_is_mended(checked):
     assert step.verdict == "suspect" and step.best == ("4", "5")
 
 
+def test_only_an_improper_integral_is_assumed_to_have_a_range(steps):
+    def given(body):
+        step = steps(rf"Let $q \ge 0$. Then $\int_0^{{\sqrt q}} {body} du \le 2q$.")[-1]
+        return list(map(str, step.context.statement(step.goal).assumptions))
+
+    assert (given(r"\ln u"), given("u")) == (["q > 0"], ["q >= 0"])
+
+
 def test_a_restated_definition_is_no_proof(steps):
     found = steps(r"Let $c = a/b$. Recall that $c = a/b$. So $c \le a/b$.")
     assert [step.verdict for step in found] == ["definition", "definition", "unknown"]
