@@ -17,6 +17,8 @@ _MAX_NUMBERS = 16
 _MAX_RETYPED = 80
 _MAX_SIZE = 300
 _TYPO = 2.5
+_FAR = 10.0
+"""A number that is off by more than this factor may stand beside a wrong exponent."""
 _REACH = 1000.0
 
 
@@ -59,7 +61,8 @@ def find_repair(sample: Sample) -> Repair | None:
     options = _numbers(goal, _is_shape)[-_MAX_NUMBERS:] if goal.sign in (">", ">=") else []
     found = filter(None, (_bisected(option, sample, 10) for option in options))
     refined = (_refined(repair, sample) for repair in sorted(found, key=_cost)[:3])
-    return next(filter(None, refined), None) or _retyped(sample)
+    best = next(filter(None, refined), None)
+    return best if best and best.factor <= _FAR else _retyped(sample) or best
 
 
 def _retyped(sample: Sample) -> Repair | None:
@@ -69,7 +72,7 @@ def _retyped(sample: Sample) -> Repair | None:
     """
     goal = sample.statement.goals[0]
     options = _numbers(goal) if goal.gap.size < _MAX_SIZE and goal.sign != "!=" else []
-    values = sorted({option.stated for option in options} | set(map(Fraction, range(1, 7))))
+    values = sorted({option.stated for option in options} | set(map(Fraction, range(1, 10))))
     repairs = [option._replace(value=value) for option in options for value in values]
     near = sorted((r for r in repairs if 1 < r.factor <= _TYPO), key=lambda r: r.factor)
     for repair in near[:_MAX_RETYPED]:

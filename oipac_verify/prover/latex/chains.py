@@ -18,6 +18,8 @@ _LINKING = re.compile(
     r"|holds?|because|using|from|unless|except|which|while|whereas|but|uniformly|under|we"
     r"|all|any|each|every|that|have)\b)"
 )
+_ONWARD = re.compile(r"(?i)\W*(and|or|so|then|hence|thus|implies)\b")
+_CONTINUING = commands.OPERATORS - {"-", ","}
 BREAK = r"\oipac@break"
 """Stands where a line break may or may not mean a product."""
 COMMA = r"\oipac@comma"
@@ -59,7 +61,7 @@ class Chain:
 def chains(items: Items) -> list[Chain | str]:
     r"""The chains of a formula in order, with its words and punctuation between them.
 
-    A row that begins with a sign continues the chain that began an earlier row.
+    A row that begins with a sign or an operator continues the row before, short of any remark.
 
     >>> from oipac_verify.prover.latex.items import nest
     >>> from oipac_verify.prover.latex.tokens import tokenize
@@ -70,31 +72,37 @@ def chains(items: Items) -> list[Chain | str]:
     parts: list[Chain | str] = []
     current: Chain | None = None
     main: Chain | None = None
-    rest, new_row, item = list(items)[::-1], True, Item("")
+    # Once a row has had its aligned sign, or a term and then words, any new chain is a remark.
+    rest, in_remark, row_has_term, item = list(items)[::-1], False, False, Item("")
     while rest:
         joined, item = current is not None and item.text not in commands.GAPS, rest.pop()
         if item.text in commands.GAPS:
             gaps = [item.text]
             while rest and rest[-1].text in commands.GAPS:
                 gaps.append(rest.pop().text)
-            new_row = new_row or r"\\" in gaps
-            next_column = gaps == ["&", "&"] and rest and rest[-1].text in commands.SIGNS
-            if current and ((next_column and current.signs) or _ends_chain(current, {*gaps}, rest)):
+            following = rest[-1].text if rest else ""
+            if r"\\" in gaps:
+                if following in _CONTINUING or (following == "-" and in_remark):
+                    current = main
+                in_remark = row_has_term = False
+            if current and _ends_chain(current, gaps, rest):
                 current = None
+            in_remark |= gaps == ["&", "&"] or ("&" in gaps and following in commands.SIGNS)
         elif item.text == "," and current and _goes_on(current, rest):
             continue
         elif _is_punctuation(item, rest[-1] if rest else Item(""), joined=joined):
             words = "" if item.close.startswith("(") else item.close
             parts.append(commands.CONNECTIVES.get(item.text, words))
-            current = None
+            explains = item.text in (WORDS, r"\forall") and not _ONWARD.match(words)
+            current, in_remark = None, in_remark or (row_has_term and explains)
         else:
-            if current is None and new_row and main and item.text in (*commands.SIGNS, "+"):
+            if current is None and not row_has_term and item.text in _CONTINUING:
                 current = main
-            elif current is None:
+            if current is None:
                 current = Chain()
                 parts.append(current)
-                main = current if new_row else main
-            new_row = False
+                main = main if in_remark and main else current
+            row_has_term = True
             if item.text in commands.SIGNS:
                 current.signs.append(item)
                 current.sides.append(())
@@ -106,8 +114,9 @@ def chains(items: Items) -> list[Chain | str]:
 def _is_punctuation(item: Item, after: Item, *, joined: bool) -> bool:
     """Whether words or a stop end a side. They may be `joined` to it, with no space between."""
     if item.text != WORDS:
-        repeats = joined and item.text == "." and after.text in (r"\bar", r"\dot")
-        return item.text in commands.CONNECTIVES and not repeats
+        # A dot between two terms may be a product or a decimal point, so it ends nothing.
+        ends = after.text in ("", WORDS, *commands.GAPS, *commands.CONNECTIVES)
+        return item.text in commands.CONNECTIVES and (item.text != "." or ends or not joined)
     if after.text in ("+", "-", "/", *commands.TIMES):
         return bool(_LINKING.match("".join(item.close.split()[-1:]))) and item.close[:1] != "("
     return not joined or bool(_LINKING.match(item.close))
@@ -123,15 +132,18 @@ def _segment(rest: list[Item]) -> list[Item]:
     return found
 
 
-def _ends_chain(chain: Chain, gaps: set[str], rest: list[Item]) -> bool:
+def _ends_chain(chain: Chain, gaps: list[str], rest: list[Item]) -> bool:
     """Whether a new formula follows this white space. `rest` is mended where that is unclear."""
     side, following = chain.sides[-1], _segment(rest)
+    # Two ampersands begin a new column, while one only aligns.
+    if gaps == ["&", "&"] and chain.signs and following and following[0].text in commands.SIGNS:
+        return True
     if not side or not following or side[-1].text in commands.OPERATORS or following[0].text == ",":
         return False
     first, texts = following[0], [item.text for item in following]
     has_sign = not commands.SIGNS.isdisjoint(texts)
     if first.text == "-" and has_sign and chain.signs:
-        return "&" in texts or gaps == {r"\quad"}
+        return "&" in texts or {*gaps} == {r"\quad"}
     if first.text in commands.OPERATORS or not chain.signs:
         return False
     if first.text == "(" and first.inner and not has_sign:
@@ -140,9 +152,9 @@ def _ends_chain(chain: Chain, gaps: set[str], rest: list[Item]) -> bool:
             return False
         if len(first.inner) == 1 and len(following) == 1:
             return True
-    if not has_sign and gaps != {"&"}:
+    if not has_sign and gaps != ["&"]:
         rest.append(Item(BREAK))
-    return has_sign and (gaps != {"&"} or "&" in texts)
+    return has_sign and (gaps != ["&"] or "&" in texts)
 
 
 def _goes_on(chain: Chain, rest: list[Item]) -> bool:
