@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, TypedDict
 
-from oipac_verify.cli.options import AllowAssumed, items
+from oipac_verify.cli.options import AllowAssumed, list_option
 from oipac_verify.cli.parameters import Option
 from oipac_verify.errors import InputError
 
@@ -20,19 +20,17 @@ def _settings(assignments: list[str]) -> dict[str, str]:
     return found
 
 
-def _names(flag: str, metavar: str, text: str) -> Option:
-    """An option that is both repeatable and comma-separated."""
-    return Option(flag, metavar=metavar, help=text, repeat=True, parse=lambda x: items(",".join(x)))
-
-
 Integers = Annotated[
-    Sequence[str], _names("--integer", "NAMES", "Integer variables of a typed claim.")
+    Sequence[str],
+    list_option("--integer", metavar="NAMES", help="Integer variables of a typed claim."),
 ]
 Reals = Annotated[
-    Sequence[str], _names("--real", "NAMES", "Make e or pi a variable of a typed claim.")
+    Sequence[str],
+    list_option("--real", metavar="NAMES", help="Make e or pi a variable of a typed claim."),
 ]
 Only = Annotated[
-    Sequence[str], _names("--only", "IDS", "Only these claims, and those that they use.")
+    Sequence[str],
+    list_option("--only", metavar="IDS", help="Only these claims, and those that they use."),
 ]
 Settings = Annotated[
     Mapping[str, str],

@@ -30,18 +30,22 @@ __all__ = [
     "Rule",
     "Smt2",
     "Verbose",
-    "items",
+    "list_option",
 ]
 
 
-def items(text: str) -> list[str]:
-    """The members of a comma-separated option."""
-    return [item.strip() for item in text.split(",")]
+def list_option(*flags: str, metavar: str, help: str) -> Option:
+    """An option whose members are separated by commas. If it is repeated, all of them count."""
+
+    def members(texts: list[str]) -> list[str]:
+        return [item.strip() for item in ",".join(texts).split(",")]
+
+    return Option(*flags, metavar=metavar, help=help, repeat=True, parse=members)
 
 
 def _vertices(text: str) -> list[int]:
     try:
-        return [int(item) for item in items(text)]
+        return [int(item) for item in text.split(",")]
     except ValueError as error:
         raise InputError(f"--cut is {text!r}; give vertex numbers such as 0,1,3") from error
 
@@ -95,7 +99,7 @@ class FileOptions(TypedDict, total=False):
     sheet: Annotated[str, Option(metavar="NAME", help="The workbook's sheet, if not the first.")]
     categories: Annotated[
         Sequence[str],
-        Option(parse=items, metavar="COLUMNS", help="Categories that look like numbers."),
+        list_option(metavar="COLUMNS", help="Categories that look like numbers."),
     ]
 
 
@@ -103,7 +107,13 @@ class Rows(TypedDict, total=False):
     """Which rows of a table are read."""
 
     rows: Annotated[
-        str, Option(metavar="RANGES", help="Data rows counted from 1, such as 1-12,20.")
+        str,
+        Option(
+            repeat=True,
+            parse=",".join,
+            metavar="RANGES",
+            help="Data rows counted from 1, such as 1-12,20.",
+        ),
     ]
     header: Annotated[
         bool, Option("--header/--no-header", help="Say whether the table names its columns.")
@@ -118,15 +128,15 @@ class Columns(Rows, total=False):
     ]
     features: Annotated[
         Sequence[str],
-        Option(parse=items, metavar="COLUMNS", help="The feature columns, such as age,3-5."),
+        list_option(metavar="COLUMNS", help="The feature columns, such as age,3-5."),
     ]
     ignore: Annotated[
         Sequence[str],
-        Option(parse=items, metavar="COLUMNS", help="Columns to leave out, such as an ID."),
+        list_option(metavar="COLUMNS", help="Columns to leave out, such as an ID."),
     ]
     positive: Annotated[
         Sequence[str],
-        Option(parse=items, metavar="VALUES", help="The labels that mean +1, such as 6,7,8,9."),
+        list_option(metavar="VALUES", help="The labels that mean +1, such as 6,7,8,9."),
     ]
 
 

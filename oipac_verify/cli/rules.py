@@ -15,9 +15,8 @@ __all__ = ["command"]
 class _Options(options.Instance, total=False):
     rules: Annotated[
         Sequence[str],
-        Option(
+        options.list_option(
             "--only",
-            parse=options.items,
             metavar="RULES",
             help="Some of erm,nearest-neighbour,paper-weights,clipped,gibbs,optimal.",
         ),

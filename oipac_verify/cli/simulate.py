@@ -18,11 +18,11 @@ class _Options(TypedDict, total=False):
     ]
     sizes: Annotated[
         Sequence[str],
-        Option(parse=options.items, metavar="LIST", help="Each n; by default 100,300,1000,3000."),
+        options.list_option(metavar="LIST", help="Each n; by default 100,300,1000,3000."),
     ]
     best_risks: Annotated[
         Sequence[str],
-        Option(parse=options.items, metavar="LIST", help="Each L*; by default 0,0.05,0.2."),
+        options.list_option(metavar="LIST", help="Each L*; by default 0,0.05,0.2."),
     ]
     trials: Annotated[int, Option(help="Samples for each n and L*; by default 100.")]
     delta: options.Delta

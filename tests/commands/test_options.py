@@ -42,3 +42,11 @@ def test_an_option_needs_its_value_which_may_be_negative(oipac, tmp_path):
         "audit", tmp_path / "t.csv", "--metric", "recall", "--positive", "-1", "--label", 2
     )
     assert done.code == 0 and "recall for '-1'" in done.out
+
+
+def test_a_repeated_list_loses_no_member(oipac, tmp_path):
+    (tmp_path / "t.csv").write_text("leak,guess,copy,y\n" + "a,a,a,a\nb,a,b,b\nc,c,c,c\n" * 2)
+    start = ("audit", tmp_path / "t.csv", "--label", "y", "--json")
+    once = oipac(*start, "--ignore=leak,copy", "--positive=b,c", "--rows=1-3,5")
+    repeats = "--ignore leak --ignore copy --positive b --positive c --rows 1-3 --rows 5"
+    assert oipac(*start, *repeats.split()) == once and '"selected": "guess"' in once.out
