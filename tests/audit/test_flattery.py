@@ -63,6 +63,17 @@ def test_a_threshold_answers_if_no_column_could_hold_predictions():
     assert "scores" in failures(verify(found, data=table | {"a": coins(1)}, metric="recall"))
 
 
+@pytest.mark.parametrize("words", [("no", "yes"), ("False", "True")])
+def test_a_threshold_cannot_hide_the_model_by_calling_it_the_groups(words):
+    table = {"y": np.where(coins(0), "yes", "no"), "s": np.random.default_rng(1).random(ROWS)}
+    asked = {"label": "y", "require": "recall>=0.7"}
+    hidden, honest = (table | {"c": np.take(pair, coins(1))} for pair in (words, ("p", "q")))
+    found = audit(hidden, **asked, scores="s", by="c")
+    assert found and failures(verify(found, data=hidden, **asked)) == ["by"]
+    assert verify(found, data=hidden, **asked, scores="s")
+    assert verify(audit(honest, **asked, scores="s", by="c"), data=honest, **asked)
+
+
 def stated_floor(report, metric):
     return Fraction(report.check("delta").values["bounds"][metric][0])
 
@@ -81,6 +92,7 @@ def test_a_search_over_targets_flatters_no_figure_that_is_stated_without_a_condi
             assert check.status == "note" and check.detail.startswith("only if the maker fixed")
         passed.append(found.bound > 1 - found.threshold)
     assert any(passed) and "only if the maker fixed" in str(report)
+    assert "required" not in report.facts["question"]
     pinned = verify(found, data=table, require=f"recall>={found.bound}")
     assert stated_floor(pinned, "recall") == found.bound and "only if" not in str(pinned)
 

@@ -54,7 +54,7 @@ def check(document: Document, options: Options) -> Findings:
     seen = replace(question, record=table, compare=(pair[0], pair[-1]) if pair else None)
     open_target = bool(table.scores) and options.require is None
     if open_target:
-        seen = replace(seen, tried=max(seen.tried, open_columns(seen, options)))
+        seen = replace(seen, required={}, tried=max(seen.tried, open_columns(seen, options)))
     checks += [_check_counts(certificate, question, outcomes), *_check_selected(certificate)]
     checks += check_choices(seen, outcomes, options)
     if options.delta is None and delta > _LARGEST_DELTA:
@@ -178,12 +178,9 @@ def _check_selected(certificate: SelectionCertificate) -> Iterator[Check]:
 def _conclusions(
     question: Question, counts: Counts, delta: Fraction, *, open_target: bool
 ) -> Check:
-    if open_target:
-        # Each of the four metrics has its share of δ, whichever of them the maker asked about.
-        shares = Fraction(len(question.metrics), len(ROWS))
-        found = statements(replace(question, required={}), counts, delta * shares)
-    else:
-        found = statements(question, counts, delta)
+    # With an open target, each of the four metrics has its share of δ, whichever were asked about.
+    shares = Fraction(len(question.metrics), len(ROWS)) if open_target else 1
+    found = statements(question, counts, delta * shares)
     values: dict[str, object] = {
         "delta": exact_text(delta),
         "bounds": {each.name: [str(each.low), str(each.high)] for each in found},

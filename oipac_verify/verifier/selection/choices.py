@@ -158,7 +158,8 @@ def _had_other_groups(question: Question, options: Options) -> bool:
         return True
     if record.by in (record.label, record.scores):
         return False
+    groups = {*map(label_key, record.groups)}
+    like_predictions = not groups.isdisjoint(map(label_key, record.classes))
     if record.scores:
-        return options.scores is None and any(map(looks_numeric, record.groups))
-    alike = {*map(label_key, record.groups)} & {*map(label_key, record.classes)}
-    return bool(alike) and options.features is None
+        return options.scores is None and (like_predictions or any(map(looks_numeric, groups)))
+    return like_predictions and options.features is None
