@@ -81,6 +81,10 @@ def test_new_rows_keep_the_fitted_levels():
         ([f"({i}.5)" for i in range(30)], r"row 1: '\(0.5\)' is not a number"),
         ([f'="{i}"' for i in range(30)], "row 1: '=.0.' is not a number"),
         ([f"{i}.5 kg" for i in range(30)], "row 1: '0.5 kg' is not a number"),
+        *(
+            ([form.format(i) for i in range(30)], "row 1: .* is not a number")
+            for form in ("{}kg", "{}°C", "¥{}", "<{}", "[{}]", "{}.5-", "{}.5K", "USD {}.50")
+        ),
         (["1", "inf", "?"], "row 2: 'inf' is not a finite number"),
     ],
 )
@@ -92,6 +96,20 @@ def test_numbers_with_stray_words_are_no_categories(cells, reason):
 @pytest.mark.parametrize("cells", [("36 months", "60 months"), ("'1'", "'3'")])
 def test_a_few_different_measures_are_categories(cells):
     assert read({"term": cells * 9, "y": [0, 1] * 9}).levels == (cells,)
+
+
+@pytest.mark.parametrize("form", ["{}B", "E{}.5", "#{}", "{}-VHVEG", "Room {}", "Golf 1.{} TDI"])
+def test_many_different_codes_are_categories(form):
+    cells = [form.format(i) for i in range(30)]
+    assert sorted(read({"x": cells * 2, "y": [0, 1] * 30}).levels[0]) == sorted(cells)
+
+
+@pytest.mark.parametrize(
+    ("odd", "number", "value"), [("1,2", "2.125", 2.125), ("1,2", "2.5", 2.5), ("1,250", "2", 2)]
+)
+def test_categories_have_no_say_in_the_decimal_mark(saved, odd, number, value):
+    path = saved(f'answer,x,y\n"{odd}",{number},0\nnone,3,1\nall,4,1\n')
+    assert read(path).points[:, 1].tolist() == [value, 3, 4]
 
 
 def test_categories_that_look_like_numbers_can_be_declared(saved):

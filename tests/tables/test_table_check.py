@@ -135,9 +135,9 @@ def test_a_row_of_totals_is_refused_unless_the_record_leaves_rows_out(saved):
 
 
 def test_the_order_of_a_records_columns_cannot_choose_the_decimal_mark(saved):
-    rows = [("1.5", "1,5", "1.250", "no"), ("u", "v", "980", "yes"), ("u", "v", "7", "no")]
+    rows = [("1.5", "1,5", "980", "no"), ("1", "2", "1.250", "yes"), ("3", "4", "7", "no")]
     swapped = "b;a;x;y\n" + "".join(f"{b};{a};{x};{y}\n" for a, b, x, y in rows)
-    record = read_sample(saved(swapped), Selection("y"), mixed=True).record
+    record = read_sample(saved(swapped), Selection("y", rows="2-3"), mixed=True).record
     table = saved("a;b;x;y\n" + "".join(";".join(row) + "\n" for row in rows))
     _, [check] = check_table(record, Options(data=table), mixed=True)
     assert "the values differ" in check.detail

@@ -1,7 +1,7 @@
 """Cells that hold features: numbers, and on request categories and missing values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -36,11 +36,13 @@ _PLAIN = {
     ",": str.maketrans("−,", "-.", ".'’ \xa0\u2009\u202f"),
 }
 _DIGITS = r"([.,]?[0-9][0-9.,'’\s]*(e[-+−]?[0-9]+)?|inf(inity)?)"
-_AMOUNT = rf"(?i)^[-+−$€£\s]*{_DIGITS}[%$€£\s]*$"
+_AMOUNT = rf"^[-+−\p{{Sc}}\s]*(?i:{_DIGITS})[%\p{{Sc}}\s]*$"
 """A number, perhaps written as in 5% or $5."""
 
-_MEASURE = rf"""{_AMOUNT}|^[-+−(='"\s]*{_DIGITS}([)'"]|\s[^\s0-9]+)\s*$"""
-"""An amount, or a number written as in 5 kg, (5), '5' or ="5"."""
+_UNIT = r"(\s[^\s0-9]+|[a-zµμ°][^\s0-9]{0,3}|\W*)"
+_DECIMAL = r"^\s*([A-Z]{1,3}[\p{Sc}\s])?\W*[0-9][0-9.,]*[.,][0-9]+[A-Z]{0,2}\s*$"
+_MEASURE = rf"^[^\w#]*(?i:{_DIGITS}){_UNIT}\s*$|{_DECIMAL}"
+"""An amount, or a number as in 5 kg, 5kg, (5), <5, USD 5.20 or 5.2K; but no code, as 5B or E5.2."""
 
 _INFINITE = re.compile(r"[-+]?(inf(inity)?|[0-9.]+e\+?[0-9]+|[0-9]+)", re.IGNORECASE)
 _FRACTION = re.compile(r"^[-+ ]*[0-9]*\.0*[1-9][0-9]* *$")
@@ -63,8 +65,16 @@ def read_points(
     """
     if len(columns) * table.height > MAX_NUMBERS:
         raise LimitError(f"{table.origin} is past the limit of {MAX_NUMBERS:,} numbers")
+    whole = len(rows) == table.height
+
+    def cells_of(j: int) -> pl.Series:
+        return table.column(j) if whole else table.column(j)[rows]
+
+    def is_text(j: int, mark: str) -> bool:
+        return j in table.categories or _is_text(cells_of(j), numbers(cells_of(j), mark))
+
     # The columns are sorted so that a certificate cannot steer the mark by their order.
-    mark, whole = decimal_mark(table, sorted(columns)), len(rows) == table.height
+    mark = decimal_mark(table, sorted(columns), is_text if text else None)
     points, levels = np.empty((len(columns), len(rows))), list[Levels]([None] * len(columns))
     for places, block in blocks(table, columns):
         starts = np.arange(len(places))[:, None] * table.height
@@ -77,7 +87,7 @@ def read_points(
             j, values = columns[k], points[k]
             if plain.all() and j not in table.categories:
                 continue
-            cells = table.column(j) if whole else table.column(j)[rows]
+            cells = cells_of(j)
             if text and (j in table.categories or _is_text(cells, values)):
                 distinct = Distinct(cells)
                 levels[k] = names = tuple(values_among(distinct.spellings()))
@@ -138,25 +148,39 @@ def _plain(cell: str, mark: str) -> str:
     return "nan" if is_missing(cell) else TRUTH.get(cell.lower(), "inf")
 
 
-def decimal_mark(table: Table, columns: Sequence[int]) -> str:
-    """The mark that some cell can only be read with. Cells that disagree are rejected later."""
+def decimal_mark(
+    table: Table, columns: Sequence[int], is_text: Callable[[int, str], bool] | None = None
+) -> str:
+    """The mark that some cell can only be read with. Cells that disagree are rejected later.
+
+    A column has no say if `is_text` holds of it and of the mark that it suggests.
+    """
     if table.decimal:
         return table.decimal
     # Where commas do not separate the cells, 1.250 may well be a thousand and more.
     doubtful, doubt = "[.,]" if table.separator in (";", "\t", "|") else ",", None
+
+    def firsts(found: pl.Series, places: list[int]) -> Iterator[tuple[int, int, str]]:
+        """The column, row and likely mark of each column's first, among these cells of a block."""
+        for cell in found.filter((found // table.height).is_first_distinct()):
+            j, row = columns[places[cell // table.height]], cell % table.height
+            mark = "." if _GRAMMAR["."].fullmatch(table.column(j)[row]) else ","
+            if not (is_text and is_text(j, mark)):
+                yield j, row, mark
+
     for places, block in blocks(table, columns):
         # The cell that settles it is mostly among the first, which spares us the others.
         for cells in () if block.dtype.is_numeric() else (block[:100], block):
             marked = cells.cast(str).str.contains_any([".", ","]).arg_true()
             texts = cells[marked].cast(str)
             point, comma = (texts.str.contains(form.pattern) for form in _GRAMMAR.values())
-            if (point != comma).any():
-                return "." if point.filter(point != comma)[0] else ","
-            if not doubt and len(both := marked.filter(point & texts.str.contains(doubtful))):
-                doubt = columns[places[both[0] // table.height]], both[0] % table.height
+            for _, _, mark in firsts(marked.filter(point != comma), places):
+                return mark
+            both = marked.filter(point & texts.str.contains(doubtful))
+            doubt = doubt or next(firsts(both, places), None)
     if doubt:
         problem = "could have a decimal mark or a thousands mark; settle it with --decimal"
-        table.reject(*doubt, problem)
+        table.reject(*doubt[:2], problem)
     return "."
 
 
