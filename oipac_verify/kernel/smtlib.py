@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations
 
 from oipac_verify.kernel.functions import FUNCTIONS, comparisons_at
@@ -200,7 +201,8 @@ class Encoding:
         if term.op in FUNCTIONS:
             self._calls.append(term)
         if not term.variables:
-            self._enclose(term, symbol)
+            if ends := _enclosure(term, self._bits):
+                self._state(f"(<= {ends[0]} {symbol} {ends[1]})")
         elif self._facts:
             known = known + _FURTHER_FACTS.get(term.op, [])
         self._state(*(fact.format(t=symbol, a=args[0], b=args[-1]) for fact in known))
@@ -210,15 +212,17 @@ class Encoding:
             self._graph.append((symbol, args[0]))
         return symbol
 
-    def _enclose(self, term: Term, symbol: str) -> None:
-        from flint import arb
 
-        from oipac_verify.kernel.balls import Program, to_fraction
+@lru_cache(maxsize=1_000)
+def _enclosure(term: Term, bits: int) -> tuple[str, ...]:
+    """Numerals below and above a closed term; none if it is extreme, as they would be too long."""
+    from flint import arb
 
-        with working_precision(self._bits + 64):
-            (ball,) = Program([term])({})
-        # A bound of extreme size would take more digits to write than it is worth.
-        if abs(ball) < arb(2) ** 4096 and (abs(ball) > arb(2) ** -4096 or ball.is_zero()):
-            with working_precision(self._bits):
-                low, high = (numeral(to_fraction(end)) for end in (ball.lower(), ball.upper()))
-            self._state(f"(<= {low} {symbol} {high})")
+    from oipac_verify.kernel.balls import Program, to_fraction
+
+    with working_precision(bits + 64):
+        (ball,) = Program([term])({})
+    if not (abs(ball) < arb(2) ** 4096 and (abs(ball) > arb(2) ** -4096 or ball.is_zero())):
+        return ()
+    with working_precision(bits):
+        return tuple(numeral(to_fraction(end)) for end in (ball.lower(), ball.upper()))

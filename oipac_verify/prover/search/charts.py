@@ -31,6 +31,7 @@ from oipac_verify.kernel.terms import (
 from oipac_verify.prover.search.clouds import fraction_of, meets, sign_of, simplest_between
 from oipac_verify.prover.search.numerics import estimator
 from oipac_verify.prover.search.roots import roots, simplified
+from oipac_verify.prover.search.shapes import numeric_bounds
 
 __all__ = ["Chart", "Coordinate", "best_chart", "switches"]
 
@@ -99,12 +100,9 @@ def _spot(low: _Mark | None, high: _Mark | None, spot: float) -> _Mark | arb:
 
 def _limit(name: str, items: Sequence[Comparison], side: int) -> arb:
     """The tightest rational bound below (`side` 1) or above (-1) a variable, or an infinity."""
-    found = []
-    for item in items:
-        large, small = item.sides[:: -1 if item.relation[0] == "<" else 1]
-        near, far = (large, small)[::side]
-        if item.sign in (">", ">=") and near is variable(name) and far.rational is not None:
-            found.append(far.rational * side)
+    found = [
+        b.value * side for b in numeric_bounds(items) if (b.variable.name, b.side) == (name, side)
+    ]
     return side * (to_ball(max(found)) if found else arb.neg_inf())
 
 

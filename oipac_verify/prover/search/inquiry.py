@@ -37,7 +37,7 @@ _PATIENT_LEVEL = 3
 _TURN = 0.25
 #: Processor seconds of hunting for points: at first, and for each second of other work.
 _FIRST_HUNT = 0.04
-_HUNTING_SHARE = 0.3
+_HUNTING_SHARE = 0.2
 
 _Found = TypeVar("_Found", evidence.Refuted, evidence.Undefined)
 #: The most points kept as counterexamples that arithmetic alone could not confirm.
@@ -204,7 +204,7 @@ class _Inquiry:
             with_facts = goal.showing(goal.goal, *statement.facts)
             if self._counterexample is None and not prover.closes(with_facts):
                 self._counterexample = self._hunt(goal, _refuting, statement)
-        for point in self._suspects if self._level else ():
+        for point in self._suspects:
             self._counterexample = self._counterexample or refutation(
                 statement, point, prover, budget + 1
             )

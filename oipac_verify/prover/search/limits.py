@@ -15,8 +15,8 @@ from oipac_verify.prover.search.clouds import Cloud, fraction_of, simplest_betwe
 from oipac_verify.prover.search.goals import Goal, Plan, cloud_of
 from oipac_verify.prover.search.numerics import estimator
 from oipac_verify.prover.search.primitives import limit_of, smoothed
-from oipac_verify.prover.search.roots import roots, simplified, summands
-from oipac_verify.prover.search.shapes import factors_of, is_algebraic
+from oipac_verify.prover.search.roots import roots, simplified
+from oipac_verify.prover.search.shapes import factors_of, is_algebraic, summands_of
 
 __all__ = ["End", "Range", "branch", "convergence"]
 
@@ -222,7 +222,7 @@ class End:
         if op == "neg":
             return [-piece for piece in self._pieces(args[0])]
         if op in ("+", "-"):
-            return [piece for part in summands(term) for piece in self._pieces(part)]
+            return [piece for part in summands_of(term) for piece in self._pieces(part)]
         if op == "*" or (op == "/" and not moves(args[1])):
             seconds = self._pieces(args[1])
             return [apply(op, a, b) for a in self._pieces(args[0]) for b in seconds]

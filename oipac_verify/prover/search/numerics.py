@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from flint import arb
 
 from oipac_verify.kernel.balls import Operation, Program, body_of, operation_of
-from oipac_verify.kernel.terms import BINDERS, Term, subterms
+from oipac_verify.kernel.terms import BINDERS, CONDITIONS, Term, subterms
 from oipac_verify.runtime.settings import working_precision
 
 __all__ = ["estimator", "operation_for"]
@@ -19,7 +19,8 @@ _STEP, _REACH = 1 / 8, 30
 _TERMS = 48
 #: With a parameter beyond this or below its reciprocal, the nodes could miss a narrow feature.
 _WIDEST = 10**7
-_NEGLIGIBLE, _ACCURATE = 1e-16, 1e-6
+_NEGLIGIBLE, _ACCURATE = 1e-16, 1e-5
+_KINKED = ("abs", "min", "max", "floor", "ceil", *CONDITIONS)
 
 _Function = Callable[[arb], arb]
 
@@ -55,18 +56,21 @@ def _half_line(function: _Function, scale: arb) -> tuple[arb, arb]:
                 break
         edges += size
     a, b, c, d = quarters
-    # Halving the step squares the relative error, which the sparser rules reveal.
-    sparse = (abs(a - c) + abs(b - d)) ** 2 / sum(map(abs, quarters), arb(2) ** -90_000)
-    return a + b + c + d + arb(0, 1) * (abs(a + c - b - d) + 4 * (sparse + edges)), peak
+    # If the function is smooth, halving the step squares the relative error.
+    whole = sum(map(abs, quarters), arb(2) ** -90_000)
+    coarsest = abs(a - c) + abs(b - d)
+    coarse = abs(a + c - b - d) + coarsest * coarsest / whole
+    return a + b + c + d + arb(0, 8) * (coarse * coarse / whole + edges), peak
 
 
 def _integral(function: _Function, low: arb, high: arb) -> arb:
     """If the nodes turn out to be badly placed, they are spread once more from the peak."""
     if low.is_nan() or high.is_nan():
         return arb.nan()
+    if low < 0 < high:
+        return _integral(function, low, arb(0)) + _integral(function, arb(0), high)
     if not low.is_finite():
-        mirrored = _integral(lambda t: function(-t), -high if high.is_finite() else arb(0), -low)
-        return mirrored if high.is_finite() else mirrored + _integral(function, arb(0), high)
+        return _integral(lambda t: function(-t), -high, -low)
     width = high - low
     if width.is_zero():
         return width
@@ -109,7 +113,8 @@ def _estimating(binder: Term) -> Callable[..., arb]:
     body, names = body_of(binder)
     program = Program([body], operation_for)
     exact = operation_of(binder)[0]
-    nested = sum(part.op in BINDERS for part in subterms([body]))
+    nested = any(part.op in BINDERS for part in subterms([body]))
+    has_kinks = any(part.op in _KINKED and "#" in part.variables for part in subterms([body]))
 
     def estimate(low: arb, high: arb, *args: arb) -> arb:
         if binder.op != "integral" and high - low < (_TERMS if binder.variables else 2_000):
@@ -127,6 +132,7 @@ def _estimating(binder: Term) -> Callable[..., arb]:
             return arb.nan()
         with working_precision(_BITS):
             total = (_integral if binder.op == "integral" else _sum)(function, low, high)
+        total *= arb(1, 0.008) if has_kinks else 1
         if not total.rad() < 0.01 * abs(total.mid()):
             return arb.nan()
         return total.exp() if binder.op == "prod" else total

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, permutations, product
+from fractions import Fraction
+from itertools import islice, pairwise, permutations, product
 from math import ceil
 
 from oipac_verify.kernel.evidence import (
@@ -32,6 +33,7 @@ __all__ = [
     "alignment",
     "binders_of",
     "change_of_variable",
+    "enclosed_heads",
     "heads",
     "induction",
     "kinks",
@@ -43,6 +45,7 @@ __all__ = [
 
 _MAX_WRITTEN = 12
 _MAX_ENCLOSED = 100_000
+_SLIVER = Fraction(1, 10**6)
 _UNHURRIED = 3600
 
 
@@ -160,27 +163,43 @@ def kinks(goal: Goal) -> Iterator[Plan]:
                     return
 
 
+def _head_ends(goal: Goal, binder: Term) -> list[Term]:
+    """Places at which to cut a range, to set apart its start or an end that is improper."""
+    (low, high), start = binder.args[:2], binder.args[0].rational
+    if binder.op == "sum":
+        is_long = is_infinite(high) or (high.rational or 0) > _MAX_ENCLOSED
+        counts = (1, 2) if binder.variables else (1000,) if is_long else ()
+        if start is None:
+            return [low] if low.variables else []
+        return [low if k == start else number(k) for k in counts if k >= start]
+    if is_infinite(low):
+        return [number(-8)]
+    if is_infinite(high):
+        far = (1, 8, 40) if binder.variables else (8, 40)
+        return [number(k) for k in far if start is not None and k > start]
+    if binder.variables or goal.cloud.sign(high - low - _SLIVER * 10) < 0:
+        return []
+    slivers = ((low, low + _SLIVER), (high, high - _SLIVER))
+    return [simplified(place, None) for end, place in slivers if goal.cloud.gaps(binder.body(end))]
+
+
 def heads(goal: Goal) -> Iterator[Plan]:
-    """Set apart the start of a range, where a bound on the body is at its worst."""
+    """Set apart the part of a range where a bound on the body is at its worst."""
     for binder in binders_of(goal.claim) if goal.claim.sign in (">", ">=") else ():
-        (low, high), start = binder.args[:2], binder.args[0].rational
-        places: tuple[int, ...]
-        if binder.op == "prod":
-            continue
-        if binder.op == "integral":
-            places = (-8,) if is_infinite(low) else (1, 8, 40) if is_infinite(high) else ()
-        else:
-            is_long = is_infinite(high) or (high.rational or 0) > _MAX_ENCLOSED
-            places = (1, 2) if binder.variables else (1000,) if is_long else ()
-        if binder.op == "sum" and low.variables and (cut := _cut(goal, binder, low, 1)):
-            yield _rewriting(goal, Split(binder, (cut,)), 0.25)
-        for place in (p for p in places if is_infinite(low) or (start is not None and p >= start)):
-            if cut := _cut(goal, binder, low if place == start else number(place), 1):
-                yield _rewriting(goal, Split(binder, (cut,)), 0.125)
+        high = binder.args[1]
+        for place in _head_ends(goal, binder) if binder.op != "prod" else ():
+            if cut := _cut(goal, binder, place, 1):
+                yield _rewriting(goal, Split(binder, (cut,)), 0.25 if place.variables else 0.125)
                 break
             if high.variables:
-                yield Plan(Cases(Comparison(high, "<=", number(place))), cost=0.25)
+                yield Plan(Cases(Comparison(high, "<=", place)), cost=0.25)
                 break
+
+
+def enclosed_heads(goal: Goal) -> Iterator[Plan]:
+    """In a claim with no variables and some slack, Arb can take the head, which leaves a tail."""
+    if not goal.names and goal.cloud.sign(goal.gap, strict=True) > 0:
+        yield from (replace(plan, cost=0) for plan in islice(heads(goal), 1))
 
 
 def logarithms(goal: Goal) -> Iterator[Plan]:

@@ -19,8 +19,8 @@ from oipac_verify.kernel.sequent import FaultyEvidenceError, is_infinite
 from oipac_verify.kernel.terms import ONE, Term, apply, number, subterms, variable
 from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.imports import untimed
-from oipac_verify.prover.search.roots import simplified, summands, unbarred
-from oipac_verify.prover.search.shapes import total
+from oipac_verify.prover.search.roots import simplified, unbarred
+from oipac_verify.prover.search.shapes import summands_of, total
 
 __all__ = [
     "antiderivative",
@@ -81,7 +81,7 @@ def _guessed(body: Term, name: str, cloud: Cloud) -> Term | None:
 def plain_antiderivative(body: Term, name: str, cloud: Cloud) -> Term | None:
     """An antiderivative that is found without sympy, summand by summand."""
     with suppress(FaultyEvidenceError):
-        found = [_guessed(part, name, cloud) for part in summands(smoothed(body, name))]
+        found = [_guessed(part, name, cloud) for part in summands_of(smoothed(body, name))]
         return None if None in found else total(list(filter(None, found)))
     return None
 

@@ -18,7 +18,7 @@ from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent
 from oipac_verify.kernel.smtlib import DEFAULT_BITS
 from oipac_verify.kernel.solver import solve
 from oipac_verify.kernel.terms import ZERO
-from oipac_verify.prover.search.generalizing import essential
+from oipac_verify.prover.search.generalizing import essential, relevant
 from oipac_verify.prover.search.goals import Goal, Plan, Tactic
 from oipac_verify.prover.search.positivity.certifier import Certifier
 from oipac_verify.prover.search.positivity.glance import at_a_glance
@@ -198,14 +198,12 @@ class Prover:
         )
 
     def _without_idle(self, node: _Node, budget: float) -> bool:
-        """Search as if the hypotheses that follow from others had not been given.
+        """Search as if some hypotheses had not been given, so that they cannot hide a proof.
 
-        Every other turn begins with this, so a true extra hypothesis may slow a proof but does
-        not hide it.
+        The turns take in rotation the relevant hypotheses, the essential ones, and all of them.
         """
-        goal = node.goal
-        kept = essential(goal)
-        if kept == goal.hypotheses:
+        goal, choose = node.goal, (None, relevant, essential)[self._turns % 3]
+        if choose is None or (kept := choose(goal)) == goal.hypotheses:
             return False
         lean = Sequent(kept, goal.claim, goal.sequent.integers)
         tree = self._grow(goal.sequent, Plan(Instance(kept, goal.claim)))
@@ -310,7 +308,7 @@ class Prover:
         if self.closes(sequent):
             return True
         node = self._node(sequent)
-        if not depth and self._turns % 2 == 0 and self._without_idle(node, budget):
+        if not depth and self._without_idle(node, budget):
             return True
         start = time.thread_time()
         is_proved = self._by_algebra(node, budget, depth)

@@ -15,7 +15,7 @@ from oipac_verify.kernel.terms import Term, apply, subterms, variable
 from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.shapes import Shape, product, shape_of
 
-__all__ = ["roots", "simplified", "summands", "unbarred"]
+__all__ = ["roots", "simplified", "unbarred"]
 
 _MAX_SIZE = 400
 _MAX_NESTING = 4
@@ -35,14 +35,6 @@ def unbarred(term: Term, cloud: Cloud) -> Term:
     term = simplified(term, None)
     inner = {part: part.args[0] for part in subterms([term]) if part.op == "abs"}
     return term.replace({bars: -x if cloud.sign(x) < 0 else x for bars, x in inner.items()})
-
-
-def summands(term: Term) -> list[Term]:
-    """The terms that are added up to make this one, with their signs."""
-    if term.op not in ("+", "-"):
-        return [-part for part in summands(term.args[0])] if term.op == "neg" else [term]
-    first, second = map(summands, term.args)
-    return first + (second if term.op == "+" else [-part for part in second])
 
 
 def _atom_values(shape: Shape, polynomial: fmpq_mpoly, index: int) -> list[Term]:

@@ -30,9 +30,10 @@ from oipac_verify.prover.search.roots import roots, simplified, unbarred
 from oipac_verify.prover.search.shapes import factors_of
 from oipac_verify.prover.search.specials import bounding, reduction
 
-__all__ = ["comparisons"]
+__all__ = ["comparisons", "further_comparisons"]
 
-#: A range that starts here adds so little that a rough bound is tried before asking sympy.
+#: A range that starts here, or is shorter than its reciprocal, adds so little that a rough bound
+#: is tried first.
 _FAR = 8
 _Weighted = tuple[tuple[Term, Term], ...]
 _Method = Callable[[Term, str, Cloud], Term | None]
@@ -69,14 +70,17 @@ def _groups(goal: Goal) -> Iterator[_Weighted]:
 
 
 def _tails(whole: Range, body: Term) -> Iterator[Term]:
-    """Rough primitives of a bound on the body, for a range with an infinite end."""
-    for end in (End(whole, side) for side in (0, 1) if is_infinite(whole.binder.args[side])):
+    """Rough primitives of a bound on the body, for a range with an improper end."""
+    for end in (End(whole, side) for side in (0, 1)):
+        if not end.is_infinite and (whole.discrete or end.is_proper(body)):
+            continue
         bound = end.majorant(body) if whole.discrete else smoothed(end.majorant(body), whole.name)
         with suppress(FaultyEvidenceError):
             # The tail of a function that falls fast is close to its square over its slope.
             close = simplified(bound * bound / whole.change(bound), whole.cloud)
-            yield from (close * k for k in (1, -1, 2, -2))
-        yield from (bound * whole.index * k for k in (1, -1, 4, -4))
+            yield from (close * k for k in (1, -1, 2, -2) if end.is_infinite)
+        distance = whole.index if end.is_infinite else whole.index - end.place
+        yield from (bound * distance * k for k in (1, -1, 4, -4))
 
 
 def _aim(goal: Goal, binder: Term) -> Term | None:
@@ -112,27 +116,29 @@ def _stand_ins(whole: Range, body: Term) -> Iterator[Term]:
             yield body.args[0] / (mean * 2) + mean / 2
 
 
-def _primitives(whole: Range, body: Term) -> Iterator[_Primitive]:
-    """Terms whose change may equal the body, or lie on one side of it. sympy is asked late."""
+def _plain_primitives(whole: Range, body: Term) -> Iterator[_Primitive]:
+    """Terms whose change may equal the body, or lie on one side of it, that are quick to find."""
     yield _Primitive(ZERO)
     if whole.cloud.vanishes(body):
         return
-    if not whole.moves(body):
-        yield _Primitive(body * whole.index)
-        return
-    if (whole.binder.args[0].rational or 0) >= _FAR:
+    low, high = (end.rational or 0 for end in whole.binder.args[:2])
+    if max(low, -high) >= _FAR or (not whole.binder.variables and 0 < (high - low) * _FAR < 1):
         yield from map(_Primitive, _tails(whole, body))
-    left = []
     for simpler in _stand_ins(whole, body):
         found = _solved(whole, simpler, plain_antidifference, plain_antiderivative)
         yield from found
         if simpler is body and len(found) == 1:
             return
-        left += [simpler] * (simpler is body or not found)
     yield from map(_Primitive, _rough(whole, body))
-    for simpler in left:
-        found = _solved(whole, simpler, antidifference, antiderivative)
-        yield from found
+
+
+def _other_primitives(whole: Range, body: Term) -> Iterator[_Primitive]:
+    """What sympy finds for the bodies that have no plain primitive, and then rough tails."""
+    for simpler in _stand_ins(whole, body) if not whole.cloud.vanishes(body) else ():
+        found = _solved(whole, simpler, plain_antidifference, plain_antiderivative)
+        if not found or (simpler is body and found[1:]):
+            found = _solved(whole, simpler, antidifference, antiderivative)
+            yield from found
         if simpler is body and len(found) == 1:
             return
     yield from map(_Primitive, _tails(whole, body))
@@ -141,6 +147,8 @@ def _primitives(whole: Range, body: Term) -> Iterator[_Primitive]:
 def _solved(whole: Range, body: Term, summing: _Method, integrating: _Method) -> list[_Primitive]:
     """One exact primitive or else, for a sum, several that compare it with an integral."""
     name, cloud = whole.name, whole.cloud
+    if not whole.moves(body):
+        return [_Primitive(body * whole.index)]
     if exact := (summing if whole.discrete else integrating)(body, name, cloud):
         return [_Primitive(exact)]
     if not (curve := whole.discrete and integrating(body, name, cloud)):
@@ -236,8 +244,7 @@ def _comparison(whole: Range, terms: _Weighted, body: Term, found: _Primitive) -
         yield plan
 
 
-def comparisons(goal: Goal) -> Iterator[Plan]:
-    """Telescope a sum, integrate, or compare with something that can be summed or integrated."""
+def _plans(goal: Goal, primitives: Callable[[Range, Term], Iterator[_Primitive]]) -> Iterator[Plan]:
     for terms in _groups(goal):
         whole = Range(goal, terms[0][1])
         bodies = [
@@ -245,6 +252,16 @@ def comparisons(goal: Goal) -> Iterator[Plan]:
             for weight, binder in terms
         ]
         body = branch(sum(bodies[1:], bodies[0]), whole.name, whole.cloud)
-        for primitive in _primitives(whole, body):
+        for primitive in primitives(whole, body):
             with suppress(FaultyEvidenceError, UndecidedError):
                 yield from _comparison(whole, terms, body, primitive)
+
+
+def comparisons(goal: Goal) -> Iterator[Plan]:
+    """Telescope a sum, integrate, or compare with something that can be summed or integrated."""
+    return _plans(goal, _plain_primitives)
+
+
+def further_comparisons(goal: Goal) -> Iterator[Plan]:
+    """The same with the help of sympy, which can take a second or two."""
+    return _plans(goal, _other_primitives)

@@ -22,6 +22,9 @@ from oipac_verify.prover.search.shapes import product, shape_of
 
 __all__ = ["Anchor", "Slide"]
 
+#: A stationary point with a longer formula would only make the claim harder.
+_MAX_PLACE = 50
+
 
 class Anchor(NamedTuple):
     """A place for the variable, and the `value` or limit there of the form as `written`."""
@@ -59,7 +62,8 @@ class Slide:
             if part.op in ("log", "exp", "sin", "cos", "atan", "erfc"):
                 guesses += roots(part.args[0] - int(part.op == "log"), name, cloud)
         found = [a for a in map(self.at, dict.fromkeys(guesses)) if cloud.vanishes(a.value)]
-        found += map(self.at, [*self.bounds, *roots(self.slope, name, cloud)])
+        stationary = (root for root in roots(self.slope, name, cloud) if root.size <= _MAX_PLACE)
+        found += map(self.at, [*self.bounds, *stationary])
         distinct: list[Anchor] = []
         for anchor in found:
             new = not any(cloud.vanishes(anchor.place - other.place) for other in distinct)

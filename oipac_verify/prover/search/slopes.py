@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
+from math import inf
 
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.evidence import Cases
@@ -177,15 +178,13 @@ def slopes(goal: Goal) -> Iterator[Plan]:
         return replace(plan, cost=plan.cost + (0 if excess < 0 else 0.5 if excess < 8 else 1.25))
 
     rated: list[_Rated] = []
-    for slide in slides:
-        for rating, plan in sorted(_direct(slide), key=lambda pair: pair[0]):
-            if rating < _EASY and not plan.cost:
-                yield plan
-            else:
-                rated.append((rating, priced(plan, slide)))
-    rated.sort(key=lambda pair: pair[0])
-    yield from (plan for _, plan in rated if not plan.cost)
-    rated = [pair for pair in rated if pair[1].cost]
+    for position, slide in enumerate(slides, 1):
+        rated += [(rating, priced(plan, slide)) for rating, plan in _direct(slide)]
+        rated.sort(key=lambda pair: pair[0])
+        # No later slide can be rated below its difficulty, so these plans need not wait for them.
+        bar = max(_EASY, slides[position].difficulty) if slides[position:] else inf
+        yield from (plan for rating, plan in rated if rating <= bar and not plan.cost)
+        rated = [(rating, plan) for rating, plan in rated if rating > bar or plan.cost]
     if len(goal.names) == 1:
         rated += [
             (r, replace(plan, cost=plan.cost + bool(rated) / 2)) for r, plan in _on_a_line(slides)

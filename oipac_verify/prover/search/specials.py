@@ -25,7 +25,8 @@ from oipac_verify.kernel.terms import (
 )
 from oipac_verify.prover.search.factoring import logarithms
 from oipac_verify.prover.search.goals import Goal, Plan
-from oipac_verify.prover.search.roots import simplified, summands
+from oipac_verify.prover.search.roots import simplified
+from oipac_verify.prover.search.shapes import summands_of
 
 __all__ = [
     "approximants",
@@ -295,7 +296,7 @@ def approximants(goal: Goal) -> Iterator[Plan]:
 def _expansion(part: Term) -> Fact | None:
     """The law that writes a power by powers with simpler exponents or bases."""
     base, exponent = part.args
-    first, *rest = summands(simplified(exponent, None))
+    first, *rest = summands_of(simplified(exponent, None)) or [ZERO]
     if rest:
         return law("sum of exponents", base, first, sum(rest[1:], rest[0]))
     if first.op == "*" and first.args[0].rational is not None:

@@ -13,6 +13,7 @@ from oipac_verify.kernel.terms import ZERO, Comparison, Term, apply, subterms, v
 from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
 from oipac_verify.prover.search.roots import roots
+from oipac_verify.prover.search.scaling import invariants
 from oipac_verify.prover.search.shapes import (
     Shape,
     is_algebraic,
@@ -81,7 +82,9 @@ def _tangle(shape: Shape) -> tuple[int, int, int]:
 
 
 def _namings(goal: Goal, core: Term) -> Iterator[_Naming]:
-    """Roots, arguments, repeated subterms, and ratios of variables."""
+    """Products without a unit, roots, arguments, repeated subterms, and ratios of variables."""
+    if len(core.variables) > 2 and (unitless := invariants(goal.gap, goal.cloud)):
+        yield unitless
     parts = [part for part in subterms([goal.gap, core]) if part.variables and part.args]
     uses = Counter(arg for part in parts for arg in part.args)
     named = list(filter(is_root, parts))

@@ -64,6 +64,7 @@ _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (substitutions.far_ends, 0.5),
     (hypotheses.contraposition, 0),
     (termwise.halves, 0.75),
+    (termwise.balances, 0.75),
     (estimates.tangents, 1),
 )
 #: While a hypothesis speaks of a sum, as in the step of an induction, only these are tried.
@@ -81,6 +82,8 @@ _ON_RANGES: tuple[Tactic, ...] = (
     famous.cited_series,
     pieces.induction,
     series.comparisons,
+    pieces.enclosed_heads,
+    series.further_comparisons,
     pieces.logarithms,
     pieces.heads,
 )

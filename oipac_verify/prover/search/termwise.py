@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.calculus import derivative
-from oipac_verify.kernel.evidence import Algebra, Have, Instance, Positive, Summand
+from oipac_verify.kernel.evidence import Algebra, Cases, Have, Instance, Positive, Summand
 from oipac_verify.kernel.points import truth
 from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number, subterms, variable
@@ -26,8 +26,9 @@ from oipac_verify.prover.search.shapes import (
     summands_of,
     total,
 )
+from oipac_verify.prover.search.slides import Slide
 
-__all__ = ["constant_bounds", "halves", "log_means", "tangent_lines"]
+__all__ = ["balances", "constant_bounds", "halves", "log_means", "tangent_lines"]
 
 _Y, _M = variable("y"), variable("m")
 _ROOMS = (Fraction(1, 2), Fraction(1, 8), Fraction(1, 100))
@@ -98,8 +99,8 @@ def _with_strict(goal: Goal, facts: list[Comparison]) -> list[Comparison]:
     return []
 
 
-def halves(goal: Goal) -> Iterator[Plan]:
-    """Part the summands in two, each with a sum that is not negative: a hard one with a few."""
+def _partitions(goal: Goal, most: int) -> Iterator[list[Comparison]]:
+    """That the hardest summand with up to `most` others is not negative, and nor is the rest."""
     parts, cloud = summands_of(goal.gap), goal.cloud
     if not 4 <= len(parts) <= _MAX_SUMMANDS:
         return
@@ -108,17 +109,42 @@ def halves(goal: Goal) -> Iterator[Plan]:
     )
     parts.remove(first)
     opposed = [i for i, part in enumerate(parts) if cloud.sign(part) != cloud.sign(first)]
-    for chosen in (chosen for count in (1, 2, 3) for chosen in combinations(opposed, count)):
+    for chosen in (chosen for k in range(most) for chosen in combinations(opposed, k + 1)):
         ours = [first, *(parts[index] for index in chosen)]
         rest = [part for index, part in enumerate(parts) if index not in chosen]
         facts = [Comparison(total(half), ">=", ZERO) for half in (ours, rest)]
-        if (
-            len(rest) > 1
-            and all(map(cloud.supports, facts))
-            and (facts := _with_strict(goal, facts))
-        ):
-            yield Plan(Positive(summands=tuple(Summand((fact,)) for fact in facts)), cost=0.25)
+        if len(rest) > 1 and cloud.supports(facts[1]):
+            yield facts
+
+
+def _sum_of(facts: list[Comparison], cost: float = 0) -> Plan:
+    return Plan(Positive(summands=tuple(Summand((fact,)) for fact in facts)), cost=cost)
+
+
+def halves(goal: Goal) -> Iterator[Plan]:
+    """Part the summands in two, each with a sum that is not negative: a hard one with a few."""
+    for found in _partitions(goal, 3):
+        if goal.cloud.supports(found[0]) and (facts := _with_strict(goal, found)):
+            yield _sum_of(facts, 0.25)
             return
+
+
+def balances(goal: Goal) -> Iterator[Plan]:
+    """Where two summands alone fall short, slide a variable from the place where they balance."""
+    if is_algebraic(goal.gap) or goal.claim.sign != ">=":
+        return
+    for facts in _partitions(goal, 1):
+        pair = facts[0]
+        short = goal.cloud.violations(pair)
+        for name in sorted(pair.variables) if short else ():
+            slide = Slide(goal, goal.shape.value, name)
+            for anchor in map(slide.at, roots(pair.gap, name, goal.cloud)):
+                signs = goal.cloud.signs(slide.x - anchor.place)
+                sides = {signs[index] for index in short}
+                if sides in ({1}, {-1}) and slide.failures(anchor).isdisjoint(short):
+                    step = slide.step(anchor, rising=sides == {1})
+                    yield Plan(Cases(pair), (_sum_of(facts), step), 0.125)
+                    return
 
 
 def _constraints(goal: Goal) -> Iterator[tuple[Comparison, Plan | None]]:

@@ -21,8 +21,8 @@ from oipac_verify.kernel.terms import ONE, ZERO, Statement, Term, apply, number,
 from oipac_verify.prover.search.charts import Chart, Coordinate, best_chart, switches
 from oipac_verify.prover.search.clouds import meets, sign_of, simplest_between
 from oipac_verify.prover.search.numerics import estimator
-from oipac_verify.prover.search.roots import simplified, summands
-from oipac_verify.prover.search.shapes import is_algebraic, numeric_bounds, stalls_z3
+from oipac_verify.prover.search.roots import simplified
+from oipac_verify.prover.search.shapes import is_algebraic, numeric_bounds, stalls_z3, summands_of
 from oipac_verify.runtime.deadline import Deadline
 
 __all__ = ["Hunt", "plain_point"]
@@ -126,7 +126,7 @@ class Hunt:
         self._charts: list[Chart] = []
         self._rounds = count()
         gap = sequent.goal.gap
-        sizes = [apply("abs", part) for part in summands(gap) if part is not ZERO] or [ONE]
+        sizes = [apply("abs", part) for part in summands_of(gap)] or [ONE]
         # A gap alone tends to zero wherever all its parts do. Measured against one part, it
         # is least where the constant in front of that part is closest to being wrong.
         scales = [sum(sizes[1:], sizes[0]), *(size for size in sizes if size.variables), ONE]

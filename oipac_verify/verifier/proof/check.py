@@ -43,7 +43,7 @@ def check(document: Document, options: Options) -> Findings:
     if options.smt2 is not None:
         export_scripts(results, options.smt2)
     assumptions = tuple(
-        f"{r.id}: {r.text}" + (f" ({r.claim.source})" if r.claim.source else "")
+        f"{r.id}: {r.text}" + (f" [{r.claim.source}]" if r.claim.source else "")
         for r in results
         if r.verdict == "assumed"
     )
