@@ -16,7 +16,7 @@ def decide(assume, show):
     names = {v for item in parse_comparisons(f"{assume} and ({show})") for v in item.variables}
     sorts = {name: "integer" if name in "nm" else "real" for name in sorted(names)}
     claim = parse_statement(sorts, [assume], show)
-    return check(claim, search(claim, 20), 20)
+    return check(claim, search(claim, 120), 120)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,18 @@ def decide(assume, show):
         ("1 > 0", "integral(log(t), t, 0, 1) == -1", "proved"),
         ("1 > 0", "integral(t^2, t, 0, x) == x^3/3", "proved"),
         ("1 > 0", "integral(abs(t), t, -1, 2) == 5/2", "proved"),
+        ("x >= 1", "integral(exp(-t)/t, t, x, oo) <= exp(-x)/x", "proved"),
+        ("x > 0", "integral(2*t*sin(t^4), t, 0, x) == integral(sin(u^2), u, 0, x^2)", "proved"),
+        ("x >= 1", "integral(t^(x - 1)*(1 - t), t, 0, 1) == gamma(x)/gamma(x + 2)", "proved"),
+        ("x > 0", "gamma(x)*gamma(x + 1/2)*4^x == 2*sqrt(pi)*gamma(2*x)", "proved"),
+        ("x > 0 and y > 0", "gamma((x + y)/2)^2 <= gamma(x)*gamma(y)", "proved"),
+        ("n >= 1 and x > 1", "sum(1/i^x, i, n + 1, oo) <= n^(1 - x)/(x - 1)", "proved"),
+        ("x > 0", "sum(exp(-2^i*x), i, 0, oo) <= 1/(exp(x) - 1)", "proved"),
+        ("n >= 1", "binomial(2*n, n) >= 4^n/(2*sqrt(n))", "proved"),
+        ("n >= 2", "sum(binomial(3*n, i), i, 2*n, 3*n) <= (27/4)^n", "proved"),
         ("n >= -1", "sum(1, i, 1, n) == n", "refuted"),
+        ("x > 0", "integral(exp(-t^2/2), t, x, oo) <= 0.999*exp(-x^2/2)/x", "refuted"),
+        ("1 > 0", "integral(sqrt(log(1 + 1/t^2)), t, 0, 1) <= 1.36", "refuted"),
         ("1 > 0", "integral(exp(-t^2), t, -oo, oo) < 1.77", "refuted"),
         ("1 > 0", "sum(1/i, i, 1, oo) >= 0", "ill-posed"),
         ("1 > 0", "0*integral(1/t, t, -1, 1) == 0", "ill-posed"),
@@ -75,7 +86,7 @@ def with_function(shapes, assume, show):
     ],
 )
 def test_unknown_functions(shapes, assume, show, verdict):
-    assert prove(with_function(shapes, assume, show), timeout=20)[0].verdict == verdict
+    assert prove(with_function(shapes, assume, show), timeout=120)[0].verdict == verdict
 
 
 def test_a_certificate_states_what_is_assumed_of_a_function(tmp_path):

@@ -5,8 +5,11 @@ import cvc5
 import pytest
 
 from oipac_verify.kernel.check import check
+from oipac_verify.kernel.sequent import Sequent
 from oipac_verify.kernel.syntax import parse_comparisons, parse_statement
 from oipac_verify.prover.search import search
+from oipac_verify.prover.search.generalizing import relevant
+from oipac_verify.prover.search.goals import Goal
 from tests.search.generated import examine, faults
 
 PATIENCE = 120
@@ -38,6 +41,8 @@ PROVED = {
     "remainders": "n >= 1; k >= 1 |- ceil(n/k) <= (n + k - 1)/k",
     "integers only": "n >= 0; x >= -1 |- (1 + x)^n >= 1 + n*x",
     "hard definedness": "x > 0 |- 1/(log(1 + x) - x + x^2/2) > 0",
+    "scales and a balance": "a > 0; x >= 0; y >= 0 "
+    "|- x*y + a - a*exp(x^2/2) <= y*sqrt(log(1 + y^2/a^2))",
     "no closed example": "x^5 + x == 3 |- x > 1",
 }
 REFUTED = {
@@ -106,6 +111,19 @@ def test_a_proof_does_not_carry_over_to_a_near_miss(name, old, new):
 def test_the_order_of_assumptions_is_immaterial():
     for assume in permutations(["sqrt(y) <= 1/log(x)", "x >= e", "y >= 0"]):
         assert decide(read(";".join(assume) + "|- y <= 1")).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "extra", ["floor(p) <= p", "z == sqrt(1 + q^2)", "z > 1; w^3 + w == z", "exp(p*q) >= 1 + p*q"]
+)
+def test_a_true_extra_hypothesis_is_left_out_of_the_first_turn(extra):
+    plain, wider = (read(text + PROVED["stationary point"]) for text in ("", f"{extra}; "))
+    assert relevant(Goal(Sequent(wider.assumptions, *wider.goals))) == plain.assumptions
+
+
+def test_a_witness_has_short_numbers():
+    claim = read("u >= 0 |- (1 + u)*log(1 + u) - u >= u^2/(2 + 0.666666*u)")
+    assert len(str(dict(decide(claim).witness)["u"])) < 12
 
 
 def test_variables_may_bear_any_name():

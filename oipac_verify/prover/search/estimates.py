@@ -82,7 +82,7 @@ def _centres(goal: Goal, part: Term, parts: list[Term]) -> list[Term]:
 
 
 def _about(goal: Goal, weights: dict[Term, Term], centre: Term, lower: Term) -> Plan | None:
-    """Bound each log that can be by the log of `centre`, plus a bound on the log of their ratio."""
+    """Bound each log by the log of `centre` plus a bound on the log of a ratio, if none is left."""
     cloud, shape = goal.cloud, goal.shape
     rest, summands, lemmas = goal.gap, [], {}
     for log, weight in weights.items():
@@ -100,8 +100,7 @@ def _about(goal: Goal, weights: dict[Term, Term], centre: Term, lower: Term) -> 
             summands.append(Summand((Comparison(size, ">=", ZERO), claim)))
             lemmas[claim] = Plan(Instance((Comparison(_A, ">", ZERO),), show, values))
     after = shape_of(rest, cloud)
-    left = [i for i in after.degrees(after.value.top) if not is_algebraic(after.atom_term(i))]
-    if len(left) > len(weights) - 2:
+    if not is_algebraic(after.term(after.value)):
         return None
     # A constant such as log(2) would be one more variable to z3.
     constant = total([part for part in summands_of(rest) if not part.variables])

@@ -204,7 +204,7 @@ class _Inquiry:
             with_facts = goal.showing(goal.goal, *statement.facts)
             if self._counterexample is None and not prover.closes(with_facts):
                 self._counterexample = self._hunt(goal, _refuting, statement)
-        for point in self._suspects:
+        for point in self._suspects if self._level else ():
             self._counterexample = self._counterexample or refutation(
                 statement, point, prover, budget + 1
             )

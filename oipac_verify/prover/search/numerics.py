@@ -19,7 +19,8 @@ _STEP, _REACH = 1 / 8, 30
 _TERMS = 48
 #: With a parameter beyond this or below its reciprocal, the nodes could miss a narrow feature.
 _WIDEST = 10**7
-_NEGLIGIBLE, _ACCURATE = 1e-16, 1e-5
+#: Shares of a total: too small to add, the least error that is claimed, and an error that will do.
+_NEGLIGIBLE, _FINEST, _ACCURATE = 1e-16, 3e-6, 1e-4
 _KINKED = ("abs", "min", "max", "floor", "ceil", *CONDITIONS)
 
 _Function = Callable[[arb], arb]
@@ -56,11 +57,12 @@ def _half_line(function: _Function, scale: arb) -> tuple[arb, arb]:
                 break
         edges += size
     a, b, c, d = quarters
-    # If the function is smooth, halving the step squares the relative error.
+    # Halving the step about squares the relative error of a smooth function. We count on less.
     whole = sum(map(abs, quarters), arb(2) ** -90_000)
     coarsest = abs(a - c) + abs(b - d)
     coarse = abs(a + c - b - d) + coarsest * coarsest / whole
-    return a + b + c + d + arb(0, 8) * (coarse * coarse / whole + edges), peak
+    error = coarse * (coarse.upper() / whole).sqrt() + whole * _FINEST + 8 * edges
+    return a + b + c + d + arb(0, 1) * error, peak
 
 
 def _integral(function: _Function, low: arb, high: arb) -> arb:
@@ -103,7 +105,10 @@ def _sum(function: _Function, low: arb, high: arb) -> arb:
     if not high.is_finite() and abs(first) < abs(last) < abs(head) * _NEGLIGIBLE**1.5:
         return head + arb(0, _WIDEST) * first
     bend = abs(first - 2 * last + second)
-    bend += abs(function(high) - function(high - 1)) if high.is_finite() else 0
+    if high.is_finite():
+        # Terms that rise steeply lie far below the area that reaches half a step past the last.
+        final, before = function(high), function(high - 1)
+        bend += abs(final - before) * (abs(final / before) if abs(final) > abs(before) > 0 else 1)
     tail = _integral(function, rest - 0.5, high + 0.5) + (first - last) / 24
     return head + tail + arb(0, 0.25) * bend
 

@@ -197,8 +197,9 @@ def heads(goal: Goal) -> Iterator[Plan]:
 
 
 def enclosed_heads(goal: Goal) -> Iterator[Plan]:
-    """In a claim with no variables and some slack, Arb can take the head, which leaves a tail."""
-    if not goal.names and goal.cloud.sign(goal.gap, strict=True) > 0:
+    """With no variables and some slack, Arb can take an integral but for its improper ends."""
+    has_sum = any(binder.op != "integral" for binder in binders_of(goal.claim))
+    if not (goal.names or has_sum) and goal.cloud.sign(goal.gap, strict=True) > 0:
         yield from (replace(plan, cost=0) for plan in islice(heads(goal), 1))
 
 

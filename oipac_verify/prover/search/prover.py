@@ -174,7 +174,7 @@ class Prover:
         return status == "unsat"
 
     def _by_certificate(self, node: _Node, level: int) -> bool:
-        seconds = min(_CERTIFYING[level] * max(1, self._turns - 2), 0.7 * self.deadline.remaining())
+        seconds = min(_CERTIFYING[level] * max(1, self._turns - 2), 0.85 * self.deadline.left)
         return self._certifier.prove(node.goal.sequent, Effort(level, Deadline(seconds)))
 
     def _by_algebra(self, node: _Node, budget: float, depth: int) -> bool:

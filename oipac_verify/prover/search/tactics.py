@@ -110,7 +110,8 @@ def _ordinary(goal: Goal, budget: float) -> list[Tactic]:
     if not goal.holds_for_reals:
         return [tidying.equations, splitting.integrality]
     if goal.claim.sign in ("==", "!="):
-        return [splitting.relations, *_PREPARING, specials.inverses, hypotheses.contraposition]
+        later = (generalizing.named_subterms, specials.inverses, hypotheses.contraposition)
+        return [splitting.relations, *_PREPARING, *later]
     early, late = (
         [t for t, least in table if least <= budget] for table in (_FIRST, _ON_INEQUALITIES)
     )
