@@ -27,7 +27,8 @@ METHOD = """Every tool has 5 s a claim and all cores, and is killed if it overru
 model-labelled, and a verdict is right if it equals the label. z3 and cvc5 get roots as polynomial
 equations, their own exponential, and separate queries for ill-posedness; sympy gets evaluation,
 `solveset`, `ask` and `simplify`. The search was developed against the textbook, paper, pitfalls,
-further and competition claims. The held-out claims were written apart. `OIPAC_CLAIMS` may name a
+further and competition claims. The held-out claims were written apart. Of the wider claims, on
+sums, integrals and special functions, it was developed against half. `OIPAC_CLAIMS` may name a
 folder of more claim files to score. Those below (appendices, libraries, olympiad and special) hold
 inequalities from public sources and are not shipped. The search was developed against them too, so
 expect less on fresh claims."""
@@ -44,7 +45,7 @@ def measure() -> Iterator[Row]:
     If OIPAC_CLAIMS names a folder, each of its claim files is scored against its labels too.
     """
     yield compare(read_claims(_CORPUS / "textbook.toml"))
-    for path in (*_OWN, Path(__file__).with_name("held_out.toml")):
+    for path in (*_OWN, *map(Path(__file__).with_name, ("held_out.toml", "wider.toml"))):
         yield _ours(read_claims(path))
     if folder := os.environ.get("OIPAC_CLAIMS"):
         yield from score_folder(Path(folder))

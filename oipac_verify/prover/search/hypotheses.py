@@ -9,10 +9,9 @@ from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.sequent import FALSE
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, variable
 from oipac_verify.prover.search.goals import Goal, Plan
-from oipac_verify.prover.search.roots import simplified
 from oipac_verify.prover.search.shapes import Shape, is_algebraic, shape_of
 
-__all__ = ["contraposition", "logarithms", "multiples", "shared_atoms"]
+__all__ = ["contraposition", "logarithms", "multiples"]
 
 _REST, _WEIGHT, _KNOWN = map(variable, "abc")
 
@@ -76,19 +75,6 @@ def logarithms(goal: Goal) -> Iterator[Plan]:
             lemma = Instance((Comparison(a, item.relation, b),), logs, values)
             yield Plan(lemma, (Plan(Algebra(facts=True)), Plan(Instance(assume, goal.claim))))
             return
-
-
-def shared_atoms(goal: Goal) -> Iterator[Plan]:
-    """Put the claim and the hard hypotheses in normal form, so that z3 sees what they share."""
-
-    def normal(item: Comparison) -> Comparison:
-        if is_algebraic(item.gap):
-            return item
-        return Comparison(simplified(item.gap, goal.cloud), item.sign, ZERO)
-
-    assume = tuple(map(normal, goal.hypotheses))
-    if assume != goal.hypotheses:
-        yield Plan(Instance(assume, normal(goal.claim)), (Plan(Algebra(facts=True)), None), 0.5)
 
 
 def contraposition(goal: Goal) -> Iterator[Plan]:

@@ -53,7 +53,6 @@ _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (hypotheses.multiples, 0),
     (hypotheses.logarithms, 0),
     (factoring.factors, 0),
-    (hypotheses.shared_atoms, 0.5),
     (estimates.boxes, 0),
     (substitutions.mergers, 0),
     (factoring.logarithms, 0),
