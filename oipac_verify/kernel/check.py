@@ -189,6 +189,8 @@ def _improper(
         transcript.check_all(closed_obligations(Comparison(converges, "<=", ZERO)), found.premises)
         return transcript.judgement("ill-posed", f"{term} diverges{_at(witness)}", witness)
     index, point = variable("i"), {"i": found.at}
+    # A range that is the whole line has no ends against which an undefined point would fail.
+    _require(Comparison(index, "==", index), point, ("true",))
     inside = (
         [*where.hypotheses, *(wholeness(index) for _ in where.integers)]
         for where in Sequent((), FALSE).within(closed, index)

@@ -58,6 +58,7 @@ def diverges(size="1", **more):
 
 
 SUM, AREA, TAIL = "sum(t, t, 1, n)", "integral(t, t, 0, x)", "integral(1/t^2, t, 1, oo)"
+LINE = "integral(exp(-t^2), t, -oo, oo)"
 HARMONIC, POLE = "converges(sum(1/t, t, 1, oo)) > 0", "converges(integral(1/t, t, 0, 1)) > 0"
 SLOW = {"value": "0", "parts": [["1 - 1/t", fade("1 - 1/t", "1")]]}
 
@@ -183,6 +184,7 @@ def test_a_forged_step_leaves_a_false_premise(assume, show, step, false):
             {"verdict": "undefined", "term": "sum(1/(2*t - 1), t, 0, 2)", "at": "1/2"},
             "not in the range",
         ),
+        (f"{LINE} > x", {"verdict": "undefined", "term": LINE, "at": "1/0"}, "i == i is undefined"),
     ],
 )
 def test_forged_points(show, found, reason):
