@@ -74,6 +74,8 @@ _ARITIES = {
     **{name: function.arity for name, function in FUNCTIONS.items()},
 }
 _MISPLACED_INFINITY = "oo can only be an upper end, and -oo a lower end, as in x in (0, oo)"
+_OR_NOT = re.compile(r"\b(or|not)\b|[\u2228¬]")
+_FACTORIALS = re.compile(r"!(?!=)|(factorial|gamma|Γ|binomial|prod)[(\[]")
 _FORMULAS = ("logic", "negation", "chain", "member")
 _SORTS: Mapping[str, Sort] = {"real": "real", "integer": "integer"}
 
@@ -146,12 +148,16 @@ class _Reader:
                 problem = "this comma may be read in two ways (write 'and', or x, y in (0, 1))"
                 self.refuse(problem, items[1])
             if items[1:]:
+                if _OR_NOT.search(self.text):
+                    self.refuse("beside 'or' or 'not', write 'and' for this comma", items[1])
                 halves = [*parts[:position], items[0]], [items[1], *parts[position + 1 :]]
                 return [item for half in halves for item in self.chain(half, depth + 1)]
         relations = [_SPELLINGS[str(token)] for token in parts[1::2]]
         directions = {relation[0] for relation in relations}
         if len(relations) > 1 and ("!" in directions or {"<", ">"} <= directions):
             self.refuse("a chain must run one way, and without !=", parts[3])
+        if relations == ["!="] and self.may_be_factorial(*parts):
+            self.refuse("this ! may be a factorial (write n! == m, or n != m)", parts[1])
         lists = [_items(part) for part in parts[::2]]
         if len(lists) == 2 and lists[0][1:] and lists[1][1:]:
             self.refuse("only one side of a comparison may be a list", parts[1])
@@ -161,6 +167,14 @@ class _Reader:
         sides = [[self.term(item, depth) for item in items] for items in lists]
         links = zip(relations, pairwise(sides), strict=True)
         return [Comparison(a, sign, b) for sign, (ls, rs) in links for a in ls for b in rs]
+
+    def may_be_factorial(self, left: Node, sign: Node, right: Node) -> bool:
+        """Whether a != touches its left side where that looks like ``5!=120`` or ``n!=n*m!``."""
+        if not isinstance(sign, Token) or sign != "!=":
+            return False
+        are_numbers = _kind(left) == _kind(right) == "NUMBER"
+        touches = not self.text[: sign.start_pos][-1].isspace()
+        return touches and (are_numbers or _FACTORIALS.search(self.text) is not None)
 
     def member(self, members: Node, interval: Sequence[Node], depth: int) -> list[Comparison]:
         """``x in (0, 1]``, in which an infinite end says nothing."""

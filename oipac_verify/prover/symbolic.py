@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import reduce
-from itertools import islice
 from typing import Any
 
 import sympy
@@ -166,8 +165,20 @@ def declarations(expressions: Iterable[Any]) -> tuple[dict[str, str], list[str]]
     hidden = (constants[name] for name in sorts.keys() & constants.keys())
     if len(sorts) < len(symbols) or any(item.has(c) for c in hidden for item in expressions):
         raise InputError(_ONE_NAME)
-    signs = []
-    for symbol in symbols:
-        known = (sign for fact, sign in _SIGNS.items() if symbol.assumptions0.get(fact))
-        signs += [f"{symbol.name} {sign} 0" for sign in islice(known, 1)]
-    return sorts, signs
+    return sorts, [sign for symbol in symbols for sign in _sign_of(symbol)]
+
+
+def _sign_of(symbol: Any) -> list[str]:
+    """The symbol's sign as an assumption, if it has one.
+
+    If sympy knows more, such as that it is even, a counterexample could break that, so we refuse.
+    """
+    facts = symbol.assumptions0
+    signs = [fact for fact in _SIGNS if facts.get(fact)][:1]
+    kept = dict.fromkeys(("integer" if symbol.is_integer else "real", *signs), True)
+    if facts.items() - sympy.Symbol(symbol.name, **kept).assumptions0.items():
+        raise InputError(
+            f"sympy knows more of {symbol.name} than its sign and whether it is an integer; "
+            "use a plain symbol, and give the rest as assumptions"
+        )
+    return [f"{symbol.name} {_SIGNS[fact]} 0" for fact in signs]

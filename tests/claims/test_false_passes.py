@@ -184,6 +184,16 @@ def test_sympy_s_numbers_and_indices_keep_their_meaning():
         prove(sympy.Le(sympy.Sum(x, (index, 1, 1)), 1, evaluate=False))
 
 
+@pytest.mark.parametrize(
+    "facts",
+    [{"even": True}, {"prime": True}, {"imaginary": True}, {"integer": False}, {"zero": True}],
+)
+def test_what_sympy_knows_of_a_symbol_is_never_dropped(facts):
+    n = sympy.Symbol("n", **facts)
+    with pytest.raises(InputError, match="sympy knows more of n"):
+        prove(sympy.Ne(n**2, n, evaluate=False))
+
+
 def test_a_range_that_speaks_of_an_unknown_function_is_never_left_behind():
     claims = (
         Claim(id="a", show="f(0) > 0*q"),
