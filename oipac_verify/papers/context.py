@@ -15,6 +15,7 @@ from oipac_verify.kernel.terms import (
     Sort,
     Statement,
     Term,
+    joined,
     subterms,
     variable,
 )
@@ -254,14 +255,15 @@ class Context:
 
     def _domain(self, item: Comparison, known: list[Comparison]) -> Iterator[Comparison]:
         """Conditions under which the terms are defined, the innermost first."""
-        whole = self.of_sort("integer")
+        whole, of = self.of_sort("integer"), partial(self.interval, known=known)
         for term in subterms(item.sides):
             if term.op in ("sqrt", "log") and term.args[0].op in ("*", "/"):
                 for factor in _factors(term.args[0]):
-                    free = factor.op == "variable" and self.interval(factor.name, known) == ANY
+                    free = factor.op == "variable" and of(factor.name) == ANY
                     if free and factor.name not in self.of_sort("real"):
                         yield Comparison(factor, ">=" if term.op == "sqrt" else ">", ZERO)
-            if term.op in ("sum", "prod") and term.args[1].variables:
+            has_end = term.op in ("sum", "prod") and term.args[1].variables
+            if has_end and bounds(term.args[1], of)[0] == -math.inf:
                 yield Comparison(term.args[1], ">=", term.args[0])
             if term.op == "integral" and item.sign != ">" and _is_improper(term):
                 yield from _nonzero(term.args[1])
@@ -272,10 +274,14 @@ class Context:
                     yield from _nonzero(condition.left)
                 elif not case or term.op == "kl":
                     yield condition
-                elif not is_evident(condition, lambda name: self.interval(name, known)):
+                elif not is_evident(condition, of) and not is_evident(case[0].negated(), of):
                     counted = term.op == "^" and term.args[1].variables <= whole | counters(item)
-                    if not (counted and condition.relation == "=="):
-                        yield case[0].negated()
+                    if counted and condition.relation == "==":
+                        continue
+                    # A range that the paper states is narrowed no more than the term demands.
+                    is_stated = term.args[0].op == "variable" and term.args[0].name in self.stated
+                    options = [case[0].negated(), condition]
+                    yield joined("or", options) if is_stated else options[0]
 
 
 def mentioned(items: Iterable[Comparison]) -> frozenset[str]:

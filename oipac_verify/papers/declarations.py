@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from oipac_verify.kernel.terms import ZERO, Comparison, subterms, variable
+from oipac_verify.kernel.terms import ZERO, Comparison, Relation, subterms, variable
 from oipac_verify.papers.context import Entry
 from oipac_verify.papers.roles import is_head
 from oipac_verify.prover.latex.chains import Link
@@ -17,6 +17,12 @@ __all__ = ["assumed", "described", "hinted", "name_of"]
 _SPACE = re.compile(
     r"\\math(bb|bf)\{([RZN]\}(_\{.*\})?\^\{(?![+*]).*|[CFHS]\}.*|Z\}(_\{[\dmnpq]+\}|/.*))(?<!_\{0\})"
     r"|.*\^\{[dn]\}|.*\^\{.*\\times.*\}|(\\math\w+\{)?(M|Mat|[GS]L|SO|SU)\}?(_\{.*\})?\(.*\)"
+)
+_SIGNS: tuple[tuple[Relation, str], ...] = (
+    ("<=", "non-? ?positive"),
+    (">", "positive"),
+    (">=", "non-? ?negative|natural"),
+    ("<", "negative"),
 )
 _OBJECT = re.compile("matri|vector|set|operator|graph|complex|quaternion|element|polynomial|tensor")
 
@@ -42,9 +48,8 @@ def described(side: Items, description: str, role: str, reader: Reader) -> list[
             continue
         sorts = {"integer": "integer|natural", "real": "real"}
         sort = next((sort for sort, words in sorts.items() if re.search(words, description)), "")
-        holds = None
-        if re.search("positive|negative|natural", description):
-            holds = Comparison(variable(name), ">" if "positive" in description else ">=", ZERO)
+        sign = next((sign for sign, words in _SIGNS if re.search(words, description)), None)
+        holds = Comparison(variable(name), sign, ZERO) if sign else None
         entries.append(Entry(name, role, holds, sort, ranged=True))
     return entries
 

@@ -61,7 +61,8 @@ _BACKWARD = re.compile(
     r"(?i)\W*(here|indeed|this (is|follows|uses)|((in|for) )?the \w+ (two )?(step|line|\w*equalit))"
 )
 _DESCRIBING = (
-    r"(?:strictly )?positive|non-? ?negative|fixed|arbitrary|universal|absolute|random|symmetric"
+    r"(?:strictly |non-? ?)?(?:positive|negative)|fixed|arbitrary|universal|absolute|random"
+    r"|symmetric"
     r"|(?:semi-?)?definite|integers?|naturals?|reals?|numbers?|constants?|scalars?|parameters?"
     r"|matri(?:x|ces)|vectors?|subsets?|operators?|graphs?|complex|(?:an?|the|any|finite) set"
     r"(?! size)"
@@ -79,7 +80,8 @@ _OBJECTS = re.compile(
 )
 # Words before and after a condition or a definition, with which it need not hold.
 _DENIED_BEFORE = re.compile(
-    r"(?i)\b(unless|except|only (if|when)|not|never|without(?! loss)|drop\w*|or)\b[\w ]{0,25}$"
+    r"(?i)\b(unless|except|only (if|when)|not|never|without(?! loss)|drop\w*|n?or|neither"
+    r"|false|no longer)\b[\w ]{0,25}$"
 )
 _DENIED_AFTER = re.compile(r"(?i)\W*(or|fails|does not|is (false|violated)|for some)\b")
 _BY_CASES = re.compile(r"(?i)\W*(if|when|with probability|w\.p)\b")

@@ -48,6 +48,7 @@ _RESIDUES = re.compile(
 )
 _CASE = re.compile(r"(?i)\W*case\b ?\W?\w{0,3}\W? ?[:.(]")
 _OTHERWISE = re.compile(r"(?i)\W*(otherwise|conversely|in general|in the (other|remaining) case)")
+_ELSE = re.compile(r"(?i)\b(otherwise|if not|else)\b")
 _ABSURD = re.compile(r"(?i)contradict|absurd|impossible|contrary|(suppose|assume) (not|otherwise)")
 
 
@@ -180,7 +181,8 @@ class _Walk:
         self.cited.update(quoted)
         self.recent = list(dict.fromkeys([*self.recent, *(s for s in quoted if s not in backward)]))
         for k in sorted(claims, key=lambda k: found[k].role != "reason"):
-            context = self.scopes.context.adding(_conditions_of(k, claims, entries))
+            own = _conditions_of(k, claims, _short_of_otherwise(k, sentence, entries))
+            context = self.scopes.context.adding(own)
             context = replace(context, confirmed="confirm" in orders)
             for link in _claimed(found[k]):
                 step = Step(link.sign.file, link.sign.line, link.latex, context)
@@ -239,7 +241,9 @@ class _Walk:
             raise UnreadableError("it is about sets")
         (typed,), _ = comparisons(link, reader)
         goal = context.written_out(typed)
-        if varying := (goal.variables - typed.variables) & reader.bound:
+        values = (context.values[name] for name in typed.variables & context.values.keys())
+        hidden = (goal.variables - typed.variables).union(*(value.variables for value in values))
+        if varying := hidden & reader.bound:
             raise UnreadableError(f"a symbol in it may change with the index {min(varying)}")
         if objects := goal.variables & context.of_sort("object"):
             raise UnreadableError(f"{self.notation.latex(min(objects))} is not a real number")
@@ -257,6 +261,8 @@ class _Walk:
             if restates and goal.relation == "==":
                 step.verdict, step.reason = "definition", ""
             return
+        if not typed.variables and any(i.text == r"\implies" for i in clause.mention.formula):
+            reader.doubts.append("both sides of the implication are asserted")
         step.typed, step.goal, step.doubts = typed, goal, tuple(dict.fromkeys(reader.doubts))
         step.earlier = [other for other in self.recent[-_RECENT:] if other.is_asserted]
         step.cited = frozenset(self.cited)
@@ -298,6 +304,14 @@ def _compares(link: Link) -> bool:
     if link.sign.text in (r"\in", r"\notin"):
         return re.fullmatch(r"[(\[].*,.*[)\]]", spell(link.right)) is not None
     return link.sign.text in (*commands.RELATIONS, *commands.VAGUE)
+
+
+def _short_of_otherwise(
+    claim: int, sentence: Sentence, entries: list[list[Entry]]
+) -> list[list[Entry]]:
+    """The entries, less any case that a word such as "otherwise" ends before this claim."""
+    end = max((k for k in range(claim + 1) if _ELSE.search(sentence.words[k])), default=0)
+    return [[e for e in group if k >= end or e.role != "if"] for k, group in enumerate(entries)]
 
 
 def _conditions_of(position: int, claims: list[int], entries: list[list[Entry]]) -> list[Entry]:

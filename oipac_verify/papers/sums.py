@@ -20,6 +20,10 @@ def termwise(goal: Comparison, notation: Notation) -> Comparison | None:
     bodies = {name: symbol.body for name, symbol in sums.items() if symbol.body}
     if goal.sign not in (">=", "==") or len({symbol.head for symbol in sums.values()}) != 1:
         return None
+    # A factor outside the sums must not be taken for the one that changes inside them.
+    indices = frozenset().union(*(symbol.indices for symbol in sums.values()))
+    if any(notation.symbols[name].mentions & indices for name in goal.variables - sums.keys()):
+        return None
     left, right = (Counter(summands(side)) for side in goal.sides)
     parts = [term for _, term in (left - right) + (right - left) if term.rational != 0]
     if len(bodies) < len(sums) or not all(_is_linear(part, set(bodies)) for part in parts):

@@ -83,6 +83,8 @@ def test_what_is_not_plain_arithmetic_is_refused(latex, reason):
 def test_conditions_in_a_formula_become_assumptions():
     found = translate(r"\forall x, y > 0: \; x + y > x \quad (n \in \{1, \dots, 5\})")
     assert found == ("x + y > x", ("x > 0", "y > 0", "1 <= n", "n <= 5"), {"n"})
+    assert translate(r"x^2 \ge 1, \quad x \ge 1")[:2] == ("x^2 >= 1", ("x >= 1",))
+    assert translate(r"\forall x + y \ge 1: x + y > 0")[:2] == ("x + y > 0", ("x + y >= 1",))
 
 
 _TERMS = st.recursive(

@@ -11,6 +11,8 @@ UNREAD = {
     r"$3 \in [0, 1]$": "about sets",
     r"$1/3 = 0.\overline{3}$": "not arithmetic",
     r"$6 \le 2 . (1 + 3)$": "not arithmetic",
+    r"\begin{gather} 1 + 1 = 2 \\ -3 + 1 = 2 \cdot 2 \end{gather}": "a line break",
+    r"Let $s = 2i$. Then $\sum_{i=1}^3 s = 6i$.": "may change with the index i",
     r"$1e-3 < 0.01$": "power of ten",
     r"\[ 3 \le 2 \,\text{number of edges} \]": "words stand among",
     r"\[ 3 > 2 \text{ (say) } + 5 \]": "words stand among",
@@ -74,7 +76,17 @@ def test_what_could_be_misread_is_unread(steps, text, reason):
         r"Let $c = 1$ if $t > 0$, and $c = -1$ if $t \le 0$. Then $c \ge 0$.",
         r"Let $c = 1$ with probability one half. Then $c \ge 0$.",
         r"\begin{lemma} Let $p \ge q$. \end{lemma} \begin{proof} So $q \le p$.",
-        # Nor is one that has ended.
+        r"For non-positive $x$ we have $x^3 \ge 0$.",
+        r"If $x > 1$ we are done; otherwise $x^2 > 1$.",
+        r"Suppose neither $x > 1$ nor $x > 2$. Then $x^2 > 1$.",
+        # A stated range is not narrowed where the terms are defined.
+        r"For $n \ge 0$, $\sum_{i=1}^n i \ge 1$.",
+        r"For $x \ge 0$ we have $x^y > 0$.",
+        # An index does not escape its sum or integral.
+        r"$\sum_{i \in S} a_i b_i = a_i \sum_{i \in S} b_i$",
+        r"$\int_0^1 f \, dx = f$",
+        r"$\int_0^{-1} f(t)^2 dt \ge 0$",
+        # A condition that has ended is not assumed.
         r"Let $x = 1$. Let $y = x + 1$. Let $x = 5$. Then $y \ge 6$.",
         r"Let $F(t) = t^2$. Let $F$ be any function. Then $F(x + 1) \ge 0$.",
         r"Let $\delta < 1$. Let $\delta$ be the least degree. Then $\delta \le 1$.",
@@ -109,6 +121,9 @@ def test_a_step_that_is_false_as_meant_is_not_proved(checked, text):
         r"So $2.000 > 1.500 + 400$.",
         r"So $\log 1000 \le 3$.",
         r"So $1 + 2 + \dots + 64 = 127$.",
+        r"So $1 + 1 = 2 ~~ (4)$.",
+        r"So $[5/2] = 2$.",
+        r"So $2^3 \ge 3^2 \implies 8 \ge 9$.",
         r"Is $2 \cdot 2 = 5$?",
         r"Suppose not. Then $2 \cdot 3 < 5$.",
         r"So $2 \cdot 3 < 5$. Thus $x = y$. This is a contradiction.",
@@ -149,7 +164,8 @@ def test_a_step_that_is_true_as_meant_is_proved(paper, text):
         (r"\exists x > 0, x^2 > 1", "'exists' is not read"),
         (r"x^2 > 1 \iff |x| > 1", "'equivalently' is not read"),
         (r"3 \cdot 5 = 1 \quad \text{(mod 7)}", "'mod' is not read"),
-        (r"x > 1 \implies x^2 > 1", "an implication"),
+        (r"x^3 > 1 \implies x^2 > 1", "an implication"),
+        (r"x \ge 1, \quad x^2 \ge 1", "may begin with a condition"),
     ],
 )
 def test_pasted_logic_that_is_not_read_is_refused(latex, reason):

@@ -143,6 +143,8 @@ def _ends_chain(chain: Chain, gaps: list[str], rest: list[Item]) -> bool:
     first, texts = following[0], [item.text for item in following]
     has_sign = not commands.SIGNS.isdisjoint(texts)
     if first.text == "-" and has_sign and chain.signs:
+        if gaps == [r"\\"] and "&" not in texts:  # Nothing shows whether it goes on.
+            rest.append(Item(BREAK))
         return "&" in texts or {*gaps} == {r"\quad"}
     if first.text in commands.OPERATORS or not chain.signs:
         return False

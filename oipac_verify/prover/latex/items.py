@@ -171,8 +171,8 @@ class _Scanner:
             return [_named(item, "ref" + re.sub(r"\W", "_", joined(stream.argument())))]
         if text in commands.DROPPED:
             stream.skip("*")
-            stream.argument()
-            return []
+            is_gap = not joined(stream.argument()).startswith("-") and text == r"\hspace"
+            return [item._replace(text=r"\quad")] if is_gap else []
         if text == r"\not" and stream.peek():
             denied = stream.pop().text
             sign = {"=": r"\ne", r"\in": r"\notin"}.get(denied)

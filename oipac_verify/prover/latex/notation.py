@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 from oipac_verify.kernel.terms import Term, variable
 from oipac_verify.prover.latex import commands
 from oipac_verify.prover.latex.items import Item, Items, spell, split_at, walk
+from oipac_verify.prover.latex.operators import indices
 
 __all__ = ["Notation", "Range", "Symbol", "is_label", "stem"]
 
@@ -25,7 +26,7 @@ class Symbol:
 
     `mentions` holds the letters inside it, on which its value may depend. The value of an average
     or an extreme lies among those of its `body`, and a sum has the sign of its `body`. `head` is
-    the function of which it is a value, or the operator with its scripts.
+    the function of which it is a value, or the operator with its scripts, which binds `indices`.
     """
 
     latex: str
@@ -34,6 +35,7 @@ class Symbol:
     range: Range = ""
     body: Term | None = None
     head: str = ""
+    indices: frozenset[str] = frozenset()
 
 
 def is_label(item: Item) -> bool:
@@ -102,7 +104,9 @@ class Notation:
         self, items: Items, kind: str, range: Range = "", body: Term | None = None, head: str = ""
     ) -> Term:
         """The variable that stands for a term which is not read."""
-        symbol = Symbol(spell(items), _letters(items), kind, range, body, head)
+        symbol = Symbol(
+            spell(items), _letters(items), kind, range, body, head, frozenset(indices(items[0]))
+        )
         words = _words(items) if kind in ("value", "E", "P") else ""
         if kind in ("size", "norm"):
             words = f"{kind}_{_words(items)}"

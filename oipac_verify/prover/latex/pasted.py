@@ -8,7 +8,7 @@ from oipac_verify.errors import InputError
 from oipac_verify.kernel.terms import Comparison, all_of
 from oipac_verify.prover.latex import is_latex
 from oipac_verify.prover.latex.chains import Chain, chains
-from oipac_verify.prover.latex.items import UnreadableError, nest
+from oipac_verify.prover.latex.items import Items, UnreadableError, nest, walk
 from oipac_verify.prover.latex.macros import Macros
 from oipac_verify.prover.latex.notation import Notation
 from oipac_verify.prover.latex.reader import Reader
@@ -60,11 +60,9 @@ def _read(
     related = [part for part in parts if isinstance(part, Chain) and part.signs]
     if not related:
         raise UnreadableError("it has no relation")
-    # Conditions that come first end where the longest chain begins.
-    longest = max(
-        related[::-1],
-        key=lambda chain: max(len(k.latex) * (k.sign.text != r"\in") for k in chain.links),
-    )
+    # Conditions that come first end at the last chain that is more than a range, or the longest.
+    claims = [chain for chain in related if not _is_range(chain)]
+    main = claims[-1] if claims else max(related[::-1], key=lambda c: len(c.links[0].latex))
     goals, conditions, integers = list[Comparison](), list[Comparison](), set[str]()
     is_condition = False
     for part in parts:
@@ -75,10 +73,15 @@ def _read(
                 raise UnreadableError("it is an implication; give its condition with --assume")
             is_condition = is_condition or bool(_CONDITION.search(part))
             continue
-        is_condition = not is_goal or (is_condition and (bool(goals) or part is not longest))
+        is_condition = not is_goal or (is_condition and (bool(goals) or part is not main))
+        # A range beside a claim is its condition, though no word says so.
+        is_range = bool(claims and part.signs) and _is_range(part)
+        if is_range and not (is_condition or goals or part.signs[0].text == r"\in"):
+            raise UnreadableError("it may begin with a condition; give that with --assume")
         for link in part.links:
             read, whole = comparisons(link, reader)
-            (conditions if is_condition or link.sign.text == r"\in" else goals).extend(read)
+            is_given = is_condition or is_range or link.sign.text == r"\in"
+            (conditions if is_given else goals).extend(read)
             integers |= whole.union(*map(counters, read))
     if is_goal and not goals:
         raise UnreadableError("it has no relation to prove")
@@ -89,6 +92,23 @@ def _read(
                 "as `oipac check` does"
             )
     return goals, conditions, integers
+
+
+def _is_range(chain: Chain) -> bool:
+    """Whether each relation only bounds a lone symbol, as in 0 < x <= n."""
+    return all(
+        k.sign.text == r"\in" or _bounds(k.left, k.right) or _bounds(k.right, k.left)
+        for k in chain.links
+    )
+
+
+def _bounds(side: Items, end: Items) -> bool:
+    is_lone = len(side) == 1 and side[0].is_symbol and not side[0].sup
+    return (
+        is_lone
+        and len(end) <= 3
+        and all(item.text != side[0].text or item.sub for item in walk(end))
+    )
 
 
 def _chained(goals: list[Comparison]) -> str:

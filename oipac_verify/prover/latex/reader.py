@@ -49,6 +49,7 @@ __all__ = ["Definition", "Reader"]
 
 _MAX_ITEMS = 1_500
 _MAX_SIZE = 3_000
+_NUMBERED = re.compile(r"\(\d+\)")
 _FRACTION = re.compile(r"\\frac\{\d+\}\{\d+\}")
 _NO_FUNCTIONS = commands.KNOWN.union(commands.ARGUMENTS) - commands.OTHER_FUNCTIONS
 _REASONS = {
@@ -118,6 +119,7 @@ class Reader:
             return self._dotted(items, runs)
         for sign, op in ((r"\vee", "max"), (r"\wedge", "min")):
             if len(runs) == 1 and len(parts := split_at(items, sign)) > 1:
+                self.doubts.append(f"{sign} is {op}")
                 return reduce(lambda a, b: apply(op, a, b), map(self._sum, parts))
         total = self._product(runs[0])
         for run in runs[1:]:
@@ -151,7 +153,7 @@ class Reader:
     def _product(self, items: Items) -> Term:
         if not items:
             raise UnreadableError("a term is missing")
-        if len(items) == 1 and re.fullmatch(r"\(\d+\)", spell(items)):
+        if len(items) == 1 and _NUMBERED.fullmatch(spell(items)):
             return self.notation.quantity(items, "term")  # It refers to a numbered expression.
         if items[0].text in ("+", "-"):
             term = self._product(items[1:])
@@ -174,6 +176,8 @@ class Reader:
                 continue
             if operand is rest and rest[0].is_number and term.rational is not None:
                 raise UnreadableError("two numbers stand side by side")
+            if operand is rest and _NUMBERED.fullmatch(spell(rest)):
+                self.doubts.append(f"{spell(rest)} is a factor, and no equation's number")
             factor, rest = self._factor(operand)
             if term.op == "number" and operand[0].text == sign == r"\frac" and factor.rational:
                 if _FRACTION.fullmatch(spell(operand[:1])) and factor.rational < 1:
@@ -285,6 +289,8 @@ class Reader:
         if text.startswith((r"\begin", "|")) or (text in ("[", r"\{") and _is_lone(item)):
             raise UnreadableError("it has cases, a matrix or a set")
         term = self._sum(inner)
+        if text in ("[", r"\{") and not term.variables:
+            self.doubts.append(f"the bracket in {spell([item]):.40} only groups")
         rounding = {r"\lfloor": "floor", r"\lceil": "ceil"}.get(text)
         return self._raised(apply(rounding, term) if rounding else term, item)
 
@@ -307,6 +313,8 @@ class Reader:
         if term.op in ("sin", "cos", "tan") and (argument.rational or 0) >= 10:
             self.doubts.append("angles are in radians")
         base = {r"\log": self.notation.base, r"\lg": 2}.get(item.text)
+        if item.text == r"\lg":
+            self.doubts.append(r"\lg is to base 2")
         if item.sub and term.op != "log":
             raise UnreadableError(f"{spell([item]):.40} is not a function that we read")
         if item.sub or base:
@@ -339,6 +347,8 @@ class Reader:
                 name = self.notation.letter(index[0]).name
                 # It is unclear whether a product takes in a last factor that lacks its index.
                 clear = kind != "prod" or index[0].text in {i.text for i in walk(operand[-1:])}
+                # So is whether f in an integral of f dx is a constant.
+                clear &= kind != "integral" or name in body.variables or not body.variables
                 if clear and not self.depends(body, name):
                     self.bound.add(name)
                     return bind(kind, body, name, *self._ends(item))
@@ -348,8 +358,8 @@ class Reader:
             free = {v for v in body.variables if self.notation.symbols[v].latex in bound}
             body = body.substitute({name: variable(f"_{name}") for name in free})
         # An integral has the sign of its body only if it runs upwards.
-        downwards = item.sup and spell(item.sub) not in ("0", r"-\infty")
-        if kind.startswith("arg") or (kind == "integral" and downwards):
+        upwards = spell(item.sub) in ("0", r"-\infty") and not re.match("-|[xyz]$", spell(item.sup))
+        if kind.startswith("arg") or (kind == "integral" and item.sup and not upwards):
             body = None
         head = spell([item._replace(inner=None)])
         return self.notation.quantity((item,), kind, "", body, head)
