@@ -123,8 +123,10 @@ def estimate(term, point):
     body = term.body(variable("#"))
 
     def function(at):
+        # A float 0 has a murky sign, and the quadrature may have a node there.
+        is_whole = term.op == "sum" or at == 0
         try:
-            return _real(value(body, {**point, "#": Fraction(int(at)) if term.op == "sum" else at}))
+            return _real(value(body, {**point, "#": Fraction(int(at)) if is_whole else at}))
         except Murky:  # Far out, or at the very end, where the body adds nothing.
             return 0
 
