@@ -247,7 +247,8 @@ def induction(goal: Goal) -> Iterator[Plan]:
         ranges = [part for part in own if part.op in BINDERS]
         if not own or any(name in arg.variables for part in ranges for arg in part.args[2:]):
             continue
-        for bound in goal.bounds(name, 1)[:1]:
+        lows = (b for b in goal.bounds(name, 1) if not b.variables or goal.sequent.is_whole(b))
+        for bound in islice(lows, 1):
             base = bound if bound.rational is None else number(ceil(bound.rational))
             if goal.sequent.is_whole(bound) and goal.cloud.sign(n - base, strict=True):
                 base = simplified(base + 1, None)

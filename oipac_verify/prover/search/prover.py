@@ -104,6 +104,13 @@ class _Node:
         yield from sorted(costly, key=lambda plan: plan.cost)
 
 
+def _may_need_integers(goal: Goal) -> bool:
+    """z3 is slow with integers, and they seldom help with logs if the claim holds for reals."""
+    if any(term.op in ("floor", "ceil") for term in goal.sequent.terms):
+        return True
+    return bool(goal.integers) and (is_algebraic(goal.gap) or not goal.holds_for_reals)
+
+
 class Prover:
     """Finds proofs into `proofs`. What it has learnt carries over from one call to the next."""
 
@@ -145,14 +152,10 @@ class Prover:
         if rounds <= node.rounds or goal.gap.size > _MAX_SIZE:
             return False
         hard = tuple(i for i, item in enumerate(goal.hypotheses) if not is_algebraic(item.gap))
-        pure = is_algebraic(goal.gap)
+        pure, few = is_algebraic(goal.gap), min(rounds, 3)
         smooth = any(term.op in ("log", "exp") or not is_algebraic(term) for term in terms)
-        whole = bool(goal.integers) or any(term.op in ("floor", "ceil") for term in terms)
-        status = (
-            self._ask(node, Algebra(linear=True), 1)
-            if len(goal.names) > 3 or len(terms) > 60
-            else "sat"
-        )
+        is_large = len(goal.names) > 3 or len(terms) > 60
+        status = self._ask(node, Algebra(linear=True), 1) if is_large else "sat"
         if self._turns < _RECKLESS_TURN and stalls_z3(goal.claim):
             return status == "unsat"
         if status != "unsat" and pure and hard:
@@ -161,12 +164,12 @@ class Prover:
         # Logs and exps that no hypothesis speaks of need the facts, unless only a sign is asked.
         needs_facts = with_facts and not (pure or hard or ZERO in goal.claim.sides)
         if status != "unsat" and needs_facts:
-            status = self._ask(node, Algebra(facts=True), min(rounds, 3))
+            status = self._ask(node, Algebra(facts=True), few)
         if status == "unknown" or (status == "sat" and not needs_facts):
-            status = self._ask(node, Algebra(), rounds if pure and not hard else min(rounds, 3))
+            status = self._ask(node, Algebra(), rounds if pure and not hard else few)
         if status != "unsat" and with_facts:
-            status = self._ask(node, Algebra(facts=True), min(rounds, 3))
-        if status == "sat" and whole:
+            status = self._ask(node, Algebra(facts=True), few)
+        if status == "sat" and _may_need_integers(goal):
             status = self._ask(node, Algebra(integers=True, facts=smooth), min(rounds, 6))
         if status == "sat" and pure and rounds > 1:
             status = self._ask(node, Algebra(bits=8 * DEFAULT_BITS), rounds)

@@ -69,6 +69,10 @@ def constant_bounds(goal: Goal) -> Iterator[Plan]:
     if is_algebraic(goal.gap) or len(goal.gap.variables) < 2:
         return
     if not all(is_algebraic(item.gap) for item in goal.hypotheses):
+        # The samples are then too sparse to suggest any bound but zero.
+        facts = [Comparison(part, ">=", ZERO) for part in summands_of(goal.gap)]
+        if facts[1:] and all(map(goal.cloud.supports, facts)) and _with_strict(goal, facts):
+            yield _sum_of(_with_strict(goal, facts))
         return
     groups, signs = _groups(goal, goal.gap)
     constant = groups.pop(frozenset(), ZERO)
