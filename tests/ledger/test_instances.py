@@ -53,6 +53,7 @@ def test_a_step_shows_its_two_sides_at_the_instance():
 def test_a_false_step_does_not_hold(monkeypatch, change, step, status):
     forged = Theory(shipped("paper").file.with_constants(change))
     monkeypatch.setattr(constants, "shipped", lambda name: forged)
+    monkeypatch.setattr(constants, "_theorem_2_once", constants._theorem_2_once.__wrapped__)
     failed = {c.name: c.status for c in all_checks(1, 100, DELTA) if c.status != "holds"}
     assert failed == {f"constants.{step}": status}
 

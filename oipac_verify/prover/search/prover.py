@@ -183,7 +183,8 @@ class Prover:
     def _by_algebra(self, node: _Node, budget: float, depth: int) -> bool:
         """Try z3 and certificates of positivity, each with effort that rises by turns.
 
-        Symmetric claims are where z3 is weakest, so there the certificates come first.
+        z3 is weakest on symmetric claims, so there the certificates come first. With many
+        variables they come before its second turn.
         """
         if not is_algebraic(node.goal.gap):
             return self._by_solver(node, 2 + int(budget / 2))
@@ -193,11 +194,12 @@ class Prover:
             return budget > 0 and self._by_certificate(node, int(budget > 1))
         is_symmetric = len(node.goal.names) > 2 and len(symmetries(node.goal)) > 1
         early = (0, 1) if is_symmetric and self._turns == 1 else ()
-        late = range(min(self._turns + is_symmetric, 3)) if self._turns > 1 else ()
+        late = range(min(self._turns + is_symmetric, 3))[-2:] if self._turns > 1 else ()
+        is_wide = len(node.goal.claim.variables) > 3
         return (
-            any(self._by_certificate(node, level) for level in early)
+            any(self._by_certificate(node, level) for level in (*early, *(late if is_wide else ())))
             or self._by_solver(node, _RUNS_PER_TURN * self._turns)
-            or any(self._by_certificate(node, level) for level in late[-2:])
+            or any(self._by_certificate(node, level) for level in (() if is_wide else late))
         )
 
     def _without_idle(self, node: _Node, budget: float) -> bool:

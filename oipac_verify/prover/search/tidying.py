@@ -7,7 +7,7 @@ from itertools import combinations
 
 from oipac_verify.kernel.evidence import Cases, Instance, Replace
 from oipac_verify.kernel.sequent import Sequent
-from oipac_verify.kernel.terms import ZERO, Comparison, Relation, variable
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Relation, variable
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.roots import roots
 from oipac_verify.prover.search.shapes import is_algebraic, shape_of
@@ -129,17 +129,19 @@ def plain_hypotheses(goal: Goal) -> Iterator[Plan]:
     algebraic = [item for item in goal.hypotheses if _is_bound(item) or is_algebraic(item.gap)]
     tangled = own.union(*(i.variables for i in goal.hypotheses if i not in algebraic))
     single = [item for item in goal.hypotheses if len(item.variables) == 1]
-    # A hard hypothesis may be needed only to keep a variable positive.
+    # A hard hypothesis may be needed only to keep a variable above 0 or 1.
     unbounded = own.difference(*(item.variables for item in algebraic))
-    signs = [Comparison(variable(name), ">", ZERO) for name in sorted(unbounded)]
+    above = [[Comparison(variable(x), ">", c) for x in sorted(unbounded)] for c in (ZERO, ONE)]
+    signs, ones = (list(filter(goal.cloud.supports, bounds)) for bounds in above)
     choices = [
         (list(filter(_is_bound, _cleaned(goal, single, own))), own),
         (algebraic, own),
-        ([*algebraic, *filter(goal.cloud.supports, signs)], own),
+        ([*algebraic, *signs], own),
+        ([*algebraic, *signs, *ones], own),
         (goal.hypotheses, own),
         (goal.hypotheses, tangled),
+        (goal.hypotheses, frozenset(goal.names)),
     ]
-    choices.append((goal.hypotheses, frozenset(goal.names)))
     tried = set()
     for items, needed in choices:
         assume = _cleaned(goal, items, needed)
