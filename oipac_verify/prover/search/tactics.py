@@ -22,9 +22,11 @@ from oipac_verify.prover.search import (
 )
 from oipac_verify.prover.search.goals import Goal, Tactic
 from oipac_verify.prover.search.positivity.products import products
+from oipac_verify.prover.search.shapes import is_algebraic, is_root
 
 __all__ = ["tactics_for"]
 
+_LONG, _DELAY = 400, 1.5
 _PREPARING: tuple[Tactic, ...] = (
     specials.definitions,
     factoring.identities,
@@ -111,6 +113,13 @@ def _ordinary(goal: Goal, budget: float) -> list[Tactic]:
     if goal.claim.sign in ("==", "!="):
         later = (generalizing.named_subterms, specials.inverses, hypotheses.contraposition)
         return [splitting.relations, *_PREPARING, *later]
+    # On a long polynomial a tactic can take seconds, so z3 and the certificates get theirs first.
+    if (
+        goal.gap.size > _LONG
+        and is_algebraic(goal.gap)
+        and not any(map(is_root, goal.sequent.terms))
+    ):
+        budget -= _DELAY
     early, late = (
         [t for t, least in table if least <= budget] for table in (_FIRST, _ON_INEQUALITIES)
     )
