@@ -30,6 +30,7 @@ _COUNT = re.compile(r"[dkmnHKMNT](_.*)?")
 _LARGE = re.compile(r"[A-Z](_\w)?")
 _SMALL = re.compile(r"((var)?epsilon|delta|gamma|eta|alpha|beta|p|q)(_.*|'*)")
 _ANY_SIGN = re.compile(r"[abcuvwxyz](_\d)?")
+_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}[.,]\d{3}(?!\d)")
 _NEAR = 1.25
 """A number that is off by less than this factor looks like a slip wherever it stands."""
 _SLIP = 12.0
@@ -144,7 +145,9 @@ def reservation(step: Step, statement: Statement) -> str:
     if step.doubts:
         return "it is false as read, but it could be read in another way"
     if step.hedged:
-        return "it is false, but the text may not assert it"
+        return "it is false, but the text may not assert it as it stands"
+    if _THOUSANDS.search(step.latex) and (goal.sign == "==" or not _is_within(goal, 1)):
+        return "it is false, but a point or a comma may set off thousands"
     numerals = _numerals(goal)
     modular = step.context.notation.has_residues and goal.sign in ("==", "!=")
     if modular or (len(numerals) == 2 and (goal.sign == "==" or max(numerals) <= 2)):
@@ -156,7 +159,8 @@ def reservation(step: Step, statement: Statement) -> str:
             rebased[term] = apply("log", term.args[0].replace(rebased)) / apply("log", number(base))
         if truth(goal.replace(rebased)) != "false":
             return f"it is false for natural logarithms, but true in base {base}"
-    if goal.sign == "==" and any(n > 2 and _is_within(goal, 1) for n in numerals if not n % 1):
+    is_near = any(n > 2 and _is_within(goal, 1) for n in numerals if not n % 1)
+    if goal.sign == "==" and (is_near or "10^" in step.latex):
         return "it is false, but the number may be rounded"
     return ""
 

@@ -20,6 +20,7 @@ from oipac_verify.kernel.terms import (
     variable,
 )
 from oipac_verify.papers.intervals import ANY, TINY, Interval, bounds, is_evident, narrowed
+from oipac_verify.papers.sampling import Sample
 from oipac_verify.prover.latex.items import UnreadableError
 from oipac_verify.prover.latex.notation import Notation
 from oipac_verify.prover.latex.reader import Definition
@@ -44,7 +45,8 @@ class Entry:
     A `value` is written out wherever the subject occurs. A term that the subject is `like` has
     unread parts, and only lends its range. A `soft` entry may no longer apply: no proof uses it,
     but a counterexample that breaks it is no cause for alarm. A `ranged` entry gives the subject's
-    range, as k ≤ t ≤ n does, and is not worth stating where only its ends occur.
+    range, as k ≤ t ≤ n does, and is not worth stating where only its ends occur. What is said
+    of a_i or f(x) may hold only `within` a range of i or x, or for one value of it.
     """
 
     subject: str
@@ -56,6 +58,15 @@ class Entry:
     function: Definition | None = None
     soft: bool = False
     ranged: bool = False
+    within: tuple["Entry", ...] = ()
+
+    def doubted(self) -> list["Entry"]:
+        """What is left of the entry if it may not apply: enough to excuse a counterexample."""
+        if self.sort == "object" or self.role == "hint":
+            return [self]
+        holds = Comparison(variable(self.subject), "==", self.value) if self.value else self.holds
+        maybe = Entry(self.subject, "maybe", holds, soft=True, ranged=self.ranged)
+        return [Entry(self.subject, self.role), maybe]
 
 
 @dataclass(frozen=True)
@@ -72,7 +83,7 @@ class Context:
         # A symbol that is given several values at once, as in a list of cases, gets none.
         new = [Entry(e.subject, e.role) if valued[e.subject] > 1 else e for e in new]
         # Nor does one get bounds that exclude each other, as in "x > 0, the case x < 0 is alike".
-        held = [entry.holds for entry in new if entry.holds]
+        held = [entry.holds for entry in new if entry.holds and not entry.soft]
         torn = {e.subject for e in new if gt(*narrowed(e.subject, held, lambda _: ANY))}
         new = [Entry(e.subject, e.role) if e.subject in torn else e for e in new]
         needed = {name for entry in new if entry.value for name in entry.value.variables}
@@ -83,7 +94,8 @@ class Context:
         changed = {
             e.subject for e in new if e.value and self.values.get(e.subject, e.value) != e.value
         }
-        kept = []
+        moved = {e.subject for e in new if e.role != "hint"}
+        kept: list[Entry] = []
         for entry in self.entries:
             about = {entry.subject} if entry.subject or not entry.holds else entry.holds.variables
             if entry.value and entry.subject in needed and entry.value.variables & valued.keys():
@@ -91,6 +103,9 @@ class Context:
             if (said := entry.value or entry.holds) and said.variables & changed:
                 continue  # It speaks of the value that a symbol had before.
             if not (about & fresh or (entry.role in _CASES and entry.subject in cases)):
+                if any(e.subject in moved and not _follows(e.holds, held) for e in entry.within):
+                    kept += entry.doubted()  # Its index may have left the range.
+                    continue
                 kept.append(replace(entry, sort="") if entry.subject in resorted else entry)
             elif entry.sort == "integer" and entry.subject[0] in _COUNTERS and not about & resorted:
                 # A letter such as n stays an integer when it is brought in again.
@@ -100,6 +115,12 @@ class Context:
     def keeping(self, wanted: Callable[[Entry], bool]) -> "Context":
         """The context with only some of its entries."""
         return replace(self, entries=tuple(filter(wanted, self.entries)))
+
+    @cached_property
+    def inside(self) -> "Context":
+        """The context under a sum or another operator, where an index may have any value."""
+        is_same = not any(entry.within for entry in self.entries)
+        return self if is_same else self.keeping(lambda entry: not entry.within)
 
     @cached_property
     def firm(self) -> tuple[Entry, ...]:
@@ -213,6 +234,13 @@ class Context:
         sorts: dict[str, Sort] = {n: "integer" if n in whole else "real" for n in sorted(names)}
         return Statement(tuple(sorts.items()), tuple(given), (goal,))
 
+    def suggests(self, item: Comparison) -> bool:
+        """Whether a comparison holds at every sample that meets the stated conditions."""
+        try:
+            return Sample(self.statement(self.written_out(item))).passes
+        except UnreadableError:
+            return False
+
     def interval(self, name: str, known: Sequence[Comparison], depth: int = 0) -> Interval:
         """Bounds on a variable, from its nature and from what is known."""
         if depth > _MAX_DEPTH:
@@ -229,9 +257,10 @@ class Context:
         if (name, depth) not in self._naturals:
             low, high = _NATURAL[symbol.range]
             likes = [e.like for e in self.firm if e.like and e.subject in (name, symbol.head)]
-            known = [item for entry, item in self._conditions if not entry.soft]
             for term in filter(None, (symbol.body, *likes)):
-                a, b = bounds(term, partial(self.interval, known=known, depth=depth + 1))
+                context = self.inside if term is symbol.body else self
+                known = [item for entry, item in context._conditions if not entry.soft]
+                a, b = bounds(term, partial(context.interval, known=known, depth=depth + 1))
                 summed = term is symbol.body and symbol.kind in _SUMMING
                 positive = a > 0 and summed and self.notation.has_terms(symbol)
                 low = TINY if positive else 0 if a >= 0 else low
@@ -293,6 +322,12 @@ def connected(items: Sequence[Comparison], names: frozenset[str]) -> list[Compar
     """The comparisons that have one of these variables, or are tied to one through others."""
     found = list(dict.fromkeys(item for item in items if item.variables & names))
     return found if mentioned(found) <= names else connected(items, names | mentioned(found))
+
+
+def _follows(item: Comparison | None, known: list[Comparison]) -> bool:
+    """Whether a condition is among those known, or their bounds give it."""
+    of = partial(narrowed, known=known, of=lambda _: ANY)
+    return item is not None and (item in known or is_evident(item, of))
 
 
 def _is_improper(integral: Term) -> bool:

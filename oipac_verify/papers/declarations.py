@@ -69,7 +69,7 @@ def _defined(head: Items, body: Items, role: str, reader: Reader) -> Entry:
         if any(reader.depends(value, name) for name in parameters):
             like = value.substitute(dict.fromkeys(parameters, variable("_")))
             return Entry(spell(head[:1]), role, like=like)
-        return Entry(spell(head[:1]), role, function=Definition(parameters, value))
+        return Entry(spell(head[:1]), role, function=Definition(parameters, value, reader.domain))
     name = name_of(head, reader)
     if not name or name in value.variables:
         raise UnreadableError("it is no definition")

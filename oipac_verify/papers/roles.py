@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from oipac_verify.papers.passages import Mention, Sentence
 from oipac_verify.prover.latex import commands
 from oipac_verify.prover.latex.chains import Link
-from oipac_verify.prover.latex.items import Items, spell, split_at, walk
+from oipac_verify.prover.latex.items import WORDS, Items, spell, split_at, walk
 from oipac_verify.prover.latex.notation import stem
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "is_aside",
     "is_head",
     "is_hedged",
+    "is_plain",
     "refers_back",
 ]
 
@@ -34,28 +35,45 @@ _CUES: tuple[tuple[Role, str], ...] = (
     ("let", r"defin(?:e|es|ing)|set(?:ting)?|writ(?:e|ing)|denot(?:e|es|ing)|choos(?:e|ing)"),
     ("let", r"choice|tak(?:e|ing)|pick(?:ing)?|put(?:ting)?|draw|consider|substituting|plugging"),
     ("suppose", r"suppos(?:e|ing)|assum(?:e|ing|ptions?)|case(?= ?\w{0,3} ?[:.(])"),
-    ("suppose", r"relabel|renumber|reorder|rescale|normali[sz]e"),
+    ("suppose", r"relabel|renumber|reorder|rescale|normali[sz]e|remains to (?:treat|handle)"),
     ("if", r"if|when(?:ever)?|provided|(?:as|so) long as|as soon as|case|unless|conditions?"),
+    ("if", r"the cases"),
     ("for", r"for|where|with|given|(?:such|so) that|s\.t\.|satisfy(?:ing)?"),
     ("for", r"there (?:is|are|exists?)|(?:every|each|all|any)(?=(?: \w+){0,2}\s*$)"),
     ("claim", r"then|hence|thus|so|therefore|finally|clearly|consequently|moreover|furthermore"),
     ("claim", r"but|ha(?:ve|s)|gets?|getting|obtain\w*|giv(?:es?|ing)|impl(?:y|ies|ying)"),
     ("claim", r"follows?|yield\w*|show\w*|prov(?:e|es|ed|ing)|holds?|see|not(?:e|ice|ing)"),
     ("claim", r"observe|conclude|deduce|find|becomes?|equivalent(?:ly)?|satisfies|means"),
-    ("claim", r"recall\w*|indeed|claim|know|verify|check|same as"),
-    ("reason", r"since|because|us(?:e|es|ed|ing)|by|from|as|appl(?:y|ied|ying)|combin\w+|due"),
-    ("reason", r"inequality|identity|fact|bound"),
+    (
+        "claim",
+        r"recall\w*|indeed|claim|know|verify|check|same as|(?:is|attained|occurs) at(?=\s*$)",
+    ),
+    ("reason", r"since|because|us(?:e|es|ed|ing)|by|from|(?<!well )as(?! well)"),
+    ("reason", r"appl(?:y|ied|ying)|combin\w+|due|inequality|identity|fact|bound"),
 )
 _CUE = re.compile("|".join(rf"\b({words})(?![\w-])" for _, words in _CUES), re.IGNORECASE)
 _WEAK = ("have", "has", "satisfies", "inequality", "bound")
 _HEDGE = re.compile(
-    r"(?i)\b(iff|only if|equivalent\w*|suffic\w+|enough|solv\w+|solution|need\w*|want|requir\w+"
-    r"|whether|not|cannot|never|false|wrong|fails?|either|would|mod|modulo|until|ensur\w+"
-    r"|(?<!on the )(?<!on this )event|constraints?|subject to|characteristic|incorrect\w*)\b"
+    r"(?i)\b(?<!as )(iff|only if|equivalent\w*|suffic\w+|enough|solv\w+|solution|need\w*|want"
+    r"|requir\w+|whether|not|cannot|never|false|wrong|fails?|either|would|mod|modulo|until"
+    r"|ensur\w+|(?<!on the )(?<!on this )event|constraints?|subject to)\b"
     r"|\b(unless|except|for some|there (is|are|exists?))\b|\?"
-    r"|^\W*(or|million|billion|thousand|percent|[kMG]B?"
-    r"|[kcm][mg]|ms|(kilo|mega|giga|centi|milli)?(bit|byte|met(er|re)|gram|second)s?|minutes?"
-    r"|hours?|days?|years?|degrees?|nats?|dollars?|cents?)\b"
+    r"|\b(mistake|erroneous|incorrect|characteristic\b|it were\b)|^\W*or\b"
+)
+# The words before and after a formula that add nothing to it. Others may give a unit or a setting.
+_PLAIN_BEFORE = re.compile(
+    rf"(?i)(^|\b({'|'.join(words for role, words in _CUES if role not in ASSUMING)}|where|let"
+    r"|and|also|now|next|here|again|numerically|particular|estimate|most|least|be|is)\b)"
+    r"( that)?(\W|\(_?[\w.]+\))*$"
+)
+_PLAIN_AFTER = re.compile(
+    r"(?i)(?!\W*(to (the|within|one|two|three|four|\d)|up to|in|working|roughly)\b)"
+    r"\s*($|[.,;:!)]|\(?\s*(and|so|then|hence|thus|we|it|this|the|which|since|because|by|from"
+    r"|to|for (all|any|every)|as \w+ed|holds?|gives?|yields?|impl(y|ies)|shows?|follows?)\b"
+    r"|\(_?[\w.]+\)|∎)"
+)
+_SETTING = re.compile(
+    r"(?i)\W*(in|on|over|under|working)\b(?! (particular|fact|total|addition|turn|the other hand))"
 )
 _BACKWARD = re.compile(
     r"(?i)\W*(here|indeed|this (is|follows|uses)|((in|for) )?the \w+ (two )?(step|line|\w*equalit))"
@@ -63,14 +81,15 @@ _BACKWARD = re.compile(
 _DESCRIBING = (
     r"(?:strictly |non-? ?)?(?:positive|negative)|fixed|arbitrary|universal|absolute|random"
     r"|symmetric"
-    r"|(?:semi-?)?definite|integers?|naturals?|reals?|numbers?|constants?|scalars?|parameters?"
+    r"|(?:semi-?)?definite|integers?|naturals?(?! param)|reals?|numbers?|constants?|scalars?"
+    r"|parameters?"
     r"|matri(?:x|ces)|vectors?|subsets?|operators?|graphs?|complex|(?:an?|the|any|finite) set"
     r"(?! size)"
 )
-_BEFORE = re.compile(rf"(?i)\b((?:(?:{_DESCRIBING})\s+)+)$")
+_BEFORE = re.compile(rf"(?i)(?<!\bor )(?<!non-)\b((?:(?:{_DESCRIBING})\s+)+)$")
 _AFTER = re.compile(
     r"(?i)\s*(?:be|is|are|denotes?)\s+(?:(?:an?|any|the|two|three|some|both|all)\s+)??"
-    rf"((?:(?:{_DESCRIBING})\b\s*)+)"
+    rf"((?:(?:{_DESCRIBING})\b\s*)++)(?!multiple|distance|combination|power|or\b)"
 )
 _OBJECTS = re.compile(
     r"(?i)\s*(?:be|is|are|denotes?)\s+(?:(?!(?:of|in|for|and|that|with|by|to|on)\b)[\w$-]+\s+){0,5}?"
@@ -80,10 +99,19 @@ _OBJECTS = re.compile(
 )
 # Words before and after a condition or a definition, with which it need not hold.
 _DENIED_BEFORE = re.compile(
-    r"(?i)\b(unless|except|only (if|when)|not|never|without(?! loss)|drop\w*|n?or|neither"
-    r"|false|no longer)\b[\w ]{0,25}$"
+    r"(?i)\b(unless|except|only (if|when)|(can)?not|never|without(?! loss)|drop\w*|n?or|neither"
+    r"|false|no longer|instead of|rather than)\b[\w ]{0,25}$"
 )
 _DENIED_AFTER = re.compile(r"(?i)\W*(or|fails|does not|is (false|violated)|for some)\b")
+_FALSE_THAT = re.compile(r"(?i)\b(false|not true|not the case) that\s*$")
+# Words after a condition, or anywhere in its sentence, with which it may hold only in part.
+_QUALIFIED = re.compile(
+    r"(?i)\s*\(?\s*(on|at|near|outside|up to|mod|modulo|eventually|infinitely|approximately|was"
+    r"|with (high |positive )?probability(?! (one|1))|in (distribution|law|expectation|mean)"
+    r"|for (most|almost|all but|infinitely|(the \w+|these|those) (indices|values|points|terms)))\b"
+)
+_ONE_OF = re.compile(r"(?i)\b(one of|either)\s*$")
+_SET_ASIDE = re.compile(r"(?i)\b(trivial|the cases|resp|set of all)\b")
 _BY_CASES = re.compile(r"(?i)\W*(if|when|with probability|w\.p)\b")
 _AIM = re.compile(r"(?i)\b(prov|show|establish|obtain|get|giv|yield|impl)\w*( \w+)?[ (]+\([\w.]+\)")
 _ASIDE = re.compile(
@@ -96,7 +124,8 @@ class Clause(NamedTuple):
     """A formula with its role, and the words such as "positive integer" that describe it.
 
     A `denied` condition or definition is negated, or is only one of several possibilities. A
-    clause `renames` a symbol with "be" or "denote".
+    `doubtful` one may be so. A clause `renames` a symbol with "be" or "denote", and is `universal`
+    if it is the whole of "for all i".
     """
 
     mention: Mention
@@ -104,11 +133,28 @@ class Clause(NamedTuple):
     description: str
     denied: bool
     renames: bool
+    universal: bool
+    doubtful: bool = False
 
 
 def is_hedged(sentence: Sentence) -> bool:
     """Whether the sentence may not assert its formulas for all values of their symbols."""
     return any(map(_HEDGE.search, sentence.words))
+
+
+def is_plain(sentence: Sentence, position: int) -> bool:
+    """Whether the words beside a formula are all known to assert it just as it stands."""
+    before, after = sentence.words[position : position + 2]
+    if position and not re.search("[a-z]", re.sub(r"\band\b", "", before)):
+        begins = bool(sentence.mentions[position - 1].chain.signs)
+    else:
+        begins = _PLAIN_BEFORE.search(before[-60:]) is not None
+    is_equation = any(sign.text == "=" for sign in sentence.mentions[position].chain.signs)
+    has_setting = is_equation and _SETTING.match(sentence.words[0])
+    remarks = (item.close for item in sentence.mentions[position].formula if item.text == WORDS)
+    if has_setting or any(map(_HEDGE.search, remarks)):
+        return False
+    return begins and _PLAIN_AFTER.match(after) is not None
 
 
 def is_aside(sentence: Sentence) -> bool:
@@ -149,16 +195,61 @@ def clauses(sentence: Sentence, *, assuming: bool = False) -> list[Clause]:
         claimed = claimed or (role not in ASSUMING and bool(mention.chain.signs))
         renames = re.match(r"\s*(be|denote)\b", sentence.words[k + 1]) is not None
         denied = _is_denied(sentence, k, role)
-        found.append(Clause(mention, role, _description(sentence, k), denied, renames))
-    return found
+        universal = not mention.chain.signs and bool(
+            re.search(r"(?i)\b(all|any|every|each)\s*$", words)
+            and re.match(r"\s*($|[.,;:)]|and\b|we\b|then\b)", sentence.words[k + 1])
+        )
+        found.append(Clause(mention, role, _description(sentence, k), denied, renames, universal))
+    return [c._replace(doubtful=_is_doubtful(sentence, k, found)) for k, c in enumerate(found)]
+
+
+def _is_doubtful(sentence: Sentence, position: int, found: list[Clause]) -> bool:
+    clause, words = found[position], sentence.words
+    if clause.role not in ASSUMING or clause.denied or not clause.mention.chain.signs:
+        return False
+    if _QUALIFIED.match(words[position + 1]) or any(map(_ONE_OF.search, words[: position + 1])):
+        return True
+    if clause.role in ("if", "for") and any(map(_SET_ASIDE.search, words)):
+        return True
+    texts = {item.text for item in clause.mention.formula}
+    if clause.role == "suppose" and texts & {r"\implies", r"\iff"}:
+        return True
+    if r"\vee" in texts and len(clause.mention.chain.signs) > 1:  # It may mean "or".
+        return True
+    # "For n = 1, and hence for all n" is a claim for all n.
+    if any(
+        c.universal and spell(c.mention.chain.sides[0]) in _lone_symbols(clause)
+        for c in found[position + 1 : position + 2]
+    ):
+        return True
+    # "For x < 1 and for x > 0" gives two ranges of one symbol, and not their common part.
+    for k in (k for k in (position - 1, position + 1) if 0 <= k < len(found)):
+        links = (*found[k].mention.chain.links, *clause.mention.chain.links)
+        is_apart = commands.ALSO.match(words[max(k, position)]) or all(x.is_interval for x in links)
+        if (
+            is_apart
+            and found[k].role in ASSUMING
+            and _lone_symbols(found[k]) & _lone_symbols(clause)
+        ):
+            return True
+    return False
+
+
+def _lone_symbols(clause: Clause) -> set[str]:
+    links = clause.mention.chain.links
+    return {spell(side) for k in links for side in (k.left, k.right) if is_head(side)}
 
 
 def _is_denied(sentence: Sentence, position: int, role: Role) -> bool:
     before, after = sentence.words[position : position + 2]
+    if role not in ASSUMING:
+        return _FALSE_THAT.search(before) is not None
     if role == "let" and defines(sentence.mentions[position].chain.links):
         later = " ".join(sentence.words[position + 1 :])
-        return bool(_BY_CASES.match(after) or re.search(r"\botherwise\b|^\W*or\b", later))
-    return bool(_DENIED_BEFORE.search(before[-60:]) or _DENIED_AFTER.match(after))
+        is_open = _BY_CASES.match(after) or re.search(r"\botherwise\b|^\W*or\b", later)
+    else:
+        is_open = _DENIED_AFTER.match(after)
+    return bool(is_open or _DENIED_BEFORE.search(before[-60:]))
 
 
 def defines(links: list[Link]) -> bool:
@@ -224,7 +315,7 @@ def _role(
     # A comma after the cue most often ends its clause, as in "If n is large, x > 1".
     parted = re.search(r"[,;](?!\s*and\b)", tail) is not None
     # A sentence whose formulas are all conditions would assert nothing.
-    only = last and not claimed
+    only = last and not claimed and not (cue == "for" and previous == "let")
     distance = len(tail.split())
     if re.match(r"(such|so) that|s\.t|satisfy", cue) or (not cue and role == "for"):
         if exists and weighty:
@@ -266,6 +357,8 @@ def _description(sentence: Sentence, position: int) -> str:
     after = _OBJECTS.match("$".join(words[last + 1 : last + 4])) or _AFTER.match(words[last + 1])
     if before or after:
         return " ".join(found[1].lower() for found in (before, after) if found)
-    is_any = is_bare[position] and re.search(r"(?i)\bfor (all|any|every)\s*$", words[first])
+    is_any = is_bare[position] and re.search(
+        r"(?i)\bfor (all|any|every|general|other|smaller|larger)\s*$", words[first]
+    )
     counts = re.fullmatch("[i-nsKNT]", spell(sentence.mentions[position].chain.sides[0]))
     return "real" if is_any and not counts else ""

@@ -79,7 +79,7 @@ class Scopes:
         if part.kind == "statement":
             # If it has one assertion, all its conditions are hypotheses, which no case replaces.
             for k, entry in enumerate(own):
-                if entry.role != "hint":
+                if entry.role not in ("hint", "maybe"):
                     role = "given" if entry.role in ("if", "suppose") else entry.role
                     own[k] = replace(entry, role=role, soft=entry.soft and part.assertions > 1)
             self._hypotheses |= dict.fromkeys(("", *part.labels), own)

@@ -7,13 +7,14 @@ told apart here from those that look wrong, so that they cost no search and rais
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeAlias
 
 from oipac_verify.kernel.printing import to_latex
 from oipac_verify.kernel.terms import ZERO, Comparison, Sort, Statement, Term, subterms
 from oipac_verify.papers.alarms import MISSING, excuse, guesses, unmet
 from oipac_verify.papers.context import connected, mentioned
-from oipac_verify.papers.intervals import is_evident
+from oipac_verify.papers.intervals import bounds, is_evident
 from oipac_verify.papers.repairs import Repair, find_flip, find_repair
 from oipac_verify.papers.sampling import Sample
 from oipac_verify.papers.steps import Step
@@ -71,10 +72,15 @@ class Screening:
 
     def screened(self, step: Step, goal: Comparison, *, exactly: bool = False) -> Plan:
         """The plan for a step with its definitions written out. `exactly` bars a stronger one."""
+        return _unless_narrowed(step, self._screened(step, goal, exactly))
+
+    def _screened(self, step: Step, goal: Comparison, exactly: bool) -> Plan:
         plain = _following(step, goal, {})
         sample = Sample(plain.statement)
-        if _is_pinched(step, plain, sample):
-            return replace(plain, reason="its terms are defined only at the edge of its context")
+        if _is_pinched(plain, sample):
+            return replace(
+                plain, reason="its conditions and its terms meet only at the edge of their ranges"
+            )
         if not sample.miss:
             # Floats say nothing of an integral, for one, so its unread terms must tell.
             hopeless = not sample.passes and step.loose(goal)
@@ -85,7 +91,7 @@ class Screening:
         if facts := self._facts(step, goal):
             plan = _following(step, goal, facts)
             sample = Sample(plan.statement)
-            if sample.passes and not _is_pinched(step, plan, sample):
+            if sample.passes and not _is_pinched(plan, sample):
                 return plan if exactly else _pruned(step, plan)
             if not sample.miss:
                 reason = excuse(step, goal) or "it may follow from earlier steps"
@@ -137,11 +143,39 @@ def _following(step: Step, goal: Comparison, facts: Facts) -> Plan:
     return Plan(step.context.statement(goal, list(facts)), facts=facts)
 
 
-def _is_pinched(step: Step, plan: Plan, sample: Sample) -> bool:
-    """Whether a range that we added, such as that of a root, leaves the variables no room."""
-    stated = {*plan.facts, *step.context.conditions(frozenset(plan.statement.names))}
-    added = (item for item in plan.statement.assumptions if item not in stated)
-    return any(item.sign == ">=" and sample.is_tight(item) for item in added)
+def _is_pinched(plan: Plan, sample: Sample) -> bool:
+    """Whether the ranges leave no room, as when two cases are taken to hold at once."""
+    ranges = (item for item in plan.statement.assumptions if item not in plan.facts)
+    return any(item.sign == ">=" and sample.is_tight(item) for item in ranges)
+
+
+def _unless_narrowed(step: Step, plan: Plan) -> Plan:
+    """The plan, with no search if a range that we added leaves out points that the paper means.
+
+    An odd root of a negative number has a value. So has x log x at 0, as a limit, which keeps a
+    weak inequality true but not a strict one. An equation such as log x² = 2 log x is wrong where
+    only one of its sides has a value.
+    """
+    context, statement = step.context, plan.statement
+    if plan.reason or plan.witness is not None:
+        return plan
+    stated = context.conditions(frozenset(statement.names))
+    of = partial(context.interval, known=stated)
+    powers = (term.args for term in subterms(plan.goal.sides) if term.op == "^")
+    roots = {a for a, b in powers if b.rational and b.rational % 1 and b.rational.denominator % 2}
+    for item in statement.assumptions:
+        if item in stated or item in plan.facts or is_evident(item, of):
+            continue
+        if plan.goal.sign in (">", "!=") and item.sign != ">=" and 0 in bounds(item.gap, of):
+            return replace(plan, reason="at the edge of its range, only a convention defines it")
+        is_real = item.variables <= context.of_sort("real")
+        if plan.goal.sign == "==" and item.sign != "!=" and is_real and not context.suggests(item):
+            return replace(plan, reason="it is stated for all reals, but is not defined for all")
+        if item.left in roots:
+            others = [c for c in (*statement.assumptions, *guesses(step, statement)) if c != item]
+            if not Sample(replace(statement, assumptions=tuple(others), goals=(item,))).passes:
+                return replace(plan, reason="it may take an odd root of a negative number")
+    return plan
 
 
 def _as_fact(other: Step, step: Step) -> Facts:
@@ -166,10 +200,7 @@ def _applies(other: Step | None, step: Step) -> bool:
             return False
         if other in step.cited and need.subject not in context.stated | context.determined:
             continue
-        try:
-            if not Sample(context.statement(context.written_out(need.holds))).passes:
-                return False
-        except UnreadableError:
+        if not context.suggests(need.holds):
             return False
     return True
 
@@ -179,13 +210,18 @@ def _unexpanded(step: Step, goal: Comparison) -> Plan | None:
     if not step.typed or step.typed == goal or not goal.variables:
         return None
     statement = step.context.unexpanded.statement(step.typed)
-    return Plan(statement, stronger=True) if Sample(statement).passes else None
+    plan = _unless_narrowed(step, Plan(statement, stronger=True))
+    sample = Sample(statement)
+    return plan if sample.passes and not (plan.reason or _is_pinched(plan, sample)) else None
 
 
 def _termwise(step: Step, goal: Comparison) -> Plan | None:
+    symbols = step.context.notation.symbols
     with suppress(UnreadableError):
         if summands := termwise(goal, step.context.notation):
-            statement = step.context.statement(step.context.written_out(summands))
+            bound = {i.lstrip("\\") for name in goal.variables for i in symbols[name].indices}
+            context = step.context.inside.keeping(lambda entry: entry.subject not in bound)
+            statement = context.statement(context.written_out(summands))
             if Sample(statement).passes:
                 return Plan(statement, stronger=True, termwise=True)
     return None

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Literal
 
-from oipac_verify.kernel.terms import Comparison, Term, all_of, variable
+from oipac_verify.kernel.terms import Comparison, all_of
 from oipac_verify.papers.comments import obey
+from oipac_verify.papers.conditions import conditions_of, qualified
 from oipac_verify.papers.context import Context, Entry
 from oipac_verify.papers.declarations import assumed, described, hinted
 from oipac_verify.papers.passages import Border, Gap, Passage, Sentence
@@ -19,15 +20,16 @@ from oipac_verify.papers.roles import (
     is_aside,
     is_head,
     is_hedged,
+    is_plain,
     refers_back,
 )
 from oipac_verify.papers.scopes import GENERIC, Scopes
 from oipac_verify.prover.latex import commands
 from oipac_verify.prover.latex.chains import Link
-from oipac_verify.prover.latex.items import UnreadableError, spell
+from oipac_verify.prover.latex.items import UnreadableError, spell, walk
 from oipac_verify.prover.latex.notation import Notation
 from oipac_verify.prover.latex.reader import Reader
-from oipac_verify.prover.latex.relations import comparisons, one_of
+from oipac_verify.prover.latex.relations import comparisons, counters
 from oipac_verify.runtime.progress import track
 
 __all__ = ["Step", "read_steps"]
@@ -46,10 +48,18 @@ _RESIDUES = re.compile(
     r"(?i)\b(p?mod|modulo|modular arithmetic|finite field|in (binary|octal|hexadecimal)[,.:]"
     r"|legendre|tropical)|\\mathbb\{(F|Z(?=\}(/|_\{[1-9mnpq])))"
 )
-_CASE = re.compile(r"(?i)\W*case\b ?\W?\w{0,3}\W? ?[:.(]")
-_OTHERWISE = re.compile(r"(?i)\W*(otherwise|conversely|in general|in the (other|remaining) case)")
-_ELSE = re.compile(r"(?i)\b(otherwise|if not|else)\b")
-_ABSURD = re.compile(r"(?i)contradict|absurd|impossible|contrary|(suppose|assume) (not|otherwise)")
+_CASE = re.compile(
+    r"(?i)\W*(case\b ?\W?\w{0,3}\W? ?[:.(]|(suppose|assume) (first|now|next|instead)"
+    r"|(first|now|next),? (suppose|assume))"
+)
+_OTHERWISE = re.compile(
+    r"(?i)\W*(otherwise|if not|conversely|in general|in the (other|remaining|opposite) case)"
+    r"|.{0,20}\b(drop|remov|without)\w* (this|these|that|the) (assumption|hypothes|restriction)"
+)
+_ABSURD = re.compile(
+    r"(?i)contradict|absurd|impossible|contrary|nonsens|no such|disprove|this cannot"
+    r"|^\W*(so|hence|thus|therefore)\s+(it\s+)?is not\b|(suppose|assume) (not|otherwise)"
+)
 
 
 @dataclass(eq=False)
@@ -173,7 +183,7 @@ class _Walk:
         found = clauses(sentence, assuming=self.scopes.kind == "assumption")
         steps: list[list[Step]] = [[] for _ in found]
         entries = [self._assume(clause, made) for clause, made in zip(found, steps, strict=True)]
-        entries = _without_denied(found, entries)
+        entries = qualified(sentence, found, entries, self.scopes.context)
         claims = [k for k, clause in enumerate(found) if _claimed(clause)]
         backward = self.previous if refers_back(sentence) else []
         self.recent = [step for step in self.recent[-_RECENT:] if step not in backward]
@@ -181,7 +191,7 @@ class _Walk:
         self.cited.update(quoted)
         self.recent = list(dict.fromkeys([*self.recent, *(s for s in quoted if s not in backward)]))
         for k in sorted(claims, key=lambda k: found[k].role != "reason"):
-            own = _conditions_of(k, claims, _short_of_otherwise(k, sentence, entries))
+            own = conditions_of(k, claims, sentence, entries)
             context = self.scopes.context.adding(own)
             context = replace(context, confirmed="confirm" in orders)
             for link in _claimed(found[k]):
@@ -192,6 +202,7 @@ class _Walk:
                     if "skip" in orders:
                         raise UnreadableError("a comment says to skip it")
                     self._claim(step, link, found[k])
+                    step.hedged |= step.is_closed and not is_plain(sentence, k)
                 except UnreadableError as error:
                     step.verdict, step.reason = "unread", str(error)
         made = [step for group in steps for step in group]
@@ -206,13 +217,15 @@ class _Walk:
     def _assume(self, clause: Clause, steps: list[Step]) -> list[Entry]:
         """What a formula adds to the context. Its definitions and assumptions go to `steps`."""
         chain, context = clause.mention.chain, self.scopes.context
-        reader = Reader(self.notation, context.functions, clause.mention.formula)
+        reader = _reader(context, clause)
         middle = chain.sides[1] if len(chain.sides) == 3 else ()
         entries: list[Entry] = []
         # "Let F be ..." and "fix x" end what was said of the symbol before.
         symbol = spell(chain.sides[0]) if clause.role == "let" and not chain.signs else ""
         if afresh := bool(symbol and (clause.renames or GENERIC.fullmatch(symbol))):
             entries.append(Entry(symbol, "let"))
+        elif symbol:
+            entries.append(Entry(symbol, "given"))
         if afresh or (clause.description and all(sign.text != "=" for sign in chain.signs)):
             entries += described(middle or chain.sides[0], clause.description, clause.role, reader)
         claimed = _claimed(clause)
@@ -236,7 +249,9 @@ class _Walk:
     def _claim(self, step: Step, link: Link, clause: Clause) -> None:
         """Give the step its goal. Raises UnreadableError if it is not about numbers."""
         context = step.context
-        reader = Reader(self.notation, context.functions, clause.mention.formula)
+        reader = _reader(context, clause)
+        if clause.denied:
+            raise UnreadableError("the text denies it")
         if link.sign.text in commands.SET_SIGNS:
             raise UnreadableError("it is about sets")
         (typed,), _ = comparisons(link, reader)
@@ -247,6 +262,9 @@ class _Walk:
             raise UnreadableError(f"a symbol in it may change with the index {min(varying)}")
         if objects := goal.variables & context.of_sort("object"):
             raise UnreadableError(f"{self.notation.latex(min(objects))} is not a real number")
+        bounded = {entry.subject for entry in context.firm if entry.holds}
+        if reals := counters(goal) & context.of_sort("real") & bounded:
+            raise UnreadableError(f"a sum ends at {min(reals)}, which need not be an integer")
         letters = (name for name in goal.variables if not self.notation.is_unread(name))
         capitals = {name for name in letters if re.fullmatch("[A-Z](_.*)?", name)} - context.stated
         if self.notation.has_matrices and goal.relation == "==" and len(capitals) > 1:
@@ -263,6 +281,8 @@ class _Walk:
             return
         if not typed.variables and any(i.text == r"\implies" for i in clause.mention.formula):
             reader.doubts.append("both sides of the implication are asserted")
+        if re.search(r"\d!$", link.latex):
+            reader.doubts.append("the last ! is a factorial")
         step.typed, step.goal, step.doubts = typed, goal, tuple(dict.fromkeys(reader.doubts))
         step.earlier = [other for other in self.recent[-_RECENT:] if other.is_asserted]
         step.cited = frozenset(self.cited)
@@ -270,23 +290,16 @@ class _Walk:
         self.recent.append(step)
 
 
-def _without_denied(found: list[Clause], entries: list[list[Entry]]) -> list[list[Entry]]:
-    """Each clause's entries, less what need not hold. A symbol set by cases has one such value."""
-    values: dict[str, list[Term]] = {}
-    # A formula with no sign may be one more value, and then the cases are not all known.
-    if all(clause.mention.chain.signs for clause in found):
-        for entry in (entry for group in entries for entry in group):
-            values.setdefault(entry.subject, []).extend(filter(None, [entry.value]))
+def _reader(context: Context, clause: Clause) -> Reader:
+    """A reader that writes a function out only where its arguments seem to be in its domain."""
+    formula = clause.mention.formula
+    # The context says nothing of a letter that an operator binds.
+    binds = any(item.text in commands.SUMS | commands.EXTREMES for item in walk(formula))
 
-    def weakened(entry: Entry) -> list[Entry]:
-        cases = values.get(entry.subject, [])
-        known = one_of(variable(entry.subject), cases) if len(cases) > 1 else [None]
-        return [Entry(entry.subject, entry.role, item, entry.sort) for item in known]
+    def admits(condition: Comparison) -> bool:
+        return not (binds and condition.variables) and context.suggests(condition)
 
-    return [
-        [new for entry in group for new in weakened(entry)] if clause.denied else group
-        for clause, group in zip(found, entries, strict=True)
-    ]
+    return Reader(context.notation, context.functions, formula, admits)
 
 
 def _claimed(clause: Clause) -> list[Link]:
@@ -301,30 +314,4 @@ def _claimed(clause: Clause) -> list[Link]:
 
 def _compares(link: Link) -> bool:
     """Whether it bounds a number, as a place in an interval does too."""
-    if link.sign.text in (r"\in", r"\notin"):
-        return re.fullmatch(r"[(\[].*,.*[)\]]", spell(link.right)) is not None
-    return link.sign.text in (*commands.RELATIONS, *commands.VAGUE)
-
-
-def _short_of_otherwise(
-    claim: int, sentence: Sentence, entries: list[list[Entry]]
-) -> list[list[Entry]]:
-    """The entries, less any case that a word such as "otherwise" ends before this claim."""
-    end = max((k for k in range(claim + 1) if _ELSE.search(sentence.words[k])), default=0)
-    return [[e for e in group if k >= end or e.role != "if"] for k, group in enumerate(entries)]
-
-
-def _conditions_of(position: int, claims: list[int], entries: list[list[Entry]]) -> list[Entry]:
-    """The sentence's conditions on one of its claims. Those nearest to it prevail."""
-    # Conditions between two claims go with the later one, unless the last claim has some after it.
-    leading = not any(e.role in ("for", "if") for group in entries[claims[-1] + 1 :] for e in group)
-    owned: dict[int, list[Entry]] = {}
-    for k, group in enumerate(entries):
-        before, after = [c for c in claims if c < k][-1:], [c for c in claims if c >= k]
-        owner = (after + before if leading else before + after)[0]
-        owned.setdefault(owner, []).extend(entry for entry in group if entry.role != "hint")
-    taken: list[Entry] = []
-    for owner in sorted(owned, key=lambda k: (k > position, abs(k - position))):
-        subjects = {entry.subject for entry in taken} - {""}
-        taken += [entry for entry in owned[owner] if entry.subject not in subjects]
-    return taken
+    return link.is_interval or link.sign.text in (*commands.RELATIONS, *commands.VAGUE)

@@ -21,7 +21,7 @@ def termwise(goal: Comparison, notation: Notation) -> Comparison | None:
     if goal.sign not in (">=", "==") or len({symbol.head for symbol in sums.values()}) != 1:
         return None
     # A factor outside the sums must not be taken for the one that changes inside them.
-    indices = frozenset().union(*(symbol.indices for symbol in sums.values()))
+    indices = frozenset().union(*(symbol.indices or symbol.mentions for symbol in sums.values()))
     if any(notation.symbols[name].mentions & indices for name in goal.variables - sums.keys()):
         return None
     left, right = (Counter(summands(side)) for side in goal.sides)

@@ -39,6 +39,12 @@ class Link(NamedTuple):
         text = f"{spell(self.left)} {spell([self.sign])} {spell(self.right)}"
         return text.replace(BREAK, r"\;").replace(COMMA, ",")
 
+    @property
+    def is_interval(self) -> bool:
+        """Whether it says that something lies in an interval, or outside one."""
+        is_pair = re.fullmatch(r"[(\[].*,.*[)\]]", spell(self.right)) is not None
+        return is_pair and self.sign.text in (r"\in", r"\notin")
+
 
 @dataclass
 class Chain:
@@ -74,6 +80,10 @@ def chains(items: Items) -> list[Chain | str]:
     main: Chain | None = None
     # Once a row has had its aligned sign, or a term and then words, any new chain is a remark.
     rest, in_remark, row_has_term, item = list(items)[::-1], False, False, Item("")
+    # With no quantifier, words or arrow in the formula, a colon may be that of a ratio.
+    has_ratios = not any(
+        i.text in (r"\forall", r"\exists", WORDS, *commands.SET_SIGNS) for i in items
+    )
     while rest:
         joined, item = current is not None and item.text not in commands.GAPS, rest.pop()
         if item.text in commands.GAPS:
@@ -90,7 +100,9 @@ def chains(items: Items) -> list[Chain | str]:
             in_remark |= gaps == ["&", "&"] or ("&" in gaps and following in commands.SIGNS)
         elif item.text == "," and current and _goes_on(current, rest):
             continue
-        elif _is_punctuation(item, rest[-1] if rest else Item(""), joined=joined):
+        elif _is_punctuation(item, rest[-1] if rest else Item(""), joined=joined) and not (
+            item.text == ":" and has_ratios and rest
+        ):
             words = "" if item.close.startswith("(") else item.close
             parts.append(commands.CONNECTIVES.get(item.text, words))
             explains = item.text in (WORDS, r"\forall") and not _ONWARD.match(words)

@@ -121,6 +121,13 @@ PROSE = _words(
     "and or if for where when with whenever then so otherwise else since as by hence thus iff "
     "implies provided"
 )
+REMARK = re.compile(
+    r"(?i)((\bwith|\band|\bbut|^\W*) equality|\b(tight|sharp|attained|achieved|including|although"
+    r"|(even|strict\w*) (for|if|when)))\b(?=[^,;]*$)"
+)
+"""Words after which a range is a remark on a claim, and no condition of it."""
+ALSO = re.compile(r"(?i)\W*(as well as|and also|and (for|when|if))\b")
+"""Words between two ranges that are separate cases."""
 KNOWN = frozenset(
     (*LETTERS, *NAMED, *SUMS, *OPERATORS, *CONNECTIVES, *GAPS, *BRACKETS, *BRACKETS.values())
 ) | _commands("dots infty partial nabla cup cap circ pm mid vee wedge setminus top")

@@ -286,7 +286,7 @@ class _Scanner:
 
 
 def _prose(text: str) -> str:
-    return re.sub(r"\\[A-Za-z]+|[^\w.,;<=>+-]+", " ", text)
+    return re.sub(r"\\[A-Za-z]+|[^\w.,;?<=>+-]+", " ", text)
 
 
 def _named(place: Item, word: str) -> Item:

@@ -120,6 +120,15 @@ class Notation:
         """Whether a variable stands for a term that is not read."""
         return name in self.symbols and bool(self.symbols[name].kind)
 
+    def arguments(self, name: str) -> set[str]:
+        """The names of the letters in a symbol's scripts and brackets, such as the i of a_i."""
+        if (symbol := self.symbols.get(name)) is None:
+            return set()
+        letters = re.findall(r"\\[A-Za-z]+|[A-Za-z]", re.sub(r"^[^_^(\[]*", "", symbol.latex))
+        return {
+            text.lstrip("\\") for text in symbol.mentions.intersection(letters) - symbol.indices
+        }
+
     def has_terms(self, symbol: Symbol) -> bool:
         """Whether it is a sum over a set that the text calls nonempty."""
         return symbol.kind == "sum" and symbol.head.partition(r"\in ")[2][:-1] in self.nonempty

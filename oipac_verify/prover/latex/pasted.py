@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from oipac_verify.errors import InputError
 from oipac_verify.kernel.terms import Comparison, all_of
-from oipac_verify.prover.latex import is_latex
+from oipac_verify.prover.latex import commands, is_latex
 from oipac_verify.prover.latex.chains import Chain, chains
-from oipac_verify.prover.latex.items import Items, UnreadableError, nest, walk
+from oipac_verify.prover.latex.items import Items, UnreadableError, nest, spell, walk
 from oipac_verify.prover.latex.macros import Macros
 from oipac_verify.prover.latex.notation import Notation
 from oipac_verify.prover.latex.reader import Reader
@@ -22,6 +22,7 @@ _BEYOND = re.compile(
     r"\b(or|unless|except|not|some|exists?|equivalently|iff|only|mod\w*|integers?|natural"
     r"|even|odd|large|small)\b"
 )
+_TWO_RANGES = "it may give two ranges; prove it for one at a time"
 _DELIMITERS = (r"\[", r"\]", r"\(", r"\)")
 
 
@@ -67,10 +68,12 @@ def _read(
     is_condition = False
     for part in parts:
         if isinstance(part, str):
-            if word := _BEYOND.search(part):
+            if word := _BEYOND.search(part) or commands.REMARK.search(part):
                 raise UnreadableError(f"{word[0]!r} is not read; type it as a claim")
             if re.search(r"\bthen\b", part) and goals:
                 raise UnreadableError("it is an implication; give its condition with --assume")
+            if conditions and commands.ALSO.search(part):
+                raise UnreadableError(_TWO_RANGES)
             is_condition = is_condition or bool(_CONDITION.search(part))
             continue
         is_condition = not is_goal or (is_condition and (bool(goals) or part is not main))
@@ -80,9 +83,17 @@ def _read(
             raise UnreadableError("it may begin with a condition; give that with --assume")
         for link in part.links:
             read, whole = comparisons(link, reader)
+            if link.sign.text == r"\in" and not (is_condition or _bounds(link.left, ())):
+                raise UnreadableError("it may claim or assume a range; write it with inequalities")
             is_given = is_condition or is_range or link.sign.text == r"\in"
             (conditions if is_given else goals).extend(read)
             integers |= whole.union(*map(counters, read))
+    placed = [spell(k.left) for chain in related for k in chain.links if k.is_interval]
+    if len(set(placed)) < len(placed):
+        raise UnreadableError(_TWO_RANGES)
+    reach = [doubt for doubt in reader.doubts if doubt.startswith(("the argument", "the divisor"))]
+    if reach and goals and not any(goal.variables for goal in goals):
+        raise UnreadableError(f"it is unclear whether {reach[0]}; add brackets")
     if is_goal and not goals:
         raise UnreadableError("it has no relation to prove")
     for name in sorted({name for item in (*goals, *conditions) for name in item.variables}):

@@ -5,7 +5,7 @@ docs/papers.md. The parser is written by hand because it must go on past parts t
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
@@ -16,6 +16,7 @@ from oipac_verify.kernel.terms import (
     INFINITY,
     MINUS_INFINITY,
     ZERO,
+    Comparison,
     Term,
     apply,
     bind,
@@ -65,16 +66,18 @@ _REASONS = {
 
 
 class Definition(NamedTuple):
-    """A function that the text defines by a formula."""
+    """A function that the text defines by a formula, where its parameters meet the `domain`."""
 
     parameters: tuple[str, ...]
     body: Term
+    domain: tuple[Comparison, ...] = ()
 
 
 class Reader:
     r"""Reads the sides of one formula. `doubts` collects the conventions that decided a reading.
 
-    `bound` collects the indices of its sums, products and integrals.
+    `bound` collects the indices of its sums, products and integrals. A `defined` function is
+    written out only if `admits` accepts each of its conditions, which `domain` collects.
 
     >>> from oipac_verify.prover.latex.items import nest
     >>> from oipac_verify.prover.latex.tokens import tokenize
@@ -83,8 +86,14 @@ class Reader:
     """
 
     def __init__(
-        self, notation: Notation, defined: Mapping[str, Definition] = {}, formula: Items = ()
+        self,
+        notation: Notation,
+        defined: Mapping[str, Definition] = {},
+        formula: Items = (),
+        admits: Callable[[Comparison], bool] = lambda _: False,
     ) -> None:
+        self._admits = admits
+        self.domain: tuple[Comparison, ...] = ()
         self.notation, self.defined, self.doubts = notation, defined, list[str]()
         self.here, self.bound = Notation(), set[str]()
         self.here.observe(formula)
@@ -172,10 +181,14 @@ class Reader:
                 factor, rest = self._run(operand, "the divisor")
                 if rest and rest[0].text not in ("/", *commands.TIMES):
                     raise UnreadableError(f"it is unclear how far / reaches in {spell(items):.60}")
+                if rest and rest[0].text != "/" and not (term.variables or factor.variables):
+                    self.doubts.append(f"the divisor is {factor}")
                 term /= factor
                 continue
             if operand is rest and rest[0].is_number and term.rational is not None:
                 raise UnreadableError("two numbers stand side by side")
+            if operand is rest and rest[0].is_number and not term.variables:
+                self.doubts.append(f"{rest[0].text} is a factor of its own")
             if operand is rest and _NUMBERED.fullmatch(spell(rest)):
                 self.doubts.append(f"{spell(rest)} is a factor, and no equation's number")
             factor, rest = self._factor(operand)
@@ -234,8 +247,6 @@ class Reader:
         if item.is_number and "e" in text.lower():
             raise UnreadableError(f"the e in {text} may be Euler's number or a power of ten")
         if item.is_number and len(text) < 100:
-            if re.fullmatch(r"[1-9]\d*\.\d00", text):  # Some write thousands in this way.
-                self.doubts.append(f"{text} is a decimal")
             return self._raised(decimal(Fraction(text)), item)
         if item.inner is not None:
             return self._bracket(item, item.inner)
@@ -310,7 +321,7 @@ class Reader:
             if rest and rest[0].text not in (*commands.FUNCTIONS, *commands.TIMES):
                 self.doubts.append(f"the argument of {item.text} is {argument}")
         term = apply(commands.FUNCTIONS[item.text], argument)
-        if term.op in ("sin", "cos", "tan") and (argument.rational or 0) >= 10:
+        if re.fullmatch("a?(sin|cos|tan)", term.op) and argument.rational:
             self.doubts.append("angles are in radians")
         base = {r"\log": self.notation.base, r"\lg": 2}.get(item.text)
         if item.text == r"\lg":
@@ -343,7 +354,8 @@ class Reader:
             operand = (operand[0]._replace(text="(", inner=averaged),)
         with suppress(UnreadableError):
             body = self._sum(operand)
-            if item.text in commands.SUMS and len(index) == 1 and index[0].is_symbol:
+            is_plain = len(index) == 1 and index[0].is_symbol and not item.primes
+            if item.text in commands.SUMS and is_plain:
                 name = self.notation.letter(index[0]).name
                 # It is unclear whether a product takes in a last factor that lacks its index.
                 clear = kind != "prod" or index[0].text in {i.text for i in walk(operand[-1:])}
@@ -426,11 +438,14 @@ class Reader:
         except UnreadableError:
             return None
         if head in self.defined:
-            parameters, body = self.defined[head]
-            if len(args) != len(parameters):
+            parameters, body, domain = self.defined[head]
+            at = dict(zip(parameters, args, strict=False))
+            domain = tuple(condition.substitute(at) for condition in domain)
+            if len(args) != len(parameters) or not all(map(self._admits, domain)):
                 return None
+            self.domain += domain
             self.doubts.append(f"{head} is written out as defined")
-            return body.substitute(dict(zip(parameters, args, strict=True)))
+            return body.substitute(at)
         if special and len(args) == 1:
             if special != "gamma":
                 self.doubts.append(f"{head} is {special}")

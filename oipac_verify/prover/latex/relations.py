@@ -86,7 +86,8 @@ def _listed(x: Term, members: list[Term | None]) -> tuple[list[Comparison], bool
     first, second, last = members[0], members[1 % len(members)], members[-1]
     if first and None in members and _is_plain(first) and (first.rational or 0) % 1 == 0:
         rises = second is first + 1 or (second and (second - first).rational == 1)
-        if rises or (second is None and first.rational is not None):
+        falls = last is not None and (last.op == "neg" or (last.op == "/" and last.args[0] is ONE))
+        if rises or (second is None and first.rational is not None and not falls):
             upper = [Comparison(x, "<=", last)] if last else []
             return [Comparison(first, "<=", x), *upper], True
     raise UnreadableError("it is about sets")
