@@ -46,7 +46,6 @@ def test_a_grid_search_over_a_pipeline_finds_the_class():
         (3, 7),
         ("yes", "zero"),
         ("EU", "NA"),
-        ("NA", "x"),
         ("a,b", "c"),
     ],
 )
@@ -58,9 +57,12 @@ def test_any_two_labels_give_one_model(pair):
     assert verify(model.certificate_, data=(X, y))
 
 
-@pytest.mark.parametrize("pair", [("A", "a"), ("1", "1.0")])
-def test_labels_that_a_table_would_merge_are_refused(pair):
-    with pytest.raises(InputError, match="for one label; rename one"):
+@pytest.mark.parametrize(
+    ("pair", "reason"),
+    [(("A", "a"), "one label"), (("1", "1.0"), "one label"), (("NA", "x"), "a missing value")],
+)
+def test_labels_that_the_verifier_would_read_otherwise_are_refused(pair, reason):
+    with pytest.raises(InputError, match=f"for {reason}; rename"):
         OneInclusionClassifier().fit(X, np.array(pair)[(SIGNS > 0) * 1])
 
 

@@ -18,6 +18,7 @@ from oipac_verify.classes import resolve
 from oipac_verify.errors import InputError
 from oipac_verify.formats.run import Scores, takes_text
 from oipac_verify.formats.tables.record import label_key, listed
+from oipac_verify.formats.tables.table import is_missing
 from oipac_verify.learner.pac.models import is_models, predictions_of
 from oipac_verify.learner.pac.runs import fit, model_of, read_queries
 from oipac_verify.runtime.numbers import Rational
@@ -92,6 +93,8 @@ class OneInclusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
             raise InputError(f"Only binary classification is supported. y has {shown}")
         if len(set(map(label_key, classes))) < len(classes):
             raise InputError(f"a table takes {shown} for one label; rename one of them")
+        if is_missing(first := str(classes[0])):
+            raise InputError(f"a table takes the label {first!r} for a missing value; rename it")
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
