@@ -163,10 +163,13 @@ def _unless_narrowed(step: Step, plan: Plan) -> Plan:
     of = partial(context.interval, known=stated)
     powers = (term.args for term in subterms(plan.goal.sides) if term.op == "^")
     roots = {a for a, b in powers if b.rational and b.rational % 1 and b.rational.denominator % 2}
+    logarithms = (term for term in subterms(plan.goal.sides) if term.op in ("log", "kl"))
+    in_logarithms = frozenset().union(*(term.variables for term in logarithms))
     for item in statement.assumptions:
         if item in stated or item in plan.facts or is_evident(item, of):
             continue
-        if plan.goal.sign in (">", "!=") and item.sign != ">=" and 0 in bounds(item.gap, of):
+        cuts_edge = item.sign != ">=" and 0 in bounds(item.gap, of)
+        if cuts_edge and plan.goal.sign in (">", "!=") and item.variables & in_logarithms:
             return replace(plan, reason="at the edge of its range, only a convention defines it")
         is_real = item.variables <= context.of_sort("real")
         if plan.goal.sign == "==" and item.sign != "!=" and is_real and not context.suggests(item):

@@ -229,6 +229,7 @@ def test_a_step_that_context_could_save_is_only_suspect(checked, text):
         r"For $x \ge 1$ and for $y \ge 1$ we have $xy \ge 1$.",
         r"For $x > 0$ we have $x + 1/x \ge 2$, with equality if $x = 1$.",
         r"For $x \ge 0$ we have $x \ln x \ge x - 1$.",
+        r"For $x \ge 0$ we have $1/(1 + 1/x) < 1$.",
         r"We have $n^{1/3} + 1 > 0$.",
         r"Let $N$ be the set size. Then $N^2 \ge 0$.",
         r"Without loss of generality assume $x > 1$. Then $x^2 > x$.",
