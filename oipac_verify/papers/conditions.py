@@ -18,6 +18,7 @@ __all__ = ["conditions_of", "qualified"]
 _Groups: TypeAlias = list[list[Entry]]
 """The entries of each clause of a sentence."""
 
+_LAST = ("m", "n", "N", "T")
 _CASE = re.compile(r"(?i)^\W*(for|if|when(ever)?)\b")
 _ELSE = re.compile(r"(?i)\b(otherwise|if not|else|in general|remaining|(?<!we )always)\b")
 _AFTERTHOUGHT = re.compile(
@@ -76,8 +77,11 @@ def _ranged(
     within: list[Entry] = []
     for letter in sorted(entry.function.parameters if entry.function else letters):
         said = [e for clause, group in others for e in _limits(letter, clause, group)]
-        if not said and entry.holds and any(e.subject == letter for e in context.entries):
-            said = [Entry(letter, "")]  # The index is one that was fixed earlier.
+        # The index may have one value: it was brought in earlier, or is a usual last one.
+        is_fixed = letter in _LAST or any(e.subject == letter for e in context.entries)
+        is_formula = entry.function or (entry.value and letter in entry.value.variables)
+        if is_fixed and not (said or is_formula):
+            said = [Entry(letter, "")]
         within += (e for e in said if e.holds or e.sort != "real")
     if not entry.function:
         return replace(entry, within=tuple(within))

@@ -24,7 +24,9 @@ _SIGNS: tuple[tuple[Relation, str], ...] = (
     (">=", "non-? ?negative|natural"),
     ("<", "negative"),
 )
-_OBJECT = re.compile("matri|vector|set|operator|graph|complex|quaternion|element|polynomial|tensor")
+_OBJECT = re.compile(
+    "matri|vector|set|operator|graph|complex|quaternion|element|polynomial|tensor|gaussian"
+)
 
 
 def name_of(side: Items, reader: Reader) -> str:

@@ -58,7 +58,7 @@ _HEDGE = re.compile(
     r"|requir\w+|whether|not|cannot|never|false|wrong|fails?|either|would|mod|modulo|until"
     r"|ensur\w+|(?<!on the )(?<!on this )event|constraints?|subject to)\b"
     r"|\b(unless|except|for some|there (is|are|exists?))\b|\?"
-    r"|\b(mistake|erroneous|incorrect|characteristic\b|it were\b)|^\W*or\b"
+    r"|\b(assumes|mistake|erroneous|incorrect|characteristic\b|it were\b)|^\W*or\b"
 )
 # The words before and after a formula that add nothing to it. Others may give a unit or a setting.
 _PLAIN_BEFORE = re.compile(
@@ -94,7 +94,7 @@ _AFTER = re.compile(
 _OBJECTS = re.compile(
     r"(?i)\s*(?:be|is|are|denotes?)\s+(?:(?!(?:of|in|for|and|that|with|by|to|on)\b)[\w$-]+\s+){0,5}?"
     r"(matri(?:x|ces)|vectors?|(?:sub)?sets?(?! to)|operators?|quaternions?|tensors?"
-    r"|elements? of an? (?:\w+ )?(?:group|ring|algebra))\b"
+    r"|gaussian integers?|elements? of an? (?:\w+ )?(?:group|ring|algebra))\b"
     r"(?! (?:size|dimension|norm|length))"
 )
 # Words before and after a condition or a definition, with which it need not hold.
