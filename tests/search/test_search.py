@@ -44,6 +44,10 @@ PROVED = {
     "scales and a balance": "a > 0; x >= 0; y >= 0 "
     "|- x*y + a - a*exp(x^2/2) <= y*sqrt(log(1 + y^2/a^2))",
     "no closed example": "x^5 + x == 3 |- x > 1",
+    "Poisson tail": "k >= 1; x > k |- sum(x^i/factorial(i), i, 0, k) <= (e*x/k)^k",
+    "by parts": "x >= 0 |- integral(t^2*exp(-t^2/2), t, x, oo) <= (x + 2)*exp(-x^2/2)",
+    "two cited integrals": "a > 0; b > 0 "
+    "|- integral(t^a*exp(-b*t), t, 0, oo)/integral(t^(a - 1)*exp(-b*t), t, 0, oo) == a/b",
 }
 REFUTED = {
     "boundary": "x >= 0.4999995 |- ceil(x) <= 2*x",

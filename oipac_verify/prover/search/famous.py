@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from oipac_verify.kernel.calculus import derivative
-from oipac_verify.kernel.evidence import Cases, Fact
+from oipac_verify.kernel.evidence import Cases, Fact, Replace
 from oipac_verify.kernel.functions import comparisons_at
 from oipac_verify.kernel.laws import LAWS
-from oipac_verify.kernel.sequent import FaultyEvidenceError
+from oipac_verify.kernel.sequent import FaultyEvidenceError, is_infinite
 from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, number, subterms
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
 from oipac_verify.prover.search.limits import Range
@@ -18,9 +18,9 @@ from oipac_verify.prover.search.primitives import by_gamma, smoothed
 from oipac_verify.prover.search.roots import simplified, unbarred
 from oipac_verify.prover.search.specials import law, reduction
 
-__all__ = ["cited_series"]
+__all__ = ["cited_series", "cited_values"]
 
-_BINOMIAL = "the binomial theorem"
+_BINOMIAL, _EXPONENTIAL = "the binomial theorem", "the exponential series"
 
 
 def _candidates(whole: Range) -> Iterator[Fact]:
@@ -37,7 +37,7 @@ def _candidates(whole: Range) -> Iterator[Fact]:
             yield law("the beta integral", power, (power - 1 - growth) * (ONE - i) / i + 1)
     if whole.discrete:
         ratio = body.substitute({i.name: i + 1}) / body * (i + 1)
-        yield law("the exponential series", ratio)
+        yield law(_EXPONENTIAL, ratio)
         for n in (part.args[0] for part in subterms([whole.body]) if part.op == "binomial"):
             grown = body.replace({n: n + 1}) / body * (n + 1 - i) / (n + 1) if n.variables else ONE
             yield law(_BINOMIAL, ratio / (n - i) * grown, grown, n)
@@ -46,6 +46,17 @@ def _candidates(whole: Range) -> Iterator[Fact]:
 def _sides(step: Fact) -> tuple[Term, Term]:
     """The series or integral of a law, and its value."""
     return comparisons_at(LAWS[step.name].show, *step.values)[0].sides
+
+
+def _matches(whole: Range) -> Iterator[tuple[Fact, Term]]:
+    """Each law whose body, times a weight that lacks the index, is the body of this range."""
+    for guess in _candidates(whole):
+        step = law(guess.name, *(unbarred(value, whole.goal.cloud) for value in guess.values))
+        if not any(map(whole.moves, step.values)):
+            known = _sides(step)[0].body(whole.index)
+            weight = simplified(by_gamma(whole.body) / by_gamma(known), None)
+            if not whole.moves(weight):
+                yield step, weight
 
 
 def _subtracting(whole: Range, step: Fact, weight: Term, cost: float) -> Plan:
@@ -59,19 +70,22 @@ def _subtracting(whole: Range, step: Fact, weight: Term, cost: float) -> Plan:
 
 
 def _chernoff(whole: Range, step: Fact, weight: Term) -> Iterator[Plan]:
-    """Bound a tail of a binomial sum by a whole one, tilted so that its mean is the cut."""
+    """Bound a binomial or Poisson tail by a whole sum, tilted so that its mean is the cut."""
     (a, b, n), (low, high), cloud = step.values, whole.binder.args[:2], whole.goal.cloud
-    if cloud.vanishes(low) == cloud.vanishes(high - n):
+    is_finite = step.name == _BINOMIAL
+    if cloud.vanishes(low) == (cloud.vanishes(high - n) if is_finite else is_infinite(high)):
         return
     k = high if cloud.vanishes(low) else low
-    tilt = simplified(k * b / ((n - k) * a), cloud)
-    steep = Comparison(k * b, "<=" if k is high else ">=", (n - k) * a)
-    tilted, weight = law(_BINOMIAL, simplified(a * tilt, cloud), b, n), weight / tilt**k
+    wanted, given = (k * b, (n - k) * a) if is_finite else (k, a)
+    tilt = simplified(wanted / given, cloud)
+    steep = Comparison(wanted, "<=" if k is high else ">=", given)
+    tilted, weight = law(step.name, simplified(a * tilt, cloud), b, n), weight / tilt**k
     weaker = whole.goal.claim.replace({whole.binder: weight * _sides(tilted)[1]})
     failures, flat = set(cloud.violations(weaker)), set(cloud.violations(steep))
     if len(flat) == len(cloud.points) or not failures <= flat:
         return
-    if edges := [edge for edge in (k, n - k) if not cloud.sign(edge, strict=True)]:
+    margins = (k, n - k) if is_finite else (k,)
+    if edges := [edge for edge in margins if not cloud.sign(edge, strict=True)]:
         yield split_by_sign(cloud, edges[0], 0)
     else:
         yield Plan(Cases(steep)) if flat else _subtracting(whole, tilted, weight, 0)
@@ -83,14 +97,8 @@ def cited_series(goal: Goal) -> Iterator[Plan]:
     if len(binders) != 1 or binders[0].op == "prod":
         return
     whole = Range(goal, binders[0])
-    for guess in _candidates(whole):
-        step = law(guess.name, *(unbarred(value, goal.cloud) for value in guess.values))
-        if any(map(whole.moves, step.values)):
-            continue
+    for step, weight in _matches(whole):
         known, value = _sides(step)
-        weight = simplified(by_gamma(whole.body) / by_gamma(known.body(whole.index)), None)
-        if whole.moves(weight):
-            continue
         # Powers can often be summed or integrated without citing anything. A tail is what this
         # tactic leaves, so to start again from one must cost something.
         counting = any(t.op in ("binomial", "factorial") for t in subterms([whole.body]))
@@ -99,9 +107,22 @@ def cited_series(goal: Goal) -> Iterator[Plan]:
             and known.args[:2] == binders[0].args[:2]
             and step.values[0].variables
         )
-        if step.name == _BINOMIAL and goal.cloud.violations(
+        is_poisson = step.name == _EXPONENTIAL and any(e.variables for e in binders[0].args[:2])
+        if (is_poisson or step.name == _BINOMIAL) and goal.cloud.violations(
             goal.claim.replace({binders[0]: weight * value})
         ):
             yield from _chernoff(whole, step, weight)
             is_free = False
+        is_free = is_free and not is_poisson
         yield _subtracting(whole, step, weight, 0 if is_free else 0.25)
+
+
+def cited_values(goal: Goal) -> Iterator[Plan]:
+    """Among several series or integrals, evaluate one that is a multiple of a cited one."""
+    binders = binders_of(goal.claim)
+    for binder in (binder for binder in binders if binders[1:] and binder.op != "prod"):
+        for step, weight in _matches(Range(goal, binder)):
+            known, value = _sides(step)
+            if known.args[:2] == binder.args[:2]:
+                yield Plan(Replace(binder, weight * value))
+                return

@@ -20,7 +20,7 @@ from oipac_verify.kernel.terms import ONE, Term, apply, number, subterms, variab
 from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.imports import untimed
 from oipac_verify.prover.search.roots import simplified, unbarred
-from oipac_verify.prover.search.shapes import summands_of, total
+from oipac_verify.prover.search.shapes import factors_of, is_algebraic, summands_of, total
 
 __all__ = [
     "antiderivative",
@@ -35,7 +35,8 @@ __all__ = [
 #: Calls and returns within sympy, for one question: about a second's worth.
 _MAX_CALLS = 2_000_000
 _MAX_COUNT = 100
-_COUNTED = ("^", "factorial", "gamma", "binomial")
+_GAMMAS = ("factorial", "gamma", "binomial")
+_COUNTED = ("^", *_GAMMAS)
 
 
 def smoothed(term: Term, name: str) -> Term:
@@ -68,13 +69,20 @@ def _guesses(body: Term, name: str, cloud: Cloud) -> Iterator[Term]:
         yield apply("erfc", simplified(-growth / (apply("sqrt", narrowness) * 2), cloud))
 
 
-def _guessed(body: Term, name: str, cloud: Cloud) -> Term | None:
+def _guessed(body: Term, name: str, cloud: Cloud, rounds: int = 2) -> Term | None:
     if name not in body.variables:
         return body * variable(name)
     for guess in _guesses(body, name, cloud):
         factor = simplified(body / derivative(guess, name), cloud)
         if name not in factor.variables:
             return simplified(factor * guess, cloud)
+    # An algebraic multiple of one exponential is integrated by parts, `rounds` times at most.
+    hard = [f for f in factors_of(body) if name in f.variables and not is_algebraic(f)]
+    if rounds and [factor.op for factor in hard] == ["exp"]:
+        first = simplified(body / derivative(hard[0].args[0], name), cloud)
+        rest = simplified(body - derivative(first, name), cloud)
+        if second := _guessed(rest, name, cloud, rounds - 1):
+            return first + second
     return None
 
 
@@ -161,6 +169,8 @@ def _limit(sympy: Any, expression: Any, t: Any, side: Any, *place: Any) -> Any:
 
 def antiderivative(body: Term, name: str, cloud: Cloud) -> Term | None:
     """A term whose derivative seems to be `body`, at the points of the cloud."""
+    if any(part.op in _GAMMAS and name in part.variables for part in subterms([body])):
+        return None  # sympy takes up to a second to find nothing.
     found = _by_sympy(_integrate, _positive(body, cloud), body, variable(name))
     if found is None:
         return None

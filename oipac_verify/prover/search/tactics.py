@@ -83,6 +83,7 @@ _ON_RANGES: tuple[Tactic, ...] = (
     famous.cited_series,
     pieces.induction,
     series.comparisons,
+    famous.cited_values,
     pieces.enclosed_heads,
     series.further_comparisons,
     pieces.logarithms,
