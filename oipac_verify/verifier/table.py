@@ -120,7 +120,8 @@ def _recorded_columns(table: Table, record: TableRecord) -> Columns:
         return Columns(label, features, scores, by, claimed)
     from oipac_verify.formats.tables.features import find_identifiers
 
-    found = find_identifiers(table, label)
+    # A saved index numbers the rows even if some were dropped, so that it is not consecutive.
+    found = find_identifiers(table, label) | (table.indexes - {label})
     if wrong := [table.names[j] for j in sorted(claimed - found)]:
         raise NotInTableError(f"{listed(wrong)} does more than count or name the rows")
     return Columns(label, features, scores, by, found)
@@ -133,6 +134,8 @@ def _column_pins(table: Table, pins: Selection, columns: Columns) -> Iterator[Ch
     label = [columns.label] if pins.label is None else list(find_columns(table, pins.label))
     if pins.label is not None:
         yield _pin("label", names(label), names([columns.label]))
+    elif columns.label is not None:
+        yield from _implied_label(table, pins, columns.label)
     if pins.features is None and columns.scores is not None and pins.ignore is not None:
         yield _pin("features", [], names(columns.features))
     elif pins.features is not None or pins.ignore is not None:
@@ -140,6 +143,15 @@ def _column_pins(table: Table, pins: Selection, columns: Columns) -> Iterator[Ch
         taken = dict.fromkeys([*label, columns.by], "in use") if pins.features is None else {}
         asked = select_features(table, pins, taken, columns.identifiers)
         yield _pin("features", names(asked), names(columns.features))
+
+
+def _implied_label(table: Table, pins: Selection, label: int) -> Iterator[Check]:
+    """An auditor who names no label may still have said which column it is, or is not."""
+    if table.paired and label != len(table.names) - 1:
+        yield _pin("label", [table.names[-1]], [table.names[label]])
+    elif any(label in find_columns(table, item) for item in members(pins.ignore)):
+        detail = f"you ignore {table.names[label]!r}, but the certificate takes it as the label"
+        yield Check("table.label", Status.UNDECIDED, f"{detail}: if it is, say so with --label")
 
 
 def _value_pins(record: TableRecord, pins: Selection) -> Iterator[Check]:
@@ -159,13 +171,14 @@ def _pin(name: str, asked: list[str], recorded: list[str]) -> Check:
 
 
 def _difference(recorded: TableRecord, found: TableRecord) -> Check | None:
+    cause = "the maker gave other --categories" if recorded.canonical else "rows were reordered"
     comparisons = {
         "the number of rows differs": (recorded.total_rows, found.total_rows),
         "the positive labels differ": (_keys(recorded.positive), _keys(found.positive)),
         "the negative labels differ": (_keys(recorded.negative), _keys(found.negative)),
         "the classes differ": (_in_order(recorded.classes), _in_order(found.classes)),
         "the groups differ": (_in_order(recorded.groups), _in_order(found.groups)),
-        "the values differ, by their digest": (recorded.digest, found.digest),
+        f"the values differ, by their digest, or {cause}": (recorded.digest, found.digest),
     }
     for reason, (claimed, actual) in comparisons.items():
         if claimed != actual:

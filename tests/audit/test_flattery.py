@@ -144,6 +144,29 @@ def test_an_audit_says_that_its_label_was_the_makers_choice():
 @pytest.mark.parametrize(
     "make",
     [
+        audit,
+        lambda data, **options: fit(data, bags=2, **options),
+        lambda data, **options: certify(data, hypotheses="stumps", **options),
+        lambda data, **options: certify(data, hypotheses="stumps", rows="1-5", **options),
+    ],
+    ids=["audit", "run", "local", "cube"],
+)
+def test_the_label_is_the_y_of_a_pair_and_no_ignored_column(make):
+    pair = np.column_stack([coins(1), coins(1)]), coins(0)
+    easy = make(pair, label=1)  # The second column predicts the first, and nothing predicts y.
+    report = verify(easy, data=pair)
+    assert report.verdict == "refuted" and failures(report) == ["table.label"]
+    assert "you asked for label 'column 3'" in report.check("table.label").detail
+    assert verify(easy, data=pair, label=1).check("table.label").status == "note"
+
+    table = noise(1) | {"copy": coins(1)}
+    report = verify(make(table, label="copy"), data=table, ignore=["copy"])
+    assert not report and "you ignore 'copy'" in report.check("table.label").detail
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
         lambda data, **options: fit(data, bags=2, **options),
         lambda data, **options: certify(data, hypotheses="stumps", **options),
         lambda data, **options: certify(data, hypotheses="stumps", rows="1-5", **options),
@@ -191,6 +214,23 @@ def test_a_run_of_version_1_cannot_learn_from_row_numbers(monkeypatch, pins):
     assert run.validation_errors < 3
     report = verify(run, data=table, seed=7, **pins)
     assert failures(report) == ["identifiers"] and report.check("risk").status == "note"
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0"])
+def test_a_run_cannot_learn_from_a_saved_index_that_skips_numbers(name):
+    table = {name: np.arange(ROWS) ** 2, "c1": coins(1), "y": np.sort(coins(0))}
+    run = fit(table, features=[1, 2])
+    assert run.validation_errors < 3  # The labels are coins, but the table is sorted by them.
+    report = verify(run, data=table)
+    assert failures(report) == ["identifiers"] and report.check("risk").status == "note"
+    assert verify(run, data=table, features=[1, 2])
+
+
+def test_leaving_out_a_saved_index_is_not_charged_as_a_choice():
+    table = {"Unnamed: 0": np.arange(ROWS) ** 2, **noise(2)}
+    plain_run, run = fit(noise(2), label="y"), fit(table, label="y", ignore=[1])
+    assert verify(run, data=table).check("risk") == verify(plain_run, data=noise(2)).check("risk")
+    assert verify(audit(table, label="y", ignore=[1]), data=table)
 
 
 def test_the_auditors_seed_does_not_pay_for_another_order_of_columns():
