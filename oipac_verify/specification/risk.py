@@ -25,6 +25,7 @@ __all__ = [
     "charges",
     "excess_bounds",
     "excess_text",
+    "repeats_text",
     "risk_bound",
     "run_width",
 ]
@@ -147,6 +148,14 @@ def excess_text(bounds: Sequence[Fraction], delta: Fraction) -> str:
         return f"{start} at most {most}"
     vacuous = " (vacuous)" * (bounds[0] < 1 <= bounds[1])
     return f"{start} at most {least} if L* = 0, and {most}{vacuous} in any case"
+
+
+def repeats_text(repeats: int, rows: int) -> str:
+    """What it means that validation rows equal training rows, as they do after oversampling."""
+    return (
+        f"{repeats:,} of {rows:,} validation rows repeat a training row; if they are copies, and "
+        "not alike by chance, the rows are not independent and the bounds are too low"
+    )
 
 
 def assumptions(run: RunCertificate, *, own_seed: bool = False) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ from oipac_verify.report.blocks import (
 )
 from oipac_verify.report.findings import assumed, failure_sections, mark_of, statement
 from oipac_verify.report.wording import about
-from oipac_verify.specification.risk import assumptions, excess_text
+from oipac_verify.specification.risk import assumptions, excess_text, repeats_text
 from oipac_verify.specification.split import blocks
 from oipac_verify.verifier.outcome import Report, Status
 
@@ -89,7 +89,7 @@ def summary(result: "FitResult", *, verbose: bool = False) -> list[Block]:
     else:
         blocks.append("with fewer than 6 rows, the paper's classifier is −1 everywhere")
     if result.repeated_rows:
-        blocks.append(f"{result.repeated_rows:,} of the validation rows repeat a training row")
+        blocks.append(repeats_text(result.repeated_rows, k))
     return [*blocks, *_instance(run.describe(), verbose=verbose), assumed(assumptions(run))]
 
 

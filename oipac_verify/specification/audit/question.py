@@ -113,8 +113,9 @@ class Question:
             "was trained or tuned on them, or proposed after another's result",
             f"no more than {self.tried:,} {noun}{'s were' if self.tried > 1 else ' was'} tried",
         ]
-        if self.left_out:
-            sentences[-1] += f"; {len(self.left_out):,} other columns of the table were left out"
+        if others := len(self.left_out):
+            were = "columns of the table were" if others > 1 else "column of the table was"
+            sentences[-1] += f"; {others:,} other {were} left out"
         if self.merged:
             sentences.append("the classes are merged: confusing two of one sign is no error")
         if not record.whole:

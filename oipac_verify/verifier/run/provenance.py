@@ -12,6 +12,7 @@ from oipac_verify.formats.tables.sample import digest_of
 from oipac_verify.formats.tables.selection import is_nameless, recorded_column
 from oipac_verify.formats.tables.table import Table, is_labelled_pair, listed
 from oipac_verify.specification.arrangement import Arrangement, arrange
+from oipac_verify.specification.risk import repeats_text
 from oipac_verify.specification.split import shuffle
 from oipac_verify.verifier.choices import check_pin, check_rows, check_seed_pin
 from oipac_verify.verifier.options import Options
@@ -51,7 +52,7 @@ def check_provenance(run: RunCertificate, options: Options) -> Provenance:
     if not run.bags:
         checks.append(_check_shuffle(run, sample, order))
     if order is not None and order.repeats:
-        detail = f"{order.repeats:,} of {run.k:,} validation rows repeat a training row"
+        detail = repeats_text(order.repeats, run.k)
         checks.append(Check("repeats", Status.NOTE, detail, values={"rows": order.repeats}))
     return Provenance(checks, sample, order)
 

@@ -137,7 +137,7 @@ def _check_counts(
     certificate: SelectionCertificate, question: Question, outcomes: Outcomes | None
 ) -> Check:
     if outcomes is None:
-        detail = "the counts were not compared with their table; give it with --data"
+        detail = "the counts can be confirmed only if --data is the table that they were taken from"
         return Check("errors", Status.UNDECIDED, detail)
     for what, place, claimed, counted in _recounted(certificate, question, outcomes):
         if claimed != counted:
