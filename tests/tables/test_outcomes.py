@@ -93,3 +93,18 @@ def test_another_table_or_a_forged_record_is_refuted(cells, fields, reason):
     read, [check] = check_outcomes(record, Options(data=TABLE | cells))
     assert (read, check.status) == (None, "refuted")
     assert reason in check.detail
+
+
+@pytest.mark.parametrize("twins", [("a", "A"), ("1.1", "1.10"), ("01", "001")])
+def test_two_spellings_among_many_classes_are_not_merged(twins):
+    table = {"y": [*twins, "7", "8"], "m": [*twins[::-1], "7", "8"]}
+    with pytest.raises(InputError, match="could be one class or two"):
+        read_outcomes(table, Selection(label="y"))
+
+
+@pytest.mark.parametrize("twins", [("Cat", "cat"), ("1", "1.0")])
+def test_two_spellings_of_a_word_or_a_whole_number_are_one_class(twins):
+    table = {"y": [*twins, "7", "8"], "m": [*twins[::-1], "7", "8"]}
+    read = read_outcomes(table, Selection(label="y"))
+    assert len(read.record.classes) == 3
+    assert read.predictions[:, 0].tolist() == read.labels.tolist()

@@ -182,3 +182,8 @@ def test_the_charges_for_all_sets_of_columns_sum_to_at_most_delta(width):
     shares = [1 / column_sets(record) for record in records]
     assert sum(shares) <= 1
     assert max(shares) == 1 / column_sets(read(table).record) >= Fraction(19, 20)
+
+
+def test_a_counter_is_still_an_identifier_once_rows_were_dropped():
+    table = {"id": [i for i in range(90) if i % 7], "x": [0.5] * 77, "y": [0] * 40 + [1] * 37}
+    assert read(table).record.identifiers == ("id",)

@@ -1,5 +1,6 @@
 """Columns whose cells name one of a few classes: labels, predictions and groups."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any
@@ -17,6 +18,7 @@ MAX_CLASSES = 10_000
 """Different cells among the labels, among the predictions, or among the groups."""
 
 _UNKNOWN = -2
+_WORD = re.compile(r"[^\W\d_]{3}")
 
 
 class ClassColumns:
@@ -87,6 +89,22 @@ def find_classes(labels: ClassColumns, guesses: ClassColumns, positive: Sequence
         if cells.replaced(is_new, pl.Boolean).mean() <= 0.5:
             predicted += compress(cells.spellings(), is_new)
     return values_among(predicted, classes)
+
+
+def refuse_twins(labels: ClassColumns, classes: Sequence[str]) -> None:
+    """Refuse codes that differ only in their spelling, since merging them could hide errors.
+
+    Among many classes, 'a' and 'A' may well be two, and so may 1.1 and 1.10. A word is one class in
+    any case of its letters, and so are 1 and 1.0.
+    """
+    codes = {key for key in map(label_key, classes) if not _WORD.search(key)}
+    firsts: dict[str, str] = {}
+    for spelling, (j, row) in labels.spellings.items():
+        first = firsts.setdefault(key := label_key(spelling), spelling)
+        if key in codes and first.removesuffix(".0") != spelling.removesuffix(".0"):
+            fix = "spell them alike if they are one, and otherwise rename one of them"
+            labels.table.reject(j, row, f"and {first!r:.40} could be one class or two; {fix}")
+            labels.table.raise_faults()
 
 
 def refuse_third(labels: ClassColumns, guesses: ClassColumns, classes: Sequence[str]) -> None:

@@ -252,7 +252,7 @@ def find_identifiers(table: Table, label: int | None) -> frozenset[int]:
 
 
 def _role(cells: pl.Series) -> str | None:
-    """Whether a column "counts" in consecutive integers, or "names" each row with another word."""
+    """Whether a column "counts" the rows in integers, or "names" each with another word."""
     # The first rows rule out most columns, which spares them from being read twice.
     head = cells.slice(0, 20).to_list()
     if len(set(head)) < len(head) or any(_FRACTION.match(str(cell)) for cell in head):
@@ -263,5 +263,9 @@ def _role(cells: pl.Series) -> str | None:
             unique = cells.str.strip_chars().n_unique() == len(cells)
             return "names" if unique and not cells.str.contains(_FRACTION.pattern).any() else None
     values = np.sort(numbers(cells, "."))
-    is_whole = np.isfinite(values).all() and values[0].is_integer()
-    return "counts" if is_whole and (np.diff(values) == 1).all() else None
+    if not (np.isfinite(values).all() and (values % 1 == 0).all() and np.diff(values).all()):
+        return None
+    # A counter skips the rows that were dropped. Independent draws from so few integers would all
+    # differ with a chance below exp(−n(n − 1)/(2·span)), which is here at most exp(−20).
+    n, span = len(values), values[-1] - values[0] + 1
+    return "counts" if span <= max(n, n * (n - 1) / 40) else None

@@ -6,7 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oipac_verify.errors import InputError
-from oipac_verify.formats.tables.classes import ClassColumns, find_classes, refuse_third
+from oipac_verify.formats.tables.classes import (
+    ClassColumns,
+    find_classes,
+    refuse_third,
+    refuse_twins,
+)
 from oipac_verify.formats.tables.features import find_identifiers, read_points
 from oipac_verify.formats.tables.forks import fork_safe
 from oipac_verify.formats.tables.labels import Signs, split_values, values_among
@@ -142,6 +147,8 @@ def outcomes_of(table: Table, columns: Columns, selection: Selection) -> Outcome
     ranges, rows = chosen_rows(table, selection.rows)
     targets, guesses = ClassColumns(table, [label]), ClassColumns(table, features)
     classes = tuple(find_classes(targets, guesses, members(selection.positive)))
+    if len(classes) > 2:
+        refuse_twins(targets, classes)
     signed = selection.positive is not None or len(classes) <= 2
     signs = split_values(classes, selection.positive, table.place(label)) if signed else ((), ())
     places = {value: place for place, value in enumerate(classes)}
