@@ -31,6 +31,8 @@ _LARGE = re.compile(r"[A-Z](_\w)?")
 _SMALL = re.compile(r"((var)?epsilon|delta|gamma|eta|alpha|beta|p|q)(_.*|'*)")
 _ANY_SIGN = re.compile(r"[abcuvwxyz](_\d)?")
 _THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}[.,]\d{3}(?!\d)")
+_SETTLED = ("the argument", "the divisor", "the exponent", "the next word", "angles")
+"""The doubts about a reading that a near miss settles."""
 _NEAR = 1.25
 """A number that is off by less than this factor looks like a slip wherever it stands."""
 _SLIP = 12.0
@@ -129,7 +131,7 @@ def is_rounded(goal: Comparison, miss: float) -> bool:
     if goal.sign != "==" or not decimals:
         return False
     if results := set(decimals).intersection(_numerals(goal)):
-        return _is_within(goal, max(map(_last_place, results)))
+        return _is_within(goal, number(max(map(_last_place, results))))
     # A decimal with fewer than three digits is seldom a rounded one.
     shares = (_last_place(value) / value for value in decimals)
     return miss < max((share / 2 for share in shares if share <= 0.01), default=0)
@@ -142,27 +144,43 @@ def reservation(step: Step, statement: Statement) -> str:
         return "it fails under the context that was found"
     if step.context.confirmed:
         return ""
-    if step.doubts:
+    # Under a wrong reading, the sides would hardly come so close.
+    is_slip = goal.sign in (">", ">=") and _is_near(goal)
+    if not all(is_slip and doubt.startswith(_SETTLED) for doubt in step.doubts):
         return "it is false as read, but it could be read in another way"
     if step.hedged:
         return "it is false, but the text may not assert it as it stands"
-    if _THOUSANDS.search(step.latex) and (goal.sign == "==" or not _is_within(goal, 1)):
+    if _THOUSANDS.search(step.latex) and not is_slip:
         return "it is false, but a point or a comma may set off thousands"
-    numerals = _numerals(goal)
-    modular = step.context.notation.has_residues and goal.sign in ("==", "!=")
-    if modular or (len(numerals) == 2 and (goal.sign == "==" or max(numerals) <= 2)):
+    numerals, notation = _numerals(goal), step.context.notation
+    modular = notation.has_residues and goal.sign in ("==", "!=")
+    if modular or (len(numerals) == 2 and _is_no_slip(step, goal, max(numerals))):
         return "it is false, but the numbers may stand for something else"
-    bases = (2, 10) if goal.sign == "==" or re.search(r"\\log\W*10", step.latex) else (2,)
-    for base in bases if r"\log" in step.latex else ():
+    is_open = re.search(r"\\log(?!_)", step.latex) and not notation.has_natural_base
+    for base in ((2,) if is_slip else (2, 10)) if is_open else ():
         rebased: dict[Term, Term] = {}
         for term in (term for term in subterms(goal.sides) if term.op == "log"):
             rebased[term] = apply("log", term.args[0].replace(rebased)) / apply("log", number(base))
-        if truth(goal.replace(rebased)) != "false":
-            return f"it is false for natural logarithms, but true in base {base}"
-    is_near = any(n > 2 and _is_within(goal, 1) for n in numerals if not n % 1)
+        other = goal.replace(rebased)
+        if truth(other) != "false" or (_is_near(other) and not _is_near(goal)):
+            return f"it is false for natural logarithms, but may be meant in base {base}"
+    is_near = any(n > 2 and _is_within(goal, ONE) for n in numerals if not n % 1)
     if goal.sign == "==" and (is_near or "10^" in step.latex):
         return "it is false, but the number may be rounded"
     return ""
+
+
+def _is_near(goal: Comparison) -> bool:
+    """Whether two numbers differ by no more than a slip would make them."""
+    least = apply("min", *(apply("abs", side) for side in goal.sides))
+    return _is_within(goal, least * number(Fraction(_NEAR) - 1))
+
+
+def _is_no_slip(step: Step, goal: Comparison, largest: Fraction) -> bool:
+    """Whether two bare numerals, as in 1 < 0, are more likely labels or a supposition's end."""
+    if step.alone and not any(entry.role in ("if", "suppose") for entry in step.context.firm):
+        return goal.sign == "==" and largest <= 1
+    return goal.sign == "==" or largest <= 2
 
 
 def _has_unread(step: Step, statement: Statement) -> bool:
@@ -173,8 +191,8 @@ def _numerals(goal: Comparison) -> list[Fraction]:
     return [side.leaf for side in goal.sides if isinstance(side.leaf, Fraction)]
 
 
-def _is_within(goal: Comparison, distance: Fraction | int) -> bool:
-    return truth(Comparison(apply("abs", goal.gap), "<", number(distance))) == "true"
+def _is_within(goal: Comparison, distance: Term) -> bool:
+    return truth(Comparison(apply("abs", goal.gap), "<", distance)) == "true"
 
 
 def _last_place(value: Fraction) -> Fraction:

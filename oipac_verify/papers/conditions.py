@@ -21,6 +21,10 @@ _Groups: TypeAlias = list[list[Entry]]
 _LAST = ("m", "n", "N", "T")
 _CASE = re.compile(r"(?i)^\W*(for|if|when(ever)?)\b")
 _ELSE = re.compile(r"(?i)\b(otherwise|if not|else|in general|remaining|(?<!we )always)\b")
+_INSTEAD = re.compile(r"(?i)\W*(if(?! (we|one|now)\b)|when|otherwise|else)\b")
+_JOIN = re.compile(r"(?i)\s*;|[\s,]*(and|but|while|whereas|so|hence|thus|therefore)\b")
+_TURN = re.compile(r"(?i)(;|\b(and|but|while|whereas|so|then|hence|thus|therefore)\b)\W*\w")
+_WHERE = re.compile(r"(?i)\b(where|with)\b")
 _AFTERTHOUGHT = re.compile(
     r"(?i)\b(which(?! holds| is (valid|true))|clear|easy|obvious|for (example|instance)"
     r"|e\.g|in particular|especially|notably)\b"
@@ -32,10 +36,11 @@ def qualified(
 ) -> _Groups:
     """Each clause's entries, less what need not hold, and with the ranges of their indices."""
     entries = _without_denied(found, entries)
-    entries = [
-        [new for entry in group for new in entry.doubted()] if clause.doubtful else group
-        for clause, group in zip(found, entries, strict=True)
-    ]
+    for k, (clause, group) in enumerate(zip(found, entries, strict=True)):
+        # After "let p = q", the words "if it fails, set p = 1" give only a second case.
+        is_case = _INSTEAD.match(sentence.words[0]) and clause.role == "let"
+        if clause.doubtful or (is_case and any(e.subject in context.values for e in group)):
+            entries[k] = [new for entry in group for new in entry.doubted()]
     assuming = [k for k, clause in enumerate(found) if clause.role in ASSUMING]
     ranged = []
     for position, group in enumerate(entries):
@@ -108,18 +113,52 @@ def conditions_of(
     """The sentence's conditions on one of its claims. Those nearest to it prevail."""
     entries = _short_of_otherwise(position, claims[0], sentence, entries)
     entries = _without_remarks(position, claims[0], sentence, entries)
-    # Conditions between two claims go with the later one, unless the last claim has some after it.
-    leading = not any(e.role in ("for", "if") for group in entries[claims[-1] + 1 :] for e in group)
     owned: dict[int, list[Entry]] = {}
     for k, group in enumerate(entries):
-        before, after = [c for c in claims if c < k][-1:], [c for c in claims if c >= k]
-        owner = (after + before if leading else before + after)[0]
-        owned.setdefault(owner, []).extend(entry for entry in group if entry.role != "hint")
+        owner = _owner(k, claims, sentence, entries)
+        for entry in (entry for entry in group if entry.role != "hint"):
+            holds = _reaches(k, entry, owner, position, sentence)
+            # A range after another claim may be meant for this one too, in place of an earlier one.
+            rest = entry.doubted() if position < owner < k else entry.doubted()[-1:]
+            owned.setdefault(owner, []).extend([entry] if holds else rest)
     taken: list[Entry] = []
     for owner in sorted(owned, key=lambda k: (k > position, abs(k - position))):
         subjects = {entry.subject for entry in taken} - {""}
         taken += [entry for entry in owned[owner] if entry.subject not in subjects]
     return taken
+
+
+def _owner(k: int, claims: list[int], sentence: Sentence, entries: _Groups) -> int:
+    """The claim with which the formula at `k` goes: the one before it, or the one after it."""
+    before, after = [c for c in claims if c < k][-1:], [c for c in claims if c >= k][:1]
+    if not before or not after or k in claims:
+        return (after or before)[0]
+    words, mentions = sentence.words, sentence.mentions
+    turns = any(map(_TURN.search, words[before[0] + 1 : k + 1]))
+    if _JOIN.match(words[after[0]]) and not (turns and any(e.role == "let" for e in entries[k])):
+        return before[0]
+    if turns:
+        return after[0]
+    # A display that begins with a claim has its conditions after their claims.
+    start = next(j for j, other in enumerate(mentions) if other.formula is mentions[k].formula)
+    is_attached = start in claims if mentions[k].displayed else "," not in words[before[0] + 1]
+    # If the last claim has its conditions after it, so have the others.
+    trail = any(e.role in ("for", "if") for group in entries[claims[-1] + 1 :] for e in group)
+    return (before if is_attached or trail else after)[0]
+
+
+def _reaches(k: int, entry: Entry, owner: int, claim: int, sentence: Sentence) -> bool:
+    """Whether what is said at `k`, for its `owner`, surely holds for this claim as well."""
+    if claim == owner or (k < claim and entry.role in ("let", "suppose")):
+        return True
+    if k <= owner:
+        return claim > owner and not any(";" in w for w in sentence.words[owner + 1 : claim + 1])
+    # One after its claim explains a symbol, or goes with a run of claims that only "and" joins.
+    lead = next((w for w in sentence.words[k:owner:-1] if w.strip(" ,") not in ("", "and")), "")
+    has_rows = any(item.text == r"\\" for item in sentence.mentions[owner].formula)
+    links = ("and",) if has_rows else ("", ",", "and")
+    is_run = all(w.strip() in links for w in sentence.words[claim + 1 : owner + 1])
+    return bool(_WHERE.search(lead)) or (claim < owner and is_run)
 
 
 def _without_remarks(claim: int, first: int, sentence: Sentence, entries: _Groups) -> _Groups:

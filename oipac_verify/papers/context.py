@@ -149,6 +149,11 @@ class Context:
         return {entry.subject for entry in self.firm if entry.holds or entry.sort == "real"}
 
     @cached_property
+    def universal(self) -> set[str]:
+        """The symbols that stand for any integer, as after "for all integers"."""
+        return {e.subject for e in self.firm if e.role == "for" and e.sort == "integer"}
+
+    @cached_property
     def said(self) -> frozenset[Entry]:
         """All that could bear on a step, for comparison with `bearing_on`."""
         return self.bearing_on(entry.subject for entry in self.firm)
@@ -291,7 +296,7 @@ class Context:
                     free = factor.op == "variable" and of(factor.name) == ANY
                     if free and factor.name not in self.of_sort("real"):
                         yield Comparison(factor, ">=" if term.op == "sqrt" else ">", ZERO)
-            has_end = term.op in ("sum", "prod") and term.args[1].variables
+            has_end = term.op in ("sum", "prod") and term.args[1].variables - self.universal
             if has_end and bounds(term.args[1], of)[0] == -math.inf:
                 yield Comparison(term.args[1], ">=", term.args[0])
             if term.op == "integral" and item.sign != ">" and _is_improper(term):

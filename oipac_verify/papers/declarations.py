@@ -98,6 +98,8 @@ def assumed(link: Link, middle: Items, role: str, reader: Reader) -> list[Entry]
     ):
         return [Entry(subject, role, sort="object")]
     items, integers = comparisons(link, reader)
+    if role == "let" and sign in ("=", ":=") and subject in items[0].right.variables:
+        return [Entry(subject, role)]  # "Let i = i + 1" gives i a new value.
     sort = "integer" if integers else "real" if sign == r"\in" and not items else ""
     ranged = sign == r"\in" or bool(middle)
     return [Entry(subject, role, item, sort, ranged=ranged) for item in items] or [

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from oipac_verify.papers.passages import Mention, Sentence
 from oipac_verify.prover.latex import commands
 from oipac_verify.prover.latex.chains import Link
-from oipac_verify.prover.latex.items import WORDS, Items, spell, split_at, walk
+from oipac_verify.prover.latex.items import Items, spell, split_at, walk
 from oipac_verify.prover.latex.notation import stem
 
 __all__ = [
@@ -18,8 +18,6 @@ __all__ = [
     "defines",
     "is_aside",
     "is_head",
-    "is_hedged",
-    "is_plain",
     "refers_back",
 ]
 
@@ -34,6 +32,7 @@ _CUES: tuple[tuple[Role, str], ...] = (
     ("let", r"(?:defined|given) (?:as|by|to be)|denoted? by|let(?:ting)?|fix(?:ing)?"),
     ("let", r"defin(?:e|es|ing)|set(?:ting)?|writ(?:e|ing)|denot(?:e|es|ing)|choos(?:e|ing)"),
     ("let", r"choice|tak(?:e|ing)|pick(?:ing)?|put(?:ting)?|draw|consider|substituting|plugging"),
+    ("let", r"replac(?:e|ing)(?=\s*$)"),
     ("suppose", r"suppos(?:e|ing)|assum(?:e|ing|ptions?)|case(?= ?\w{0,3} ?[:.(])"),
     ("suppose", r"relabel|renumber|reorder|rescale|normali[sz]e|remains to (?:treat|handle)"),
     ("if", r"if|when(?:ever)?|provided|(?:as|so) long as|as soon as|case|unless|conditions?"),
@@ -53,28 +52,6 @@ _CUES: tuple[tuple[Role, str], ...] = (
 )
 _CUE = re.compile("|".join(rf"\b({words})(?![\w-])" for _, words in _CUES), re.IGNORECASE)
 _WEAK = ("have", "has", "satisfies", "inequality", "bound")
-_HEDGE = re.compile(
-    r"(?i)\b(?<!as )(iff|only if|equivalent\w*|suffic\w+|enough|solv\w+|solution|need\w*|want"
-    r"|requir\w+|whether|not|cannot|never|false|wrong|fails?|either|would|mod|modulo|until"
-    r"|ensur\w+|(?<!on the )(?<!on this )event|constraints?|subject to)\b"
-    r"|\b(unless|except|for some|there (is|are|exists?))\b|\?"
-    r"|\b(assumes|mistake|erroneous|incorrect|characteristic\b|it were\b)|^\W*or\b"
-)
-# The words before and after a formula that add nothing to it. Others may give a unit or a setting.
-_PLAIN_BEFORE = re.compile(
-    rf"(?i)(^|\b({'|'.join(words for role, words in _CUES if role not in ASSUMING)}|where|let"
-    r"|and|also|now|next|here|again|numerically|particular|estimate|most|least|be|is)\b)"
-    r"( that)?(\W|\(_?[\w.]+\))*$"
-)
-_PLAIN_AFTER = re.compile(
-    r"(?i)(?!\W*(to (the|within|one|two|three|four|\d)|up to|in|working|roughly)\b)"
-    r"\s*($|[.,;:!)]|\(?\s*(and|so|then|hence|thus|we|it|this|the|which|since|because|by|from"
-    r"|to|for (all|any|every)|as \w+ed|holds?|gives?|yields?|impl(y|ies)|shows?|follows?)\b"
-    r"|\(_?[\w.]+\)|∎)"
-)
-_SETTING = re.compile(
-    r"(?i)\W*(in|on|over|under|working)\b(?! (particular|fact|total|addition|turn|the other hand))"
-)
 _BACKWARD = re.compile(
     r"(?i)\W*(here|indeed|this (is|follows|uses)|((in|for) )?the \w+ (two )?(step|line|\w*equalit))"
 )
@@ -135,26 +112,6 @@ class Clause(NamedTuple):
     renames: bool
     universal: bool
     doubtful: bool = False
-
-
-def is_hedged(sentence: Sentence) -> bool:
-    """Whether the sentence may not assert its formulas for all values of their symbols."""
-    return any(map(_HEDGE.search, sentence.words))
-
-
-def is_plain(sentence: Sentence, position: int) -> bool:
-    """Whether the words beside a formula are all known to assert it just as it stands."""
-    before, after = sentence.words[position : position + 2]
-    if position and not re.search("[a-z]", re.sub(r"\band\b", "", before)):
-        begins = bool(sentence.mentions[position - 1].chain.signs)
-    else:
-        begins = _PLAIN_BEFORE.search(before[-60:]) is not None
-    is_equation = any(sign.text == "=" for sign in sentence.mentions[position].chain.signs)
-    has_setting = is_equation and _SETTING.match(sentence.words[0])
-    remarks = (item.close for item in sentence.mentions[position].formula if item.text == WORDS)
-    if has_setting or any(map(_HEDGE.search, remarks)):
-        return False
-    return begins and _PLAIN_AFTER.match(after) is not None
 
 
 def is_aside(sentence: Sentence) -> bool:
@@ -244,7 +201,7 @@ def _is_denied(sentence: Sentence, position: int, role: Role) -> bool:
     before, after = sentence.words[position : position + 2]
     if role not in ASSUMING:
         return _FALSE_THAT.search(before) is not None
-    if role == "let" and defines(sentence.mentions[position].chain.links):
+    if role in ("let", "suppose") and defines(sentence.mentions[position].chain.links):
         later = " ".join(sentence.words[position + 1 :])
         is_open = _BY_CASES.match(after) or re.search(r"\botherwise\b|^\W*or\b", later)
     else:
@@ -303,6 +260,8 @@ def _role(
     if not links:
         return role
     defining, simple, opens = defines(links), _is_simple(links), _opens_display(mention)
+    if role in ("let", "for") and not any(item.is_symbol for item in walk(mention.formula)):
+        return "claim"  # It has no symbol to bring in.
     if role not in ASSUMING:
         # In a display, "f(x) > 0, x > 1" ends with its condition.
         short = all(len(k.left) + len(k.right) < 7 for k in links) and len(links[-1].left) == 1
@@ -335,7 +294,8 @@ def _role(
     if not cue and (opens or (defining and links[0].left[1:])):
         return "claim"
     if cue in ("", "for", "all", "any", "each", "every") and not simple:
-        goes_on = claimed and not cue and not _is_linear(links)
+        is_apart = mention.displayed and not words.strip()
+        goes_on = (claimed or is_apart) and not cue and not _is_linear(links)
         return "claim" if only or goes_on else role
     if cue in ("where", "with") and not simple:
         return "reason"

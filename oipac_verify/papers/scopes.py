@@ -9,7 +9,7 @@ from oipac_verify.prover.latex.notation import Notation
 
 __all__ = ["GENERIC", "Scopes"]
 
-GENERIC = re.compile(r"[abcfghpqrstuvwxyz]'*")
+GENERIC = re.compile(r"[abcfghpqrstuvwxyz]'*|e_|pi_")
 """Letters that papers use again and again for different things."""
 
 
@@ -56,7 +56,8 @@ class Scopes:
             while self._parts:
                 self._close()
             self._proving, self._hypotheses[""] = border.label, []
-            self.context = self.context.keeping(_outlasts_section)
+            left = (new for entry in self.context.entries for new in _after_section(entry))
+            self.context = replace(self.context, entries=tuple(left))
         else:
             # Markdown marks no end of a statement, and often none of a proof.
             while self._parts and (border.open_ended or self.kind != "proof"):
@@ -121,8 +122,14 @@ class Scopes:
         self.context = replace(context, entries=(*context.entries, *softened))
 
 
-def _outlasts_section(entry: Entry) -> bool:
-    """A number given to a symbol is most often an example's, unless the symbol is a constant."""
+def _after_section(entry: Entry) -> list[Entry]:
+    """What is left of an entry in the next section, where a small letter may be used afresh.
+
+    A number given to a symbol is most often an example's, unless the symbol is a constant.
+    """
+    about = {entry.subject} if entry.subject or not entry.holds else entry.holds.variables
     if entry.value is not None and not entry.value.variables:
-        return entry.subject[0] in "cC"
-    return entry.role == "user" or not (entry.soft or GENERIC.fullmatch(entry.subject))
+        return [entry] if entry.subject[0] in "cC" else []
+    if entry.role != "user" and (entry.soft or any(map(GENERIC.fullmatch, about))):
+        return []
+    return entry.doubted()[-1:] if entry.value and re.fullmatch("[a-z]", entry.subject) else [entry]

@@ -29,6 +29,7 @@ Facts: TypeAlias = Mapping[Comparison, Step | None]
 """What is assumed beyond the context, each with the step that asserts it, if one does."""
 
 _HARD = ("log", "exp", "floor", "ceil")
+_UNDEFINED = "it is stated for values at which it is not defined"
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,8 @@ class Screening:
         facts: dict[Comparison, Step | None] = {}
         for other in step.earlier:
             plan = self._plan(other)
-            if plan and (plan.reason or plan.facts) and plan.witness is None:
+            looks_right = plan and plan.witness is None and plan.reason != _UNDEFINED
+            if plan and looks_right and (plan.reason or plan.facts):
                 facts |= _as_fact(other, step)
         names = mentioned([goal, *facts])
         facts |= dict.fromkeys(linear_relations(names, step.context.notation))
@@ -153,8 +155,8 @@ def _unless_narrowed(step: Step, plan: Plan) -> Plan:
     """The plan, with no search if a range that we added leaves out points that the paper means.
 
     An odd root of a negative number has a value. So has x log x at 0, as a limit, which keeps a
-    weak inequality true but not a strict one. An equation such as log x² = 2 log x is wrong where
-    only one of its sides has a value.
+    weak inequality true but not a strict one. A step such as log x ≤ x for all real x is wrong
+    where one of its sides has no value.
     """
     context, statement = step.context, plan.statement
     if plan.reason or plan.witness is not None:
@@ -165,19 +167,21 @@ def _unless_narrowed(step: Step, plan: Plan) -> Plan:
     roots = {a for a, b in powers if b.rational and b.rational % 1 and b.rational.denominator % 2}
     logarithms = (term for term in subterms(plan.goal.sides) if term.op in ("log", "kl"))
     in_logarithms = frozenset().union(*(term.variables for term in logarithms))
-    for item in statement.assumptions:
+    for item in (given := statement.assumptions):
         if item in stated or item in plan.facts or is_evident(item, of):
             continue
         cuts_edge = item.sign != ">=" and 0 in bounds(item.gap, of)
         if cuts_edge and plan.goal.sign in (">", "!=") and item.variables & in_logarithms:
             return replace(plan, reason="at the edge of its range, only a convention defines it")
-        is_real = item.variables <= context.of_sort("real")
-        if plan.goal.sign == "==" and item.sign != "!=" and is_real and not context.suggests(item):
-            return replace(plan, reason="it is stated for all reals, but is not defined for all")
-        if item.left in roots:
-            others = [c for c in (*statement.assumptions, *guesses(step, statement)) if c != item]
-            if not Sample(replace(statement, assumptions=tuple(others), goals=(item,))).passes:
-                return replace(plan, reason="it may take an odd root of a negative number")
+        # A range from further off may not be meant for a well-known inequality that is recalled.
+        is_close = step.alone or item.variables & (step.own | context.of_sort("real"))
+        is_ranged = is_close and item.variables <= context.stated | context.universal
+        if item.sign != "!=" and (is_ranged or item.left in roots):
+            others = (*given[: given.index(item)], *plan.facts, *guesses(step, statement))
+            others = tuple(other for other in (*stated, *others) if other != item)
+            if Sample(replace(statement, assumptions=others, goals=(item,))).miss:
+                odd = "it may take an odd root of a negative number"
+                return replace(plan, reason=odd if item.left in roots else _UNDEFINED)
     return plan
 
 

@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import Literal
 
 from oipac_verify.kernel.terms import Comparison, all_of
+from oipac_verify.papers import hedges
 from oipac_verify.papers.comments import obey
 from oipac_verify.papers.conditions import conditions_of, qualified
 from oipac_verify.papers.context import Context, Entry
@@ -19,8 +20,6 @@ from oipac_verify.papers.roles import (
     defines,
     is_aside,
     is_head,
-    is_hedged,
-    is_plain,
     refers_back,
 )
 from oipac_verify.papers.scopes import GENERIC, Scopes
@@ -28,7 +27,7 @@ from oipac_verify.prover.latex import commands
 from oipac_verify.prover.latex.chains import Link
 from oipac_verify.prover.latex.items import UnreadableError, spell, walk
 from oipac_verify.prover.latex.notation import Notation
-from oipac_verify.prover.latex.reader import Reader
+from oipac_verify.prover.latex.reader import CONSTANTS, Reader
 from oipac_verify.prover.latex.relations import comparisons, counters
 from oipac_verify.runtime.progress import track
 
@@ -37,6 +36,7 @@ __all__ = ["Step", "read_steps"]
 _RECENT = 12
 _SHORT_PAPER = 15
 _SPECIAL = {"lambert": ("W", "lambertw"), "digamma": (r"\Psi \psi", "digamma")}
+_DEFINED = re.compile(r"(?i:\b(let|define|set|write|where|by|function|potential))\s+(W|\\Psi)\(")
 _BASE = (
     r"(?i)\blog(arithm)?s?\b[^.]{0,50}\bbase[ -]+(%s|%s)\b|\b%s logarithm|\\log ?:?= ?\\log_\{%s\} "
 )
@@ -44,6 +44,7 @@ _BASES = {
     n: re.compile(_BASE % (n, word, name, n))
     for n, word, name in ((2, "two", "binary"), (10, "ten", "decimal"))
 }
+_NATURAL = re.compile(r"(?i)natural log|log\w* (are|is) natural|\blog\w*\b[^.]{0,50}\bbase[ -]+e\b")
 _RESIDUES = re.compile(
     r"(?i)\b(p?mod|modulo|modular arithmetic|finite field|in (binary|octal|hexadecimal)[,.:]"
     r"|legendre|tropical)|\\mathbb\{(F|Z(?=\}(/|_\{[1-9mnpq])))"
@@ -56,10 +57,6 @@ _OTHERWISE = re.compile(
     r"(?i)\W*(otherwise|if not|conversely|in general|in the (other|remaining|opposite) case)"
     r"|.{0,20}\b(drop|remov|without)\w* (this|these|that|the) (assumption|hypothes|restriction)"
 )
-_ABSURD = re.compile(
-    r"(?i)contradict|absurd|impossible|contrary|nonsens|no such|disprove|this cannot"
-    r"|^\W*(so|hence|thus|therefore)\s+(it\s+)?is not\b|(suppose|assume) (not|otherwise)"
-)
 
 
 @dataclass(eq=False)
@@ -69,7 +66,8 @@ class Step:
     The goal is what was `typed`, with definitions written out. It may follow from the `earlier`
     steps, of which its proof has `cited` some, and later ones may follow from it where the entries
     that it `needs` hold. A `hedged` step may not be asserted at all. One that stands `alone` has
-    all its context close by, as in the statement of a lemma.
+    all its context close by, as in the statement of a lemma. Its `own` symbols are those of which
+    its sentence speaks.
     """
 
     file: str
@@ -84,6 +82,7 @@ class Step:
     doubts: tuple[str, ...] = ()
     hedged: bool = False
     alone: bool = False
+    own: frozenset[str] = frozenset()
     earlier: list["Step"] = field(default_factory=list)
     cited: frozenset["Step"] = frozenset()
     needs: frozenset[Entry] = frozenset()
@@ -112,10 +111,14 @@ def read_steps(passages: list[Passage]) -> list[Step]:
         for passage in passages:
             walk.take(passage)
             advance(1)
-    if sum(bool(sentence.mentions) for sentence in sentences) < _SHORT_PAPER:
+    if _is_short(sentences):
         for step in walk.steps:
             step.alone = True
     return walk.steps
+
+
+def _is_short(sentences: list[Sentence]) -> bool:
+    return sum(bool(sentence.mentions) for sentence in sentences) < _SHORT_PAPER
 
 
 def _notation(sentences: list[Sentence]) -> Notation:
@@ -132,12 +135,14 @@ def _notation(sentences: list[Sentence]) -> Notation:
             text = spell(seen) if len(seen) < 3 else ""
             if text in ("e", r"\pi"):
                 notation.variables.add(text)
-            elif re.fullmatch(r"W(\(.*\))?", text):
-                notation.special["W"] = ""
+            notation.usual.pop(text.partition("(")[0], None)
     for word, (heads, name) in _SPECIAL.items():
         if word in prose.lower():
             notation.special |= dict.fromkeys(heads.split(), name)
+    if not _is_short(sentences) or _DEFINED.search(prose):
+        notation.usual.clear()  # A paper names the special functions that it uses.
     notation.base = next((base for base, words in _BASES.items() if words.search(prose)), None)
+    notation.has_natural_base = _NATURAL.search(prose) is not None
     notation.nonempty = set(re.findall(r"non-?empty (?:(?:sub)?set )? *([A-Z])\b", prose))
     notation.has_matrices = "matri" in prose
     notation.has_residues = _RESIDUES.search(prose) is not None
@@ -152,6 +157,7 @@ class _Walk:
         self.previous: list[Step] = []
         self.labelled: dict[str, list[Step]] = {}
         self.cited: set[Step] = set()
+        self.grounds: set[Step] = set()
         self.absurd = False
 
     def take(self, passage: Passage) -> None:
@@ -171,12 +177,12 @@ class _Walk:
                 self._read(passage)
             # In a proof by contradiction, a false comparison of numbers may be the very point.
             words = " ".join(passage.words)
-            if _ABSURD.search(words):
+            if hedges.ABSURD.search(words):
                 self.absurd = True
                 if not re.search("(?i)suppos|assume", words):
                     self.scopes.end_case()
             for step in (*self.recent, *self.previous) if self.absurd else ():
-                step.hedged = step.hedged or step.is_closed
+                step.hedged |= step.is_closed and step not in self.grounds
 
     def _read(self, sentence: Sentence) -> None:
         orders = {word for comment in sentence.comments for word in obey(comment, self.scopes)}
@@ -196,16 +202,23 @@ class _Walk:
             context = replace(context, confirmed="confirm" in orders)
             for link in _claimed(found[k]):
                 step = Step(link.sign.file, link.sign.line, link.latex, context)
-                step.hedged, step.alone = is_hedged(sentence), self.scopes.kind == "statement"
+                step.hedged = hedges.is_hedged(sentence)
+                step.alone = self.scopes.kind == "statement"
+                step.own = frozenset(entry.subject for entry in own if not entry.soft)
                 steps[k].append(step)
                 try:
                     if "skip" in orders:
                         raise UnreadableError("a comment says to skip it")
                     self._claim(step, link, found[k])
-                    step.hedged |= step.is_closed and not is_plain(sentence, k)
                 except UnreadableError as error:
                     step.verdict, step.reason = "unread", str(error)
+                if step.is_closed:
+                    step.hedged = hedges.is_doubted(sentence, k)
+                    step.doubts += ("the next word is no unit",) * hedges.may_have_unit(sentence, k)
+                    self.grounds.update([step] * hedges.is_ground(sentence, k))
         made = [step for group in steps for step in group]
+        if hedges.is_aim(sentence):
+            self.recent = [step for step in self.recent if step not in made]
         for step in backward:
             step.earlier += (reason for reason in made if reason.is_asserted)
         self.recent += backward
@@ -262,6 +275,11 @@ class _Walk:
             raise UnreadableError(f"a symbol in it may change with the index {min(varying)}")
         if objects := goal.variables & context.of_sort("object"):
             raise UnreadableError(f"{self.notation.latex(min(objects))} is not a real number")
+        for name, doubt in CONSTANTS.items():
+            if doubt in reader.doubts and any(e.subject == f"{name}_" for e in context.firm):
+                raise UnreadableError(
+                    f"the text has its own {name}, so it is unclear whether {doubt}"
+                )
         bounded = {entry.subject for entry in context.firm if entry.holds}
         if reals := counters(goal) & context.of_sort("real") & bounded:
             raise UnreadableError(f"a sum ends at {min(reals)}, which need not be an integer")
@@ -279,8 +297,6 @@ class _Walk:
             if restates and goal.relation == "==":
                 step.verdict, step.reason = "definition", ""
             return
-        if not typed.variables and any(i.text == r"\implies" for i in clause.mention.formula):
-            reader.doubts.append("both sides of the implication are asserted")
         if re.search(r"\d!$", link.latex):
             reader.doubts.append("the last ! is a factorial")
         step.typed, step.goal, step.doubts = typed, goal, tuple(dict.fromkeys(reader.doubts))

@@ -27,6 +27,8 @@ STATEMENTS = {
     r"If $x > 1$, then $x > 0$. In all cases $x^2 > x$.": "x^2 > x",
     r"Suppose $x > 1$. Otherwise, $x^2 > x$.": "x^2 > x",
     r"Suppose $x > 1$. Now suppose $x < 0$. Then $x^2 > x$.": "if x < 0, then x^2 > x",
+    r"Let $i = i + 1$. Then $i^2 > i$.": "i^2 > i",
+    r"\[\forall x \ge 1 \quad x^2 \ge x \\ \forall x < 0 \quad x^3 < 0\]": "if x < 0, then x^3 < 0",
     r"Let $x > 1$. For all $x$, $x^2 > x$.": "x^2 > x",
     r"Let $x > 1$. \section{Next} We have $x^2 > x$.": "x^2 > x",
     r"For example, take $n = 2$. Next, $n^2 > n$.": "n^2 > n",

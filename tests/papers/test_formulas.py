@@ -39,6 +39,8 @@ READINGS = {
     r"\int_0^1 t + 1 \,\mathrm{d}t + 2 > 0": "integral(t + 1, t, 0, 1) + 2 > 0",
     r"1 + \frac12 + \dots + \frac1n \ge \ln n": "sum(1/i, i, 1, n) >= log(n)",
     r"\Gamma(x + 1) \ge \mathrm{kl}(p, q)": "gamma(x + 1) >= kl(p, q)",
+    r"\Psi(x + 1) > \ln(x + 1/2)": "digamma(x + 1) > log(x + 1/2)",
+    r"C := 2 \ln 20 \le 6": "2*log(20) <= 6",
     r"\begin{align} a &\le b \\ &\quad + c \nonumber \\ &< d \end{align}": "a <= b + c < d",
     r"\def\sq#1{(#1)^2} $\sq{a + b} ≥ α$": "(a + b)^2 >= alpha",
 }

@@ -35,6 +35,7 @@ UNREAD = {
     r"\def\a{\a\a} \a": "past the limit",
     r"Let $x$ be a Gaussian integer. Then $x^2 \ge 0$.": "not a real number",
     r"It is false that $x^2 \ge 0$.": "denies it",
+    r"Let $d, e \in \mathbb{R}$. Then $d^2 e \ge 0$.": "the text has its own e",
     r"$1 : 2 = 2 : 5$": "lists or sets",
     r"For real $x \ge 0$, $\sum_{i=1}^x 1 \ge \lceil x \rceil$.": "need not be an integer",
 }
@@ -163,6 +164,21 @@ def test_what_could_be_misread_is_unread(steps, text, reason):
         r"For $x \ge 0$ we have $x \ln x < x^2$.",
         r"For $p, q \in [0,1]$ we have $\mathrm{kl}(p, q) + p(1-p) > 0$.",
         r"For real $x$ we have $\ln(x^2) = 2 \ln x$.",
+        # A step is not proved on only a part of the range for which it is stated.
+        r"For $x \ge -2$, $\ln(1 + x) \le x$.",
+        r"For $a, b > 0$, $\sqrt{a - b} \le \sqrt{a}$.",
+        r"For all real $x$, $\ln x + \ln(2x) \le 2x^2$.",
+        r"For all integers $n$, $\sum_{i=1}^n 1 = n$.",
+        # A value in one case, or in another section, is not the symbol's value.
+        r"Let $x \ge 1$. Replacing $x$ by $-x$, we get $x^3 \ge 1$.",
+        r"Let $p = 2q$. If it is not sold, then set $p = 1$. So $p^2 \le 1$.",
+        r"Let $c$ be its rank (assume $c = 1$ if it has none). So $c^2 \le 1$.",
+        r"Let $k = n^2$. \section{Next} We have $k + 1 > 0$.",
+        r"Suppose $x^2 + x \ge 2$. \section{Next} We have $x^2 + x + 1 > 2$.",
+        # The paper's own letters are no constants or special functions.
+        r"Let $W(t) = \sum_i w_i(t)$. For $t \ge 0$, $W(t) \le \ln(1 + t)$.",
+        r"Let $\pi$ be a policy. Then $\pi^{i}(s + 1) \ge 0$ for $s \ge 0$.",
+        r"We will show that $R(h) \le u$. We have $2R(h) \le 2u$.",
         # An earlier step does not serve where its conditions fail, or where it leaves no room.
         r"Fix $0 < t < 1$. Then $R(h) \le t$. Choose $t = 2$. Then $R(h) + 1 \le 3$.",
         r"There is $t > 0$ such that $R(h) \le t$. Let $t = 1$. Then $R(h) + 1 \le 2$.",
@@ -205,6 +221,12 @@ def test_a_step_that_is_false_as_meant_is_not_proved(checked, text):
         r"So $3 \cdot 4 \le 11$, and no such graph exists.",
         r"So \[ 2^3 \ge 3^2 \quad \text{(false)} \]",
         r"Suppose not. Then $2 \cdot 3 < 5$.",
+        r"Then $2 \cdot 3 < 5$. But this is false.",
+        r"We get $2 \cdot 3 < 5$, which does not hold.",
+        r"Find the error. We have $2 \cdot 3 = 5$.",
+        r"Otherwise $3 \cdot 4 < 11$.",
+        r"The first voter ranks $1 > 2$.",
+        r"Thus $3 \cdot 5 = 1$ in the ring $R$.",
         r"So $2 \cdot 3 < 5$. Thus $x = y$. This is a contradiction.",
     ],
 )
@@ -272,10 +294,44 @@ def test_pasted_logic_that_is_not_read_is_refused(latex, reason):
         r"A direct computation shows that $17 \cdot 3 = 41$, as required.",
         r"By (3), the constant is at most \[ 2 \ln 20 \le 5.951. \]",
         r"The last step uses $1 < 2$ and $5! < 100$.",
+        r"$2 < 1$",
+        r"\paragraph{Constants} Obviously $2 \ln 20 \le 5.95$ in the last step.",
+        r"We arrive at \[ 1 + 1 = 3 \] Now we go on.",
+        r"The bound $2 \cdot 3 \le 4$ completes the proof.",
+        r"Since $2 \ln 20 \le 5.95$, the error is not large, and it suffices to stop.",
+        r"It suffices to check $2 \ln 20 \le 5.95$, which is true.",
+        r"It is not hard to see that $2\left[1 + \ln 2\right] \le 3$.",
+        r"Since $2 \ln 20 \le 5.95$, we have a contradiction.",
+        r"One computes $\sin 1 \le 0.8$ directly.",
+        r"Combining this with $1.234 \cdot 10 \le 11$ ends the proof.",
     ],
 )
 def test_a_false_step_in_plain_words_is_refuted(checked, text):
     assert checked(text)[-1].verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_shared"),
+    [
+        ("We have A for C, and B.", False),
+        ("Since A for C, we have B.", False),
+        ("If C then A; also B.", False),
+        ("We have B, and if C then A.", False),
+        ("We have B, and A for C.", False),
+        ("We have B, and taking $x = 1$ gives A.", False),
+        (r"\[ x^2 \ge x, \quad x \ge 1, \\ x^3 \ge 0 \]", False),
+        (r"\[ x^3 \ge 0 \\ x^2 \ge x \quad \text{for } x \ge 1 \]", False),
+        ("We have B and A for C.", True),
+        ("If C, then A, and hence B.", True),
+        ("We have B, and so A, where C.", True),
+    ],
+)
+def test_a_condition_holds_only_for_the_claims_that_it_governs(steps, text, is_shared):
+    for letter, formula in {"A": r"$x^2 \ge x$", "B": r"$x^3 \ge 0$", "C": r"$x \ge 1$"}.items():
+        text = text.replace(letter, formula)
+    found = {str(s.typed): s.context.statement(s.goal) for s in steps(text) if s.goal}
+    assert str(found["x^2 >= x"]) in ("if x >= 1, then x^2 >= x", "1^2 >= 1")
+    assert str(found["x^3 >= 0"]) == "if x >= 1, then " * is_shared + "x^3 >= 0"
 
 
 def test_a_false_bound_on_a_symbol_set_by_cases_is_found(checked):

@@ -59,7 +59,8 @@ class Notation:
     """`numbers` and `functions` hold the symbols seen as operands, and seen applied to a letter.
 
     `variables` holds e or π if the text uses it for something of its own. `special` gives the
-    names that the text has for special functions, and `base` that of a plain logarithm.
+    names that the text has for special functions, and `usual` those that are guessed beside a
+    logarithm. `base` is that of a plain logarithm, if the text gives 2 or 10.
     `declared` holds the user's word on whether a symbol is a function. A text `has_residues` if
     it speaks of arithmetic in which numerals mean something else. `indexed` holds the symbols
     whose superscripts count the members of a sequence, as those of q^1 and ‖w^t‖ do.
@@ -72,7 +73,9 @@ class Notation:
     indexed: set[str] = field(default_factory=set)
     nonempty: set[str] = field(default_factory=set)
     special: dict[str, str] = field(default_factory=lambda: {r"\Gamma": "gamma"})
+    usual: dict[str, str] = field(default_factory=lambda: {"W": "lambertw", r"\Psi": "digamma"})
     base: int | None = None
+    has_natural_base: bool = False
     has_matrices: bool = False
     has_residues: bool = False
     declared: dict[str, bool] = field(default_factory=dict)

@@ -81,7 +81,9 @@ def _read(
         is_range = bool(claims and part.signs) and _is_range(part)
         if is_range and not (is_condition or goals or part.signs[0].text == r"\in"):
             raise UnreadableError("it may begin with a condition; give that with --assume")
-        for link in part.links:
+        # In "C := 2 ln 20 < 6", the first sign only names what the second compares.
+        is_named = not is_condition and len(part.signs) > 1 and part.signs[0].text == ":="
+        for link in part.links[is_named:]:
             read, whole = comparisons(link, reader)
             if link.sign.text == r"\in" and not (is_condition or _bounds(link.left, ())):
                 raise UnreadableError("it may claim or assume a range; write it with inequalities")

@@ -46,7 +46,10 @@ from oipac_verify.prover.latex.operators import (
     summands,
 )
 
-__all__ = ["Definition", "Reader"]
+__all__ = ["CONSTANTS", "Definition", "Reader"]
+
+CONSTANTS = {"e": "e is Euler's number", "pi": "π is the number"}
+"""The doubt about each constant whose letter the text also uses for something of its own."""
 
 _MAX_ITEMS = 1_500
 _MAX_SIZE = 3_000
@@ -266,11 +269,13 @@ class Reader:
             if re.fullmatch(r"-?(2\\pi ?)?i[\w\\ ]+", spell(item.sup)):
                 raise UnreadableError("its i may be imaginary")
             if "e" in self.notation.variables and spell(item.sup) in ("", "2"):
-                self.doubts.append("e is Euler's number")
+                self.doubts.append(CONSTANTS["e"])
             return apply("exp", self._sum(item.sup)) if item.sup else apply("e")
         if spell([name]) == r"\pi" and r"\pi" not in self.here.variables:
             if r"\pi" in self.notation.variables:
-                self.doubts.append("π is the number")
+                if item.sup and spell(item.sup) != "2":
+                    return self.notation.letter(item)
+                self.doubts.append(CONSTANTS["pi"])
             term = apply("pi")
         elif item.text == r"\mathbb":
             raise UnreadableError(f"{spell([item]):.40} is not a number")
@@ -300,7 +305,8 @@ class Reader:
         if text.startswith((r"\begin", "|")) or (text in ("[", r"\{") and _is_lone(item)):
             raise UnreadableError("it has cases, a matrix or a set")
         term = self._sum(inner)
-        if text in ("[", r"\{") and not term.variables:
+        # A bracket around a quotient or a root may take its integer part, or what is left of it.
+        if text in ("[", r"\{") and not term.variables and len(summands(inner)) == 1:
             self.doubts.append(f"the bracket in {spell([item]):.40} only groups")
         rounding = {r"\lfloor": "floor", r"\lceil": "ceil"}.get(text)
         return self._raised(apply(rounding, term) if rounding else term, item)
@@ -429,8 +435,8 @@ class Reader:
     def _value(self, function: Item, inner: Items) -> Term | None:
         """The value of a function that the text defines, or of a special function."""
         head = spell([function])
-        lambert = "lambertw" if head == "W" and self._has_logarithms else None
-        special = self.notation.special.get(head, lambert)
+        usual = self.notation.usual.get(head) if self._has_logarithms else None
+        special = self.notation.special.get(head, usual)
         if not (head in self.defined or special or shapes.is_divergence(function, inner)):
             return None
         try:
