@@ -20,7 +20,7 @@ UNNAMED = "?"
 
 _MAX_JOINED = 1_000
 _STATEMENT = re.compile(rf"(?i)(my|re|rep)?({STATEMENTS}|th?m|theo|lem|prop|cor|coro|rem)\w*\*?")
-_SKIPPED = re.compile(r"tikzpicture|picture|thebibliography|algorithmic|filecontents|axis")
+_SKIPPED = re.compile(r"tikzpicture|picture|thebibliography|algorithm|filecontents|axis")
 _SECTION = re.compile(r"\\((sub)?section|chapter)")
 _DROPPED = re.compile(r"\\(\w*ref|\w*cite\w*|includegraphics|[hv]space|bibliography\w*|tag)")
 _STOP = re.compile(r"[.?!][*_)]*\s[\s*_(]*$")

@@ -28,7 +28,7 @@ ASSUMING = ("let", "suppose", "if", "for")
 
 # Of two cues that begin at one word, the earlier in this table counts.
 _CUES: tuple[tuple[Role, str], ...] = (
-    ("claim", r"with (?:high )?probability|with equality|if and only if|given that there"),
+    ("claim", r"with (?:high )?probability|with equality|if and only if|iff|given that there"),
     ("let", r"(?:defined|given) (?:as|by|to be)|denoted? by|let(?:ting)?|fix(?:ing)?"),
     ("let", r"defin(?:e|es|ing)|set(?:ting)?|writ(?:e|ing)|denot(?:e|es|ing)|choos(?:e|ing)"),
     ("let", r"choice|tak(?:e|ing)|pick(?:ing)?|put(?:ting)?|draw|consider|substituting|plugging"),
@@ -88,12 +88,20 @@ _QUALIFIED = re.compile(
     r"|for (most|almost|all but|infinitely|(the \w+|these|those) (indices|values|points|terms)))\b"
 )
 _ONE_OF = re.compile(r"(?i)\b(one of|either)\s*$")
-_SET_ASIDE = re.compile(r"(?i)\b(trivial|the cases|resp|set of all)\b")
-_BY_CASES = re.compile(r"(?i)\W*(if|when|with probability|w\.p)\b")
+_SET_ASIDE = re.compile(r"(?i)\b(trivial|the cases|resp|set of all|starting|initially)\b")
+# The words before a relation that only describes what is counted or what may happen.
+_DESCRIBES = re.compile(
+    r"(?i)\b(be|denotes?) (the|an?) (\w+ )?(event|probability|(number|fraction|set) of [^,;]*"
+    r"\b(with|that|which|where|satisfying))( that| where| in which)?(\$|\s|and\b)*$"
+)
+_MORE_VALUES = re.compile(r"[\s,]*(and|to|through)?\s*")
+_BY_CASES = re.compile(r"(?i)\W*(iff?|when|with probability|w\.p)\b")
 _AIM = re.compile(r"(?i)\b(prov|show|establish|obtain|get|giv|yield|impl)\w*( \w+)?[ (]+\([\w.]+\)")
 _ASIDE = re.compile(
-    r"(?i)\b(for (example|instance)|e\.g\.|special case|experiments?|in particular)"
+    r"(?i)\b(for (example|instance)|e\.g\.|(special|base) case|experiments?|in particular"
+    r"|simulations?|figure|initiali[sz])"
 )
+_TRYING = re.compile(r"(?i)\W*(\w+\W+){0,2}(sett|tak|choos|pick|putt|lett|substitut|plugg)ing\b")
 _AND = re.compile(r"\s*(,|,?\s*and)\s*")
 
 
@@ -115,8 +123,20 @@ class Clause(NamedTuple):
 
 
 def is_aside(sentence: Sentence) -> bool:
-    """Whether the sentence is about an example, so that what it sets holds nowhere else."""
-    return sentence.aside or any(map(_ASIDE.search, sentence.words))
+    """Whether the sentence is about an example, so that what it sets holds nowhere else.
+
+    So is one such as "Taking x = 1 shows that this is tight", which has no formula but the values.
+    """
+    links = [link for mention in sentence.mentions for link in mention.chain.links]
+    tries = (
+        links
+        and _TRYING.match(sentence.words[0])
+        and all(
+            defines([link]) and not any(item.is_symbol for item in walk(link.right))
+            for link in links
+        )
+    )
+    return bool(sentence.aside or tries) or any(map(_ASIDE.search, sentence.words))
 
 
 def refers_back(sentence: Sentence) -> bool:
@@ -168,6 +188,17 @@ def _is_doubtful(sentence: Sentence, position: int, found: list[Clause]) -> bool
         return True
     if clause.role in ("if", "for") and any(map(_SET_ASIDE.search, words)):
         return True
+    if _DESCRIBES.search(" ".join("$".join(words[: position + 1])[-200:].split())):
+        return True
+    # "For n = 1 and 2" gives n more than one value.
+    for other in (c.mention.chain for c in found[position + 1 : position + 2]):
+        is_value = not other.signs and any(item.is_number for item in other.sides[0][:1])
+        if (
+            is_value
+            and defines(clause.mention.chain.links)
+            and _MORE_VALUES.fullmatch(words[position + 1])
+        ):
+            return True
     texts = {item.text for item in clause.mention.formula}
     if clause.role == "suppose" and texts & {r"\implies", r"\iff"}:
         return True

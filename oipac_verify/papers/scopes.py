@@ -93,8 +93,15 @@ class Scopes:
         self._before_case, self._has_claim = self.context.entries, False
 
     def end_case(self) -> None:
-        """Forget what was supposed, as after "Otherwise"."""
-        self.context = self.context.keeping(lambda entry: entry.role not in ("if", "suppose"))
+        """Forget what was supposed, and any number given to a counter, as after "Otherwise"."""
+
+        def is_case(entry: Entry) -> bool:
+            is_start = (
+                entry.value and not entry.value.variables and entry.subject in tuple("ijkmnt")
+            )
+            return bool(is_start) or entry.role in ("if", "suppose")
+
+        self.context = self.context.keeping(lambda entry: not is_case(entry))
 
     def remember(self, entries: list[list[Entry]], first_claim: int | None, aside: bool) -> None:
         """Keep what outlasts a sentence. A condition on one claim stays only as a soft entry.

@@ -10,7 +10,7 @@ from oipac_verify.papers import hedges
 from oipac_verify.papers.comments import obey
 from oipac_verify.papers.conditions import conditions_of, qualified
 from oipac_verify.papers.context import Context, Entry
-from oipac_verify.papers.declarations import assumed, described, hinted
+from oipac_verify.papers.declarations import assumed, described, hinted, name_of
 from oipac_verify.papers.passages import Border, Gap, Passage, Sentence
 from oipac_verify.papers.roles import (
     ASSUMING,
@@ -55,6 +55,7 @@ _CASE = re.compile(
 )
 _OTHERWISE = re.compile(
     r"(?i)\W*(otherwise|if not|conversely|in general|in the (other|remaining|opposite) case)"
+    r"|.{0,25}\b(second case|induct\w+ step|if (this|that|it) (fails|does not))"
     r"|.{0,20}\b(drop|remov|without)\w* (this|these|that|the) (assumption|hypothes|restriction)"
 )
 
@@ -241,6 +242,8 @@ class _Walk:
             entries.append(Entry(symbol, "given"))
         if afresh or (clause.description and all(sign.text != "=" for sign in chain.signs)):
             entries += described(middle or chain.sides[0], clause.description, clause.role, reader)
+        if clause.universal and (name := name_of(chain.sides[0], reader)) in context.values:
+            entries.append(Entry(name, "for"))
         claimed = _claimed(clause)
         for link in chain.links:
             role = "let" if link.sign.text in commands.DEFINING else clause.role
