@@ -142,7 +142,7 @@ def _read(data: Any, selection: Selection, columns: dict[str, Any]) -> Outcomes:
     except InputError as error:
         # A pipe cannot be read again.
         again = not isinstance(data, str | os.PathLike) or os.path.isfile(data)  # noqa: PTH113
-        if again and (names := _columns_of_scores(data, selection, str(error))):
+        if again and (names := _columns_of_scores(data, selection, columns, str(error))):
             raise InputError(
                 f"{error}\nThere seem to be probabilities or scores in {listed(names)}. To find a "
                 "threshold for one such column, name it with --scores, and give --require a target "
@@ -152,13 +152,15 @@ def _read(data: Any, selection: Selection, columns: dict[str, Any]) -> Outcomes:
         raise
 
 
-def _columns_of_scores(data: Any, selection: Selection, complaint: str) -> list[str]:
+def _columns_of_scores(
+    data: Any, selection: Selection, columns: dict[str, Any], complaint: str
+) -> list[str]:
     """The columns that the complaint is about, and that begin with several fractional numbers."""
-    found = []
+    found, taken = [], {str(name).casefold() for name in (selection.label, columns.get("by"))}
     with suppress(InputError):
         table = open_table(data, selection)
         for j, name in enumerate(table.names):
-            if table.place(j) in complaint and name.casefold() != str(selection.label).casefold():
+            if table.place(j) in complaint and name.casefold() not in taken:
                 cells = {str(cell) for cell in table.column(j)[:1000]}
                 fractional = any({*cell.rstrip("0")[:-1]} & {*".,"} for cell in cells)
                 if len(cells) > 2 and fractional and all(map(looks_numeric, cells)):

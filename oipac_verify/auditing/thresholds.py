@@ -41,9 +41,10 @@ def best_threshold(question: Question, outcomes: Outcomes, delta: Fraction) -> f
         for metric, target in question.required.items()
         for side in sides
     ]
-    # Any other threshold calls the same rows positive as one of these. The last calls none.
+    # Any other threshold calls the same rows positive as one of these. The last calls none,
+    # even if it is rounded to 32 bits.
     top = float(scores.max())
-    cuts = np.append(np.unique(scores), max(math.floor(top) + 1.0, math.nextafter(top, math.inf)))
+    cuts = np.append(np.unique(scores), max(math.floor(top) + 1.0, top + abs(top) / 2**22))
     cuts = cuts[np.isfinite(cuts)]
     for metric, side, allowed in tests:
         if allowed < 1 and len(cuts):
@@ -57,7 +58,19 @@ def best_threshold(question: Question, outcomes: Outcomes, delta: Fraction) -> f
         counted = ((m, Count(*map(int, _counts(m, side, cut))), most) for m, side, most in tests)
         return all(passes(m, count, question.rows, most, level) for m, count, most in counted)
 
-    return next(filter(certified, map(float, cuts[::-1] if first == "recall" else cuts)), None)
+    best = next(filter(certified, map(float, cuts[::-1] if first == "recall" else cuts)), None)
+    return None if best is None else _for_either_width(best, scores)
+
+
+def _for_either_width(cut: float, scores: _Array) -> float:
+    """A threshold that calls the same 32-bit scores positive, however they are saved or compared.
+
+    The 32-bit 0.3 is 0.30000001192…, but a file has it as 0.3, which must reach the threshold too.
+    """
+    with np.errstate(over="ignore"):
+        if not ((scores.astype(np.float32) == scores).all() and float(np.float32(cut)) == cut):
+            return cut
+    return min(cut, float(str(np.float32(cut))))
 
 
 def _counts(metric: Metric, side: tuple[_Array, _Array], cuts: Any) -> tuple[Any, Any]:

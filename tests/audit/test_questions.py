@@ -303,10 +303,48 @@ def test_fitted_models_and_searches():
     assert found.certificate.tried == 1 and verify(found, data=found.data)
     pair = {"fitted": search, "never": lambda X: ["no"] * len(X)}
     assert audit(held, models=pair, compare="never,fitted").better == "fitted"
-    for method, positive in ((True, "yes"), (True, "no"), ("decision_function", "no")):
+    for method, positive, name, scores in (
+        (True, "yes", "predict_proba[:, 1]", search.predict_proba(held[0])[:, 1]),
+        (True, "no", "predict_proba[:, 0]", search.predict_proba(held[0])[:, 0]),
+        ("decision_function", "no", "-decision_function", -search.decision_function(held[0])),
+    ):
         cut = audit(held, models=search, scores=method, positive=positive, require="recall>=0.8")
         assert verify(cut, data=cut.data, positive=positive)
-        assert (cut.data["score"][held[1] != positive] >= cut.threshold).mean() < 0.2
+        assert f"at a threshold on {name!r}" in cut.question.describe()
+        assert (scores[held[1] == positive] >= cut.threshold).mean() > 0.8
+        assert (scores[held[1] != positive] >= cut.threshold).mean() < 0.2
+
+
+def test_labels_and_groups_may_be_frames_of_one_column():
+    X = np.column_stack([CALLED, FRAME.site == "coast"])
+    asked = {"models": lambda X: np.where(X[:, 0], "yes", "no")}
+    found = audit((X, FRAME[["ill"]]), by=pd.DataFrame(X[:, 1]), **asked)
+    assert found.to_json() == audit((X, FRAME.ill), by=np.int64(2), **asked).to_json()
+    assert found.errors == (CALLED != ILL).sum()
+
+
+@pytest.mark.parametrize("twins", [("1.1", "1.10"), ("a", "A")])
+def test_a_group_is_not_hidden_in_one_of_a_like_code(twins):
+    groups = np.repeat([*twins, "2", "3"], [970, 30, 500, 500])
+    table = {"y": [1] * 2000, "model": (groups != twins[1]) * 1, "site": groups}
+    with pytest.raises(InputError, match=r"could be one class or two; [^\n]*$"):
+        audit(table, label="y", by="site", require="accuracy>=0.9")
+
+
+@pytest.mark.parametrize("score", ["0.3", "0.7", "3e9"])
+def test_a_threshold_on_32_bit_scores_holds_at_either_width(score):
+    table = {"y": [0, 1] * 50, "s": np.float32([0, score] * 50)}
+    forms = [float(score), np.float32(score), float(np.float32(score))]
+    low = audit(table, label="y", scores="s", require="recall>=0.8")
+    assert all(form >= low.threshold for form in forms) and verify(low, data=table)
+    high = audit(table | {"y": [1, 0] * 50}, label="y", scores="s", require="fpr<=0.1")
+    assert all(form < high.threshold for form in forms)
+
+
+def test_a_rejection_is_not_listed_among_what_holds_at_once():
+    together, apart = str(audit(FRAME, **NEW, require="recall>=0.9")).split("by a separate test:")
+    assert "holds" in together and "is rejected" not in together
+    assert "is rejected" in apart
 
 
 @pytest.mark.parametrize(

@@ -94,8 +94,8 @@ def find_classes(labels: ClassColumns, guesses: ClassColumns, positive: Sequence
 def refuse_twins(labels: ClassColumns, classes: Sequence[str]) -> None:
     """Refuse codes that differ only in their spelling, since merging them could hide errors.
 
-    Among many classes, 'a' and 'A' may well be two, and so may 1.1 and 1.10. A word is one class in
-    any case of its letters, and so are 1 and 1.0.
+    Among many classes or groups, 'a' and 'A' may well be two, and so may 1.1 and 1.10. A word is
+    one in any case of its letters, and so are 1 and 1.0.
     """
     codes = {key for key in map(label_key, classes) if not _WORD.search(key)}
     firsts: dict[str, str] = {}

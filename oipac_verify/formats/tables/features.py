@@ -47,6 +47,9 @@ _MEASURE = rf"^[^\w#]*(?i:{_DIGITS}){_UNIT}\s*$|{_DECIMAL}"
 _INFINITE = re.compile(r"[-+]?(inf(inity)?|[0-9.]+e\+?[0-9]+|[0-9]+)", re.IGNORECASE)
 _FRACTION = re.compile(r"^[-+ ]*[0-9]*\.0*[1-9][0-9]* *$")
 
+_POWERS = np.array([float(10**i) for i in range(23)])
+"""The powers of ten that a float holds exactly."""
+
 _FEWEST_IDENTIFIED = 10
 """In a shorter table, a column may well count up or differ in every row by chance."""
 
@@ -104,6 +107,28 @@ def read_points(
                 table.reject(j, rows[twins[1]], problem)
     points += 0.0  # This turns −0 into 0.
     return points.T, tuple(levels)
+
+
+def restore_decimals(points: NDArray[np.float64]) -> None:
+    """Replace each 32-bit rounding of a decimal of up to six digits by that decimal.
+
+    A run cuts at values of its table. If 0.7 were fitted, and came back as the 0.699999988 of a
+    32-bit float, then every row at that value would fall on the other side of the cut.
+
+    >>> points = np.float32([[0.7, 1 / 3]]).astype(float)
+    >>> restore_decimals(points)
+    >>> points.tolist()
+    [[0.7, 0.3333333432674408]]
+    """
+    for start in range(0, points.shape[1], step := 2**20 // len(points) + 1):
+        part = points[:, start : start + step]
+        with np.errstate(over="ignore"):
+            narrow = (part.astype(np.float32) == part) & (np.rint(part) != part)
+        values = part[narrow]
+        # A scale brings six digits before the decimal mark.
+        scales = _POWERS[(-1e5 / _POWERS[:-1]).searchsorted(-np.abs(values))]
+        decimals = np.rint(values * scales) / scales
+        part[narrow] = np.where(decimals.astype(np.float32) == values, decimals, values)
 
 
 def places_among(levels: Sequence[str], cells: Distinct) -> NDArray[np.float64]:

@@ -33,9 +33,13 @@ _DAMAGED_WORKBOOK = (*_DAMAGED, zipfile.BadZipFile, RuntimeError, ValueError, In
 
 
 def read_file(
-    file: TableFile, header: bool | None, words: Set[str]
+    file: TableFile, header: bool | None, words: Set[str], *, sparse: bool = False
 ) -> tuple[list[tuple[str, pl.Series]], str | None]:
-    """The columns with their names, which may be empty, and the separator of a text file."""
+    """The columns with their names, which may be empty, and the separator of a text file.
+
+    In a `sparse` table any cell may be missing, as among new rows, which have no label. Then a row
+    of empty cells is kept unless only such rows follow, and without a header so is an empty column.
+    """
     suffix = Path(file).suffix.lower()
     if file.sheet is not None and suffix != ".xlsx":
         raise InputError(f"{file} is no workbook, so leave out --sheet")
@@ -51,9 +55,11 @@ def read_file(
         content, file = _sheet_as_text(file, content), replace(file, separator=",")
     _check_unpacked(file, len(content))
     content = _plain_text(file, content)
-    separator, names, head = find_layout(file, content, header, words)
+    separator, names, head = find_layout(file, content, header, words, sparse=sparse)
     content = _strict_text(file, content, head[0].start, separator)
-    return _parse(file, content, separator, names, head), separator
+    if sparse and separator != " ":
+        content, head = _with_gaps_marked(content, separator, names, head)
+    return _parse(file, content, separator, names, head, sparse and not any(names)), separator
 
 
 def _check_unpacked(file: TableFile, size: int) -> None:
@@ -146,10 +152,29 @@ def _strict_text(file: TableFile, content: bytes, start: int, separator: str) ->
     return content[:start] + re.sub(cell.encode(), requoted, content[start:])
 
 
+def _with_gaps_marked(
+    content: bytes, separator: str, names: list[str], head: list[Row]
+) -> tuple[bytes, list[Row]]:
+    """Strict text with NA in each row of empty cells that has data below it, and its first rows."""
+    line = rf'(?:"")?(?:{re.escape(separator)}(?:"")?){{{len(names) - 1}}}\n'
+    start, end = head[0].start, len(content.rstrip(f'\n\t "{separator}'.encode()))
+    if any(names) and (above := re.search(rf"(?<=\n)(?:{line})++\Z".encode(), content[:start])):
+        start = above.start()
+    if not re.compile(rf"\n{line}".encode()).search(content, max(start - 1, 0), end):
+        return content, head
+    marks = ["NA" * bool(name or head[0].cell(j)) for j, name in enumerate(names)]
+    row = f"{separator.join(marks)}\n".encode()
+    end = content.index(b"\n", end)
+    gaps = rf"(?m)^{line}|({QUOTED})".encode()
+    body = re.sub(gaps, lambda found: found[1] or row, content[start:end])
+    first = Row(start, marks, list(filter(None, marks)))
+    return content[:start] + body + content[end:], [first, *head]
+
+
 def _parse(
-    file: TableFile, content: bytes, separator: str, names: list[str], head: list[Row]
+    file: TableFile, content: bytes, separator: str, names: list[str], head: list[Row], whole: bool
 ) -> list[tuple[str, pl.Series]]:
-    """The columns of strict text, without empty rows and without empty columns of no name."""
+    """The columns of strict text, without empty rows. Unless `whole`, nameless empty columns go."""
     start, width = head[0].start, len(names)
     # A cell takes at least a byte, and Polars would fill out every line to the whole width.
     most = (len(content) + _MAX_PADDING) // width if width >= _WIDE else None
@@ -184,7 +209,7 @@ def _parse(
     if not is_even:
         _check_rows(file, content, start, separator, kept[-1] + 1, width)
     columns = frame.get_columns()
-    return [(names[j], columns[j]) for j in kept]
+    return [(names[j], columns[j]) for j in (range(width) if whole else kept)]
 
 
 def _schema(head: list[Row], width: int, *, narrow: bool) -> dict[str, Any]:

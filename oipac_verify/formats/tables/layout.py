@@ -36,13 +36,14 @@ class Row(NamedTuple):
 
 
 def find_layout(
-    file: TableFile, content: bytes, header: bool | None, words: Set[str]
+    file: TableFile, content: bytes, header: bool | None, words: Set[str], *, sparse: bool = False
 ) -> tuple[str, list[str], list[Row]]:
     """The separator, the columns' names, which may be empty, and the first rows of data.
 
-    `content` is UTF-8 that ends with a line feed. `words` are names that the user gave.
+    `content` is UTF-8 that ends with a line feed. `words` are names that the user gave. In a
+    `sparse` table, a row of data may have only one cell filled in.
     """
-    separator, rows = _first_rows(file, content)
+    separator, rows = _first_rows(file, content, words)
     titles = _count_titles(rows) if file.skip is None else 0
     first, *body = rows[titles:]
     if header is None:
@@ -56,6 +57,9 @@ def find_layout(
             "below it; if it is a title, pass it with --skip, and if the numbers have decimal "
             "commas, say --separator ';'"
         )
+    if sparse and titles and not header and len(rows[titles - 1].cells) == len(first.cells):
+        doubt = "could be a title or a row with gaps; say with --skip how many lines to pass over"
+        raise InputError(f"{line_at(file, content, rows[titles - 1].start)} {doubt}")
     data = body if header else rows[titles:]
     if not data:
         hint = "; name another sheet with --sheet" * str(file).lower().endswith(".xlsx")
@@ -75,7 +79,7 @@ def line_at(file: TableFile, content: bytes, place: int) -> str:
     return f"{file}, line {number} ({text[:60]!r})"
 
 
-def _first_rows(file: TableFile, content: bytes) -> tuple[str, list[Row]]:
+def _first_rows(file: TableFile, content: bytes, words: Set[str]) -> tuple[str, list[Row]]:
     """The separator, and the first rows below the skipped lines and any ``sep=`` line."""
     start = 0
     for _ in range(min(file.skip or 0, len(content))):
@@ -88,6 +92,9 @@ def _first_rows(file: TableFile, content: bytes) -> tuple[str, list[Row]]:
         fitting = [s for s in _SEPARATORS if s.encode() in top and _splits(s, head(s))]
         # A text column may hold ; or |, but then the header does not split as the data do.
         even = [s for s in fitting if s != " " and len({len(row.cells) for row in head(s)}) == 1]
+        # Under the one name that was asked for, spaces do not separate columns.
+        if words == {top.partition(b"\n")[0].decode(errors="replace").strip('" ').casefold()}:
+            fitting = [s for s in fitting if s != " "]
         separator = (even or fitting or [","])[0]
     separator = _SEPARATOR_NAMES.get(separator, separator)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':

@@ -12,7 +12,7 @@ from oipac_verify.formats.tables.classes import (
     refuse_third,
     refuse_twins,
 )
-from oipac_verify.formats.tables.features import find_identifiers, read_points
+from oipac_verify.formats.tables.features import find_identifiers, read_points, restore_decimals
 from oipac_verify.formats.tables.forks import fork_safe
 from oipac_verify.formats.tables.labels import Signs, split_values, values_among
 from oipac_verify.formats.tables.record import NotInTableError, TableRecord, label_key
@@ -48,7 +48,7 @@ def read_sample(
     each point, or a pair ``(X, y)``, whose y is the label. With `predictions` the features are
     label values too, and come back as ±1. With `mixed` they may be categories and may have missing
     values. With `canonical`, columns that only count or name the rows are no features by default,
-    and the digest does not depend on the order of the rows.
+    the digest does not depend on the order of the rows, and 32-bit roundings are undone.
 
     Raises InputError, naming the place and the fix, for anything that cannot be read in just one
     way, and LimitError past a limit.
@@ -132,6 +132,8 @@ def sample_of(
         else read_points(table, features, rows, gaps=mixed, text=mixed)
     )
     table.raise_faults()
+    if canonical and not predictions:
+        restore_decimals(points)
     digest = digest_of(points, labels, levels, canonical=canonical)
     record = _record(table, columns, signs, rows=ranges, digest=digest, canonical=canonical)
     return Sample(points, labels, rows + 1, record, levels)
@@ -165,6 +167,8 @@ def _groups(column: ClassColumns, rows: NDArray[np.int64]) -> tuple[NDArray[Any]
     """Each row's place among the groups that these rows have, and the groups' names."""
     named = {cell: NO_GROUP if is_missing(cell) else cell for cell in column.spellings}
     names = values_among(named.values())
+    if len(names) > 2:
+        refuse_twins(column, names)
     places = {label_key(name): place for place, name in enumerate(names)}
     groups = column.translated({cell: places[label_key(named[cell])] for cell in named}, rows)
     used, groups = np.unique(groups[:, 0], return_inverse=True)

@@ -6,6 +6,8 @@ This is all of the package that a verdict imports if it reads no table.
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
 from decimal import Decimal
 from typing import Annotated
 
@@ -17,6 +19,7 @@ from oipac_verify.formats.container import Section
 MAX_COLUMNS = 100_000
 TRUTH = {"true": "1", "false": "0"}
 NUMBER = re.compile(r"[-+]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})(e[-+]?[0-9]{1,2})?")
+_MOMENT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[t ][0-9:]+(\.[0-9]{1,6}0*)?(z|[-+][0-9:]+)?")
 _POSITIONS = re.compile(r"([0-9]{1,18})(?: ?[-–] ?([0-9]{1,18}))?")
 
 
@@ -97,10 +100,15 @@ def label_key(value: object) -> str:
 
     >>> [label_key(value) for value in (" Yes", "+1", "1,0", True, -0.0, "'10'")]
     ['yes', '1', '1', '1', '0', '10']
+    >>> label_key("2020-01-31T00:00:00.000"), label_key("2020-01-31T09:30Z")
+    ('2020-01-31', '2020-01-31 09:30:00+00:00')
     """
     text = unicodedata.normalize("NFKC", str(value)).strip().casefold().replace("−", "-")
     if len(text) > 2 and text[0] == text[-1] == "'":
         text = text[1:-1]
+    if _MOMENT.fullmatch(text):  # Each library writes a date in a way of its own.
+        with suppress(ValueError):
+            return str(datetime.fromisoformat(text.upper())).removesuffix(" 00:00:00")
     # "1,000" could be a thousand, so only a comma that cannot group digits is a decimal mark.
     number = re.sub(r",(?![0-9]{3}\Z)", ".", text)
     if not NUMBER.fullmatch(number):

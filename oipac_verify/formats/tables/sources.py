@@ -26,15 +26,18 @@ _INDEX = re.compile(r"Unnamed: 0(\.[0-9]+)?|__index_level_[0-9]+__")
 """What pandas calls a nameless index once it has been saved as CSV or as Parquet."""
 
 
-def open_table(source: Any, selection: Selection, *names: Any) -> Table:
-    """The table in anything that `read_sample` takes. `names` are further columns asked for."""
+def open_table(source: Any, selection: Selection, *names: Any, sparse: bool = False) -> Table:
+    """The table in anything that `read_sample` takes. `names` are further columns asked for.
+
+    `sparse` is as for `read_file`.
+    """
     if isinstance(source, str | os.PathLike):
         file = source if isinstance(source, TableFile) else TableFile(source)
         asked = (selection.label, selection.features, selection.ignore, names, file.categories)
         words = {
             w.strip().casefold() for part in asked for w in members(part) if isinstance(w, str)
         }
-        columns, separator = read_file(file, selection.header, words)
+        columns, separator = read_file(file, selection.header, words, sparse=sparse)
         is_first = file.sheet is None and str(file).lower().endswith(".xlsx")
         table = _table(str(file) + " (first sheet)" * is_first, columns)
         declared = {j for item in members(file.categories) for j in find_columns(table, item)}

@@ -10,12 +10,12 @@ from oipac_verify.errors import InputError
 from oipac_verify.formats.tables import Selection, TableRecord
 from oipac_verify.formats.tables.cells import Distinct
 from oipac_verify.formats.tables.classes import ClassColumns
-from oipac_verify.formats.tables.features import places_among, read_points
+from oipac_verify.formats.tables.features import places_among, read_points, restore_decimals
 from oipac_verify.formats.tables.forks import fork_safe
 from oipac_verify.formats.tables.sample import Levels
 from oipac_verify.formats.tables.selection import chosen_rows, is_nameless, recorded_column
 from oipac_verify.formats.tables.sources import open_table
-from oipac_verify.formats.tables.table import Table
+from oipac_verify.formats.tables.table import Table, default_name
 
 __all__ = ["read_features"]
 
@@ -42,7 +42,10 @@ def read_features(
     >>> read_features({"b": [20], "note": ["new"], "a": [10]}, record).tolist()
     [[10.0, 20.0]]
     """
-    table = open_table(source, Selection(features=record.features, rows=rows, header=header))
+    selection = Selection(features=record.features, rows=rows, header=header)
+    table = open_table(source, selection, sparse=bool(levels))
+    if table.separator:
+        _refuse_guesses(source, table, record, header, levels or ())
     features, chosen = _matching_columns(table, record), chosen_rows(table, rows)[1]
     if len(set(features)) < len(features):
         raise InputError(f"two of the fitted features are one column of {table.origin}")
@@ -53,6 +56,8 @@ def read_features(
         texts = {k: names for k, names in enumerate(levels or ()) if names is not None}
         numeric = [k for k in range(len(features)) if k not in texts]
         numbers, _ = read_points(table, [features[k] for k in numeric], chosen, gaps=bool(levels))
+        if record.canonical:
+            restore_decimals(numbers)
         points = np.empty((len(chosen), len(features)))
         points[:, numeric] = numbers
         for k, names in texts.items():
@@ -62,15 +67,78 @@ def read_features(
 
 
 def _matching_columns(table: Table, record: TableRecord) -> list[int]:
-    if table.has_header and not is_nameless(record):
-        return [recorded_column(table, name) for name in record.features]
+    """The column of the table that holds each of the record's features."""
+    labels = [len(table.names) - 1] if table.paired else []
+    named = any(name != default_name(j) for j, name in enumerate(table.names) if j not in labels)
+    if named and not is_nameless(record):
+        return [_named_column(table, name) for name in record.features]
+    if named and table.names == record.columns:
+        return [record.columns.index(name) for name in record.features]
+    # A name that only numbers a column does not show that this column holds the labels.
+    if record.label and not record.label.removeprefix("column ").isdigit():
+        labels += table.positions.get(record.label, [])
     unlabelled = tuple(name for name in record.columns if name != record.label)
-    for names in (record.columns, unlabelled, record.features):
-        if len(names) == len(table.names):
-            position = {name: j for j, name in enumerate(names)}
-            return [position[name] for name in record.features]
-    widths = sorted({len(record.features), len(unlabelled), len(record.columns)})
-    raise InputError(
-        f"{table.origin} has {len(table.names)} columns; with no names to match, it needs "
-        f"{' or '.join(map(str, widths))}, laid out as in the table that was fitted"
-    )
+    layouts = {len(names): names for names in (record.features, unlabelled)}
+    layouts |= {} if labels else {len(record.columns): record.columns}
+
+    def matched(columns: list[int]) -> tuple[int, ...]:
+        if len(columns) not in layouts:
+            return ()
+        places = dict(zip(layouts[len(columns)], columns, strict=True))
+        return tuple(places[name] for name in record.features)
+
+    columns = [j for j in range(len(table.names)) if j not in labels]
+    # A saved index may stand where the fitted table had a column out of use, but is no feature.
+    if not matched(columns) or table.indexes.intersection(matched(columns)):
+        columns = [j for j in columns if j not in table.indexes]
+    # In a file, an empty column without a name is either a feature's gaps or no column at all.
+    filled = [j for j in columns if named or not table.separator or _is_filled(table, j)]
+    readings = {matched(columns), matched(filled)} - {()}
+    if len(readings) > 1:
+        raise InputError(
+            f"{table.place(min({*columns} - {*filled}))} is empty, so it may hold missing values "
+            "or be no column; write NA in it, or remove it"
+        )
+    if not readings:
+        besides = " besides its label or index" * (len(columns) < len(table.names))
+        raise InputError(
+            f"{table.origin} has {len(columns)} columns{besides}; with no names to match, it needs "
+            f"{' or '.join(map(str, sorted(layouts)))}, laid out as in the table that was fitted"
+        )
+    return list(readings.pop())
+
+
+def _named_column(table: Table, name: str) -> int:
+    """A feature that had no name is called by its place, but a column named otherwise is not it."""
+    column = recorded_column(table, name)
+    if table.names[column].casefold() != name.strip().casefold():
+        raise table.no_column(name)
+    return column
+
+
+def _is_filled(table: Table, column: int) -> bool:
+    return bool((table.column(column).cast(str).str.strip_chars() != "").any())
+
+
+def _refuse_guesses(
+    source: Any, table: Table, record: TableRecord, header: bool | None, levels: Sequence[Levels]
+) -> None:
+    """Refuse a file whose first row or whose spaces could be read in two ways."""
+    only_words = bool(levels) and None not in levels
+    if table.has_header:
+        is_doubtful = only_words and is_nameless(record)
+    else:  # Names such as 2020 look like data.
+        is_doubtful = {*record.features} <= {
+            str(table.column(j)[0]).strip() for j in range(len(table.names))
+        }
+    if header is None and is_doubtful:
+        raise InputError(
+            f"the first row of {table.origin} could be column names or a row of data; say which "
+            "with --header or --no-header"
+        )
+    is_guess = table.separator == " " and getattr(source, "separator", None) is None
+    if is_guess and only_words and len(levels) == 1 and not table.has_header:
+        raise InputError(
+            f"the spaces in {table.origin} could separate columns or be part of a category; say "
+            "which with --separator, as 'space' or ','"
+        )

@@ -112,9 +112,14 @@ def _findings(
     rows = [(Mark("vacuous" if vacuous else "holds"), sentence) for sentence, vacuous in shown]
     if rest := len(bounds) - len(shown):
         rows.append((Mark("note"), f"and {rest:,} more with fewer misses, which --verbose lists"))
-    rows += [(Mark("vacuous" if claim.vacuous else claim.status), claim.detail) for claim in claims]
+    # A rejection tests the other tail, at a δ of its own, so it does not hold at once with these.
+    rejected: list[tuple[Mark, str]] = []
+    for claim in claims:
+        row = Mark("vacuous" if claim.vacuous else claim.status), claim.detail
+        (rejected if claim.status is Status.REFUTED else rows).append(row)
     lead = f"on new data, {'all at once, ' * (len(bounds) > 1)}except with probability {delta}:"
-    return [lead, Checklist(rows)] if bounds else [Checklist(rows)]
+    blocks: list[Block] = [lead, Checklist(rows)] if bounds else [Checklist(rows)]
+    return [*blocks, "by a separate test:", Checklist(rejected)] if rejected else blocks
 
 
 def _choice(found: SelectionCertificate) -> Iterator[str]:
