@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-ROWS = [(f"p{i}", i % 7, i + i // 10, "high" if i >= 30 else "low") for i in range(90)]
+ROWS = [(f"p{i}", i % 7, i - i % 2, "high" if i >= 30 else "low") for i in range(90)]
 
 
 @pytest.fixture
