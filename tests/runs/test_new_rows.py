@@ -50,12 +50,17 @@ def test_every_short_decimal_comes_back_from_32_bits():
 
 
 @pytest.mark.parametrize("step", ["D", "h"])
-def test_a_date_is_one_category_in_any_library(step, file):
-    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(90) % 3, step)
+@pytest.mark.parametrize("start", [pd.Timestamp("2020-01-01"), pd.Timedelta(0)])
+def test_a_date_or_a_duration_is_one_category_in_any_library(start, step, file):
+    days = start + pd.to_timedelta(np.arange(90) % 3, step)
     table = pd.DataFrame({"day": days, "y": np.arange(90) % 3 % 2})
     run = fit(table)
     table.to_csv(file, index=False)
-    for new in (file, table.astype({"day": "datetime64[s]"}), pl.DataFrame(table.to_dict("list"))):
+    for new in (
+        file,
+        table.assign(day=table.day.dt.as_unit("s")),
+        pl.DataFrame(table.to_dict("list")),
+    ):
         assert labels(run, new) == table.y.tolist()
         assert verify(run, data=new)
 
@@ -80,16 +85,36 @@ def test_a_named_column_does_not_stand_in_for_a_nameless_feature(file):
 
 
 @pytest.mark.parametrize("columns", [["b"], ["a", "b"]])
-@pytest.mark.parametrize("writer", ["pandas", "polars"])
+@pytest.mark.parametrize("writer", ["pandas", "no header", "polars"])
 def test_a_row_of_gaps_gets_its_prediction(columns, writer, file):
     new = X[columns].copy()
     new.iloc[[0, 1, 7, 8, 298]] = np.nan
     run = fit((new, Y))
-    if writer == "pandas":
-        new.to_csv(file, index=False)
+    if writer != "polars":
+        new.to_csv(file, index=False, header=writer == "pandas")
     else:
         pl.DataFrame(new.to_dict("list")).fill_nan(None).write_csv(file)
     assert labels(run, file) == labels(run, new)
+
+
+def test_gaps_at_the_end_of_a_short_batch(file):
+    file.write_text('b\n0.9\n""\n')
+    run = fit((X[["b"]], Y))
+    assert labels(run, file) == labels(run, {"b": [0.9, None]})
+    file.write_text("a\tb\n\t0.9\n\t0.1\n")
+    assert labels(fit((X, Y)), file) == [1, 0]
+    file.write_text(",\n,\n0.1,0.9\n")
+    assert len(labels(fit((X, Y)), TableFile(file, skip=1))) == 2
+
+
+def test_a_decimal_comma_is_not_taken_for_the_start_of_a_label(file):
+    run = fit((X[["b"]], Y))
+    file.write_text("0,9\n0,2\n")
+    with pytest.raises(InputError, match="could separate columns or be part of a cell"):
+        predict(run, file)
+    assert labels(run, TableFile(file, separator="tab")) == [1, 0]
+    file.write_text("0.9,1\n0.2,?\n")
+    assert labels(run, file) == [1, 0]
 
 
 def test_blank_lines_and_a_spreadsheets_last_rows_are_no_rows(file):
@@ -132,6 +157,6 @@ def test_one_column_of_categories_may_hold_spaces(file):
     TOWNS.to_csv(file, index=False)
     assert labels(run, file) == EAST.tolist()
     TOWNS.to_csv(file, index=False, header=False)
-    with pytest.raises(InputError, match="could separate columns or be part of a category"):
+    with pytest.raises(InputError, match="could separate columns or be part of a cell"):
         predict(run, file)
     assert labels(run, TableFile(file, separator=",")) == EAST.tolist()

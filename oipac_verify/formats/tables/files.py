@@ -58,7 +58,7 @@ def read_file(
     separator, names, head = find_layout(file, content, header, words, sparse=sparse)
     content = _strict_text(file, content, head[0].start, separator)
     if sparse and separator != " ":
-        content, head = _with_gaps_marked(content, separator, names, head)
+        content, head = _with_gaps_marked(file, content, separator, names, head)
     return _parse(file, content, separator, names, head, sparse and not any(names)), separator
 
 
@@ -153,18 +153,21 @@ def _strict_text(file: TableFile, content: bytes, start: int, separator: str) ->
 
 
 def _with_gaps_marked(
-    content: bytes, separator: str, names: list[str], head: list[Row]
+    file: TableFile, content: bytes, separator: str, names: list[str], head: list[Row]
 ) -> tuple[bytes, list[Row]]:
     """Strict text with NA in each row of empty cells that has data below it, and its first rows."""
     line = rf'(?:"")?(?:{re.escape(separator)}(?:"")?){{{len(names) - 1}}}\n'
-    start, end = head[0].start, len(content.rstrip(f'\n\t "{separator}'.encode()))
-    if any(names) and (above := re.search(rf"(?<=\n)(?:{line})++\Z".encode(), content[:start])):
-        start = above.start()
-    if not re.compile(rf"\n{line}".encode()).search(content, max(start - 1, 0), end):
+    # Spreadsheets leave rows of separators below a table, but no program writes "" for nothing.
+    ending = f"\n\t {separator}" + '"' * (len(names) > 1)
+    start, end = head[0].start, content.index(b"\n", len(content.rstrip(ending.encode()))) + 1
+    # Such rows may come first: just below the header, or else at the top of the file.
+    top = r"(?<=\n)" if any(names) else rf"\A(?:.*\n){{{min(file.skip or 0, start)}}}(?!\n)"
+    if above := re.search(rf"{top}((?:{line})++)\Z".encode(), content[:start]):
+        start = above.start(1)
+    elif not re.compile(rf"\n{line}".encode()).search(content, start, end):
         return content, head
     marks = ["NA" * bool(name or head[0].cell(j)) for j, name in enumerate(names)]
     row = f"{separator.join(marks)}\n".encode()
-    end = content.index(b"\n", end)
     gaps = rf"(?m)^{line}|({QUOTED})".encode()
     body = re.sub(gaps, lambda found: found[1] or row, content[start:end])
     first = Row(start, marks, list(filter(None, marks)))

@@ -140,7 +140,9 @@ def _later(rows: list[Row]) -> list[Row]:
 def _splits(separator: str, rows: list[Row]) -> bool:
     """Whether the separator splits most rows, and is not just padding after , or ;."""
     later = _later(rows)
-    cells = (cell for row in later for cell in row.filled[:-1])
+    cells = [cell for row in later for cell in row.filled[:-1]]
+    if not cells and separator == "\t":  # These rows have gaps, so the earlier ones decide.
+        cells = [cell for row in rows for cell in row.filled[:-1]]
     is_padding = separator.isspace() and all(cell.endswith((",", ";")) for cell in cells)
     return 2 * sum(len(row.cells) > 1 for row in later) > len(later) and not is_padding
 

@@ -20,6 +20,7 @@ MAX_COLUMNS = 100_000
 TRUTH = {"true": "1", "false": "0"}
 NUMBER = re.compile(r"[-+]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})(e[-+]?[0-9]{1,2})?")
 _MOMENT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[t ][0-9:]+(\.[0-9]{1,6}0*)?(z|[-+][0-9:]+)?")
+_DURATION = re.compile(r"(?=[0-9])(?:([0-9]+) days?,? ?)?([0-9]{1,2}:[0-9]{2}:[0-9]{2})?")
 _POSITIONS = re.compile(r"([0-9]{1,18})(?: ?[-–] ?([0-9]{1,18}))?")
 
 
@@ -106,9 +107,11 @@ def label_key(value: object) -> str:
     text = unicodedata.normalize("NFKC", str(value)).strip().casefold().replace("−", "-")
     if len(text) > 2 and text[0] == text[-1] == "'":
         text = text[1:-1]
-    if _MOMENT.fullmatch(text):  # Each library writes a date in a way of its own.
+    if _MOMENT.fullmatch(text):  # Each library writes a date or a duration in a way of its own.
         with suppress(ValueError):
             return str(datetime.fromisoformat(text.upper())).removesuffix(" 00:00:00")
+    if parts := _DURATION.fullmatch(text):
+        return f"{parts[1] or 0} days {parts[2] or '0:00:00':0>8}"
     # "1,000" could be a thousand, so only a comma that cannot group digits is a decimal mark.
     number = re.sub(r",(?![0-9]{3}\Z)", ".", text)
     if not NUMBER.fullmatch(number):

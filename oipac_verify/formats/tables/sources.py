@@ -131,6 +131,8 @@ def _column(cells: Any) -> pl.Series:
         # pandas would turn integers with gaps into floats, which rounds the long ones.
         gaps = cells.dtype.kind in "iu" and getattr(cells, "hasnans", False)
         array = np.asarray(cells, object if gaps else None)
+        if array.dtype.kind == "m":  # As text, NumPy would give a count of its own units.
+            array = array.astype("timedelta64[us]").astype(object)
         if array.dtype.kind not in "biuf" or array.itemsize > 8:
             return _as_text(array.tolist() if array.dtype.kind in "OU" else array.astype(str))
         cells = pl.Series(array)

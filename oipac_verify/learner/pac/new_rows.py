@@ -12,10 +12,11 @@ from oipac_verify.formats.tables.cells import Distinct
 from oipac_verify.formats.tables.classes import ClassColumns
 from oipac_verify.formats.tables.features import places_among, read_points, restore_decimals
 from oipac_verify.formats.tables.forks import fork_safe
+from oipac_verify.formats.tables.record import label_key
 from oipac_verify.formats.tables.sample import Levels
 from oipac_verify.formats.tables.selection import chosen_rows, is_nameless, recorded_column
 from oipac_verify.formats.tables.sources import open_table
-from oipac_verify.formats.tables.table import Table, default_name
+from oipac_verify.formats.tables.table import Table, default_name, is_missing
 
 __all__ = ["read_features"]
 
@@ -123,7 +124,7 @@ def _is_filled(table: Table, column: int) -> bool:
 def _refuse_guesses(
     source: Any, table: Table, record: TableRecord, header: bool | None, levels: Sequence[Levels]
 ) -> None:
-    """Refuse a file whose first row or whose spaces could be read in two ways."""
+    """Refuse a file whose first row or whose separator could be read in two ways."""
     only_words = bool(levels) and None not in levels
     if table.has_header:
         is_doubtful = only_words and is_nameless(record)
@@ -136,9 +137,16 @@ def _refuse_guesses(
             f"the first row of {table.origin} could be column names or a row of data; say which "
             "with --header or --no-header"
         )
-    is_guess = table.separator == " " and getattr(source, "separator", None) is None
-    if is_guess and only_words and len(levels) == 1 and not table.has_header:
+    if table.has_header or len(record.features) > 1 or getattr(source, "separator", None):
+        return
+    # A file of one column has no separator, so what was found may be inside its cells, as in 0,5.
+    is_split = only_words and table.separator == " "
+    if len(table.names) == len(record.columns) == 2 and record.label:
+        known = {*map(label_key, record.positive + record.negative)}
+        cells = Distinct(table.column(record.columns.index(record.label))).spellings()
+        is_split = any(label_key(cell) not in known and not is_missing(cell) for cell in cells)
+    if is_split:
         raise InputError(
-            f"the spaces in {table.origin} could separate columns or be part of a category; say "
-            "which with --separator, as 'space' or ','"
+            f"{table.separator!r} in {table.origin} could separate columns or be part of a cell; "
+            "give it as --separator, or give 'tab' if there is one column"
         )
