@@ -93,6 +93,9 @@ LAWS: Mapping[str, Law] = {
     "the exponential series": Law(
         "", "sum(a^i/factorial(i), i, 0, oo) == exp(a)", source=f"{_DLMF}, 4.2.19"
     ),
+    "the series for cosh": Law(
+        "", "sum(a^(2*i)/factorial(2*i), i, 0, oo) == cosh(a)", source=f"{_DLMF}, 4.33.2"
+    ),
     "the series for zeta": Law(
         "a > 1 and floor(b) == b > 0",
         "sum(1/i^a, i, b, oo) == zeta(a, b)",

@@ -83,6 +83,8 @@ SLOW = {"value": "0", "parts": [["1 - 1/t", fade("1 - 1/t", "1")]]}
         ("x > 0", telescope(TAIL, "t", limits=(None, {**SLOW, "value": "t"})), "not fresh"),
         ("x > 0", telescope(AREA, "floor(t)"), "no derivative that the kernel knows"),
         ("x > 0", telescope(SUM, "0", "!="), "malformed"),
+        # With no parts, nothing would tie a limit to the end of the range.
+        ("x > 0", telescope(SUM, "t", limits=(None, {"value": "0", "parts": []})), "malformed"),
         ("x > 0", substitute(SUM, "u + 1", "0", "n - 1"), "is no integral"),
         ("x > 0", substitute(TAIL, "1/u", "1", "0"), "needs finite ends"),
         ("x > 0", substitute(AREA, "2*x", "0", "1", index="x"), "'x' is not fresh"),

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from oipac_verify.kernel.evidence import Cases, Proof, Rewrite
 from oipac_verify.kernel.quotients import Quotient
 from oipac_verify.kernel.sequent import Sequent
-from oipac_verify.kernel.terms import ZERO, Binding, Comparison, Term, variable
+from oipac_verify.kernel.terms import BINDERS, ZERO, Binding, Comparison, Term, subterms, variable
 from oipac_verify.prover.search.charts import best_chart
 from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.level_sets import on_level_set
@@ -49,6 +49,11 @@ def cloud_of(
     hypotheses: tuple[Comparison, ...], names: tuple[str, ...], integers: frozenset[str]
 ) -> Cloud:
     """Points that seem to meet the hypotheses; the same ones on every run."""
+    # What a step has shown of a sum holds throughout, and estimates of it would slow each draw.
+    if facts := [item for item in hypotheses if any(p.op in BINDERS for p in subterms(item.sides))]:
+        wider = cloud_of(tuple(item for item in hypotheses if item not in facts), names, integers)
+        if not any(map(wider.violations, facts)):
+            return wider
     rng = random.Random(0)
     chart = best_chart(hypotheses, names, rng, integers)
     draws = (chart.draw(rng) for _ in range(5 * _POINTS if names else 1))

@@ -14,7 +14,7 @@ from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, number
 from oipac_verify.prover.search.clouds import Cloud, fraction_of, simplest_between
 from oipac_verify.prover.search.goals import Goal, Plan, cloud_of
 from oipac_verify.prover.search.numerics import estimator
-from oipac_verify.prover.search.primitives import limit_of, smoothed
+from oipac_verify.prover.search.primitives import coefficients, limit_of, smoothed
 from oipac_verify.prover.search.roots import roots, simplified
 from oipac_verify.prover.search.shapes import factors_of, is_algebraic, summands_of
 
@@ -24,6 +24,8 @@ _COUNTING = ("factorial", "gamma", "binomial")
 _BOUNDED = {"sin": 1, "cos": 1, "tanh": 1, "erf": 1, "atan": 2}
 #: A bound is tested on this many points of the goal, at each of these steps towards the end.
 _POINTS, _STEPS = 30, (0.001, 1, 30, 1e4, 1e12)
+#: This many steps towards an end, no parameter on a cloud decides which branch is taken.
+_VERY_FAR = 10**200
 
 
 def branch(term: Term, name: str, cloud: Cloud) -> Term:
@@ -171,9 +173,39 @@ class End:
         near, place = (inverted, ZERO) if self.is_infinite else (slope, self.place)
         yield (near.substitute({whole.name: place}) + least) / 2
 
+    def _leading_part(self, term: Term, scale: Fraction) -> Term:
+        """The term with each sum among its factors replaced by a multiple of its leading part.
+
+        That multiple is meant to be the larger where `scale` is above 1, and otherwise the smaller.
+        """
+        whole, op, args = self.range, term.op, term.args
+        if not whole.moves(term):
+            return term
+        if op in ("*", "/", "neg", "sqrt") or (op == "^" and not whole.moves(args[1])):
+            is_inverse = op == "^" and self._close.sign(args[1]) < 0
+            scales = (1 / scale if is_inverse else scale, 1 / scale if op == "/" else scale)
+            return term.with_args(map(self._leading_part, args, scales))
+        if not self.is_infinite:
+            there = term.substitute({whole.name: self.place})
+            is_level = op != "exp" and whole.goal.cloud.sign(there, strict=True)
+            return simplified(there * scale, None) if is_level else term
+        if op in ("+", "-") and scale > 1 and (found := coefficients(term, whole.name)):
+            sizes = [apply("abs", part) for part in found if part is not ZERO]
+            return sum(sizes, ONE) * whole.index ** (len(found) - 1)
+        return term
+
     def fade(self, term: Term, least: int) -> Fade | None:
         """A bound on the term that seems to fall at a rate above `least`."""
-        whole, bound, outer = self.range, self.majorant(term), self.range.goal.cloud
+        return self._fade(term, self.majorant(term), least) or self.rough_fade(term, least)
+
+    def rough_fade(self, term: Term, least: int) -> Fade | None:
+        """The same from the leading part of the term, which depends less on the parameters."""
+        last = branch(term, self.range.name, self._beyond(self._towards(_VERY_FAR)))
+        rough = self._leading_part(last, Fraction(2))
+        return None if rough is term else self._fade(term, self.majorant(rough), least)
+
+    def _fade(self, term: Term, bound: Term, least: int) -> Fade | None:
+        whole, outer = self.range, self.range.goal.cloud
         stepwise = whole.discrete and any(
             whole.moves(part)
             and (part.op in _COUNTING or (part.op == "^" and not whole.moves(part.args[0])))
@@ -189,14 +221,14 @@ class End:
         for rate in self._rates(slope, least):
             if outer.supports(Comparison(rate, ">", number(least))):
                 within = Comparison(apply("abs", term), "<=", bound)
-                for start in self._starts(slope - rate):
+                for start in self._starts(slope - rate, term):
                     steps, line = (self._beyond(start, whole=w) for w in (whole.discrete, stepwise))
                     if line.sign(slope - rate) > 0 and not steps.violations(within):
                         return Fade(bound, start, rate, stepwise)
         return None
 
-    def _starts(self, excess: Term) -> Iterator[Term]:
-        """Where a term may become positive for good: at a round number, or at one of its roots."""
+    def _starts(self, excess: Term, term: Term) -> Iterator[Term]:
+        """Where `excess` may be positive for good: at a round number, a root, or past a kink."""
         outer, near = self.range.goal.cloud, [self._towards(steps) for steps in (1, 10, 1000)]
         found = [root for root in roots(excess, self.range.name) if not outer.gaps(root)]
         if self.is_infinite:
@@ -205,6 +237,9 @@ class End:
             large = [arg**2 for arg in parameters]
             small = [arg**-2 for arg in parameters if outer.sign(arg, strict=True)]
             found += [near[1] * sum(sizes, ONE) for sizes in (large, small, large + small)]
+            turns = (p.args[0] - p.args[1] for p in subterms([term]) if p.op in ("min", "max"))
+            if kinks := [apply("abs", r) for turn in turns for r in roots(turn, self.range.name)]:
+                found = [start + near[0] * sum(kinks, ZERO) for start in (near[0], *found)]
         elif (other := self.range.binder.args[1 - self.side]).variables:
             found.append(simplified(self.place + (other - self.place) / 10, outer))
         for start in (*near, *found) if excess.variables <= {self.range.name} else (*found, *near):
@@ -255,11 +290,11 @@ class End:
         return None
 
     def value(self, term: Term) -> Term | None:
-        """The value of a term at the end, or the number other than 0 that it approaches there."""
+        """The value of a term at the end, or failing that the power that it approaches there."""
         if self.is_proper(term):
-            return term.substitute({self.range.name: self.place})
-        leading = self._leading(term, 1)
-        return None if not leading or self.range.moves(leading) else leading
+            there = term.substitute({self.range.name: self.place})
+            return (self.range.goal.cloud.vanishes(there) and self._leading(term, 1)) or there
+        return self._leading(term, 1)
 
     def is_proper(self, term: Term) -> bool:
         """Whether a term seems to have a value at the end itself."""
@@ -295,6 +330,10 @@ def convergence(goal: Goal) -> Iterator[Plan]:
         yield from (Plan(step) for end in improper for step in end.divergences())
         return
     term = whole.body - 1 if whole.binder.binding.kind == "prod" else whole.body
-    fades = {end.side: end.fade(term, 1 if end.is_infinite else -1) for end in improper}
+    least = {end: 1 if end.is_infinite else -1 for end in improper}
+    fades = {end.side: end.fade(term, least[end]) for end in improper}
     if all(fades.values()):
         yield Plan(Converges(whole.name, (fades.get(0), fades.get(1))))
+        rough = {end.side: end.rough_fade(term, least[end]) or fades[end.side] for end in improper}
+        if rough != fades:
+            yield Plan(Converges(whole.name, (rough.get(0), rough.get(1))))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, lru_cache, partial, reduce
+from itertools import pairwise
 
 from flint import arb
 
@@ -21,7 +22,9 @@ _TERMS = 48
 _WIDEST = 10**7
 #: Shares of a total: too small to add, the least error that is claimed, and an error that will do.
 _NEGLIGIBLE, _FINEST, _ACCURATE = 1e-16, 3e-6, 1e-4
-_KINKED = ("abs", "min", "max", "floor", "ceil", *CONDITIONS)
+_KINKS, _STEPS = ("abs", "min", "max"), ("floor", "ceil", *CONDITIONS)
+#: Kinks are looked for between every so many nodes, and placed by this many halvings.
+_STRIDE, _HALVINGS = 3, 24
 
 _Function = Callable[[arb], arb]
 
@@ -57,6 +60,8 @@ def _half_line(function: _Function, scale: arb) -> tuple[arb, arb]:
                 break
         edges += size
     a, b, c, d = quarters
+    if all(quarter.is_zero() for quarter in quarters):
+        return a, peak
     # Halving the step about squares the relative error of a smooth function. We count on less.
     whole = sum(map(abs, quarters), arb(2) ** -90_000)
     coarsest = abs(a - c) + abs(b - d)
@@ -88,6 +93,26 @@ def _integral(function: _Function, low: arb, high: arb) -> arb:
     return total
 
 
+def _zeros(function: _Function, low: arb, high: arb) -> list[arb]:
+    """The places between two ends at which a function is seen to change sign."""
+
+    def place(u: float) -> arb:
+        x = (2 * arb(u).sinh()).exp()
+        if low.is_finite():
+            return (low + (high - low) * x / (1 + x) if high.is_finite() else low + x).mid()
+        return (high - 1 / x if high.is_finite() else x - 1 / x).mid()
+
+    grid = [k * _STEP for k in range(-_REACH, _REACH + 1, _STRIDE)]
+    found = []
+    for (a, first), (b, last) in pairwise((u, function(place(u))) for u in grid):
+        if first * last < 0 or (last.is_zero() and not first.is_zero()):
+            ends = [a, b]
+            for _ in range(_HALVINGS):
+                ends[not function(place(sum(ends) / 2)) * first > 0] = sum(ends) / 2
+            found.append(place(ends[1]))
+    return found
+
+
 def _sum(function: _Function, low: arb, high: arb) -> arb:
     """The first terms, and Euler and Maclaurin's formula for the rest.
 
@@ -113,13 +138,20 @@ def _sum(function: _Function, low: arb, high: arb) -> arb:
     return head + tail + arb(0, 0.25) * bend
 
 
+def _value(program: Program, box: Mapping[str, arb], at: arb) -> arb:
+    return program({**box, "#": at})[0]
+
+
 @lru_cache(maxsize=500)
 def _estimating(binder: Term) -> Callable[..., arb]:
     body, names = body_of(binder)
     program = Program([body], operation_for)
     exact = operation_of(binder)[0]
     nested = any(part.op in BINDERS for part in subterms([body]))
-    has_kinks = any(part.op in _KINKED and "#" in part.variables for part in subterms([body]))
+    parts = [part for part in subterms([body]) if "#" in part.variables]
+    kinks = [part for part in parts if part.op in _KINKS]
+    switches = [Program([reduce(Term.__sub__, kink.args)], operation_for) for kink in kinks]
+    is_rough = any(part.op in _STEPS for part in parts) or bool(kinks and binder.op != "integral")
 
     def estimate(low: arb, high: arb, *args: arb) -> arb:
         if binder.op != "integral" and high - low < (_TERMS if binder.variables else 2_000):
@@ -127,7 +159,7 @@ def _estimating(binder: Term) -> Callable[..., arb]:
         box = dict(zip(names, args, strict=True))
 
         def function(at: arb) -> arb:
-            (value,) = program({**box, "#": at})
+            value = _value(program, box, at)
             return value.log() if binder.op == "prod" else value
 
         moving = [
@@ -136,9 +168,15 @@ def _estimating(binder: Term) -> Callable[..., arb]:
         if moving and (nested or not all(x == 0 or 1 / _WIDEST < abs(x) < _WIDEST for x in moving)):
             return arb.nan()
         with working_precision(_BITS):
-            total = (_integral if binder.op == "integral" else _sum)(function, low, high)
-        total *= arb(1, 0.008) if has_kinks else 1
-        if not total.rad() < 0.01 * abs(total.mid()):
+            if binder.op == "integral":
+                turns = (partial(_value, switch, box) for switch in switches)
+                cuts = sorted(cut for turn in turns for cut in _zeros(turn, low, high))
+                ends = [low, *(cuts[::-1] if high < low else cuts), high]
+                total = sum((_integral(function, a, b) for a, b in pairwise(ends)), arb(0))
+            else:
+                total = _sum(function, low, high)
+        total *= arb(1, 0.008) if is_rough else 1
+        if not (total.rad() < 0.01 * abs(total.mid()) or (total.is_zero() and not is_rough)):
             return arb.nan()
         return total.exp() if binder.op == "prod" else total
 

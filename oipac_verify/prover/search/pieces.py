@@ -16,14 +16,25 @@ from oipac_verify.kernel.evidence import (
     Replace,
     Split,
     Substitute,
+    Telescope,
 )
 from oipac_verify.kernel.rules import infer
 from oipac_verify.kernel.sequent import Sequent, is_infinite
-from oipac_verify.kernel.terms import BINDERS, ZERO, Comparison, Term, number, subterms, variable
+from oipac_verify.kernel.terms import (
+    BINDERS,
+    ONE,
+    ZERO,
+    Comparison,
+    Term,
+    apply,
+    number,
+    subterms,
+    variable,
+)
 from oipac_verify.prover.search.charts import switches
 from oipac_verify.prover.search.clouds import fraction_of
 from oipac_verify.prover.search.goals import Goal, Plan
-from oipac_verify.prover.search.primitives import smoothed
+from oipac_verify.prover.search.primitives import by_gamma, smoothed
 from oipac_verify.prover.search.roots import roots, simplified
 from oipac_verify.prover.search.specials import reduction
 from oipac_verify.runtime.deadline import Deadline
@@ -36,10 +47,12 @@ __all__ = [
     "enclosed_heads",
     "heads",
     "induction",
+    "is_idle",
     "kinks",
     "known_bounds",
     "logarithms",
     "premises_of",
+    "reindexing",
     "short_ranges",
 ]
 
@@ -62,6 +75,13 @@ def premises_of(sequent: Sequent, step: Proof) -> Sequence[Sequent]:
 def added_by(goal: Goal, step: Proof) -> Comparison:
     """The hypothesis that a step adds."""
     return premises_of(replace(goal.sequent, hypotheses=()), step)[-1].hypotheses[-1]
+
+
+def is_idle(goal: Goal, binder: Term) -> bool:
+    """Whether the sign of a sum or integral seems to be all that the claim needs of it."""
+    without = goal.claim.replace({binder: ZERO})
+    is_weaker = binder.op != "prod" and goal.cloud.sign(goal.gap - without.gap) > 0
+    return is_weaker and goal.cloud.supports(without)
 
 
 def _rewriting(goal: Goal, step: Split | Exponentiate | Substitute, cost: float = 0) -> Plan:
@@ -152,15 +172,49 @@ def change_of_variable(goal: Goal) -> Iterator[Plan]:
                 break
 
 
+def reindexing(goal: Goal) -> Iterator[Plan]:
+    """Write a sum as another that has the same terms backwards, by telescoping partial sums."""
+    sums = [b for b in binders_of(goal.claim) if b.op == "sum" and b.variables]
+    for binder, model in permutations((b for b in sums if not any(map(is_infinite, b.args))), 2):
+        (a, b), (c, d), i = binder.args[:2], model.args[:2], goal.sequent.fresh("i")
+        mirror = simplified(c + b - i, None)
+        if not goal.cloud.vanishes(b - a - d + c):
+            continue
+        gaps = (by_gamma(binder.body(i) - model.body(place)) for place in (mirror, i))
+        is_mirror, is_same = (simplified(gap, None) is ZERO for gap in gaps)
+        if is_mirror and not (is_same and goal.cloud.vanishes(a - c)):
+            primitive = -model.with_args([c, mirror, *model.args[2:]])
+            step = Telescope(((ONE, binder),), "==", i.name, primitive)
+            weaker = goal.claim.replace({binder: added_by(goal, step).right})
+            yield reduction(step, weaker, goal.hypotheses)
+            return
+
+
 def kinks(goal: Goal) -> Iterator[Plan]:
-    """Cut an integral where a min, max or abs in its body changes branch."""
-    for binder in (binder for binder in binders_of(goal.claim) if binder.op == "integral"):
-        index = goal.sequent.fresh(binder.binding.index)
-        for switch in switches([binder.body(index)]):
-            for place in roots(switch, index.name, goal.cloud):
-                if not goal.cloud.gaps(place) and (cut := _cut(goal, binder, place, 1)):
-                    yield _rewriting(goal, Split(binder, (cut,)))
+    """Cut a range where a min, max or abs in its body changes branch, by cases if it may not."""
+    for binder in (binder for binder in binders_of(goal.claim) if binder.op != "prod"):
+        index, (low, high) = goal.sequent.fresh(binder.binding.index), binder.args[:2]
+        parts = [p for p in subterms([binder.body(index)]) if p.op in ("min", "max", "abs")]
+        is_sum, cloud = binder.op == "sum", goal.cloud
+        for switch in switches(parts if is_sum else [binder.body(index)]):
+            for root in (r for r in roots(switch, index.name, cloud) if not cloud.gaps(r)):
+                place = simplified(apply("floor", root), None) if is_sum else root
+                if cut := _cut(goal, binder, place, 1):
+                    yield _rewriting(goal, Split(binder, (cut,)), is_sum / 4)
                     return
+                for a, b in ((low, place), (place, high)) if parts else ():
+                    if not (is_infinite(a) or is_infinite(b)) and {1, -1} <= {*cloud.signs(b - a)}:
+                        yield Plan(Cases(Comparison(a, "<=", b)), cost=0.25)
+                        return
+
+
+def _head_length(goal: Goal, binder: Term) -> int:
+    """How many terms to add up: few, if the later ones are small beside the claim's slack."""
+    for count in (10, 30, 100):
+        rest = apply("abs", binder.body(number(count))) * (count * 100)
+        if count > (binder.args[0].rational or 0) and goal.cloud.sign(goal.gap - rest) > 0:
+            return count
+    return 1000
 
 
 def _head_ends(goal: Goal, binder: Term) -> list[Term]:
@@ -168,7 +222,7 @@ def _head_ends(goal: Goal, binder: Term) -> list[Term]:
     (low, high), start = binder.args[:2], binder.args[0].rational
     if binder.op == "sum":
         is_long = is_infinite(high) or (high.rational or 0) > _MAX_ENCLOSED
-        counts = (1, 2) if binder.variables else (1000,) if is_long else ()
+        counts = (1, 2) if binder.variables else (_head_length(goal, binder),) if is_long else ()
         if start is None:
             return [low] if low.variables else []
         return [low if k == start else number(k) for k in counts if k >= start]
@@ -225,7 +279,7 @@ def known_bounds(goal: Goal) -> Iterator[Plan]:
         for binder in (binder for binder in binders_of(item) if binder in own):
             for root in roots(item.gap.replace({binder: unknown}), unknown.name):
                 yield reduction(None, goal.claim.replace({binder: root}), others)
-    for binder in own if own[1:] else ():
+    for binder in own:
         if unknown.name not in simplified(goal.gap.replace({binder: unknown}), None).variables:
             yield reduction(None, goal.claim.replace({binder: ZERO}), goal.hypotheses)
             return
@@ -254,4 +308,8 @@ def induction(goal: Goal) -> Iterator[Plan]:
                 base = simplified(base + 1, None)
             fresh = next(goal.fresh([name.rstrip("'")[:40] + "_"]))
             upper = any(name in p.args[1].variables for p in ranges if p.op != "integral")
-            yield Plan(Induction(name, fresh, base), cost=0 if upper else 0.5)
+            # A sign, or two sums over one range, is better taken term by term.
+            is_termwise = (bool(ranges) and is_idle(goal, ranges[0])) or any(
+                a.op == "sum" and a.args[:2] == b.args[:2] for a, b in permutations(ranges, 2)
+            )
+            yield Plan(Induction(name, fresh, base), cost=0 if upper and not is_termwise else 0.5)

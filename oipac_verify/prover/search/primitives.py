@@ -16,16 +16,24 @@ from typing import Any
 from oipac_verify.kernel.calculus import derivative
 from oipac_verify.kernel.functions import FUNCTIONS, term_at
 from oipac_verify.kernel.sequent import FaultyEvidenceError, is_infinite
-from oipac_verify.kernel.terms import ONE, Term, apply, number, subterms, variable
+from oipac_verify.kernel.terms import ONE, ZERO, Term, apply, number, subterms, variable
 from oipac_verify.prover.search.clouds import Cloud
 from oipac_verify.prover.search.imports import untimed
 from oipac_verify.prover.search.roots import simplified, unbarred
-from oipac_verify.prover.search.shapes import factors_of, is_algebraic, summands_of, total
+from oipac_verify.prover.search.shapes import (
+    factors_of,
+    holding,
+    is_algebraic,
+    is_root,
+    summands_of,
+    total,
+)
 
 __all__ = [
     "antiderivative",
     "antidifference",
     "by_gamma",
+    "coefficients",
     "limit_of",
     "plain_antiderivative",
     "plain_antidifference",
@@ -34,8 +42,9 @@ __all__ = [
 
 #: Calls and returns within sympy, for one question: about a second's worth.
 _MAX_CALLS = 2_000_000
-_MAX_COUNT = 100
+_MAX_COUNT, _MAX_DEGREE = 100, 4
 _GAMMAS = ("factorial", "gamma", "binomial")
+_ARITHMETIC = ("variable", "+", "-", "*", "/", "^", "neg")
 _COUNTED = ("^", *_GAMMAS)
 
 
@@ -54,6 +63,20 @@ def by_gamma(term: Term) -> Term:
     """Binomial coefficients by their formula, so that the ratio of two terms cancels."""
     parts = (part for part in subterms([term]) if part.op == "binomial")
     return term.replace({p: term_at(FUNCTIONS["binomial"].forms[0][1], *p.args) for p in parts})
+
+
+def coefficients(term: Term, name: str) -> list[Term]:
+    """Those of a polynomial of low degree in one variable, from the constant up; else none."""
+    found: list[Term] = []
+    if any(p.op not in _ARITHMETIC and name in p.variables for p in subterms([term])):
+        return []
+    with suppress(FaultyEvidenceError):
+        while len(found) <= _MAX_DEGREE:
+            found.append(simplified(term.substitute({name: ZERO}), None))
+            term = simplified(derivative(term, name) / len(found), None)
+            if term is ZERO:
+                return found
+    return []
 
 
 def _guesses(body: Term, name: str, cloud: Cloud) -> Iterator[Term]:
@@ -76,14 +99,33 @@ def _guessed(body: Term, name: str, cloud: Cloud, rounds: int = 2) -> Term | Non
         factor = simplified(body / derivative(guess, name), cloud)
         if name not in factor.variables:
             return simplified(factor * guess, cloud)
-    # An algebraic multiple of one exponential is integrated by parts, `rounds` times at most.
+    # An algebraic multiple of one hard factor is integrated by parts, `rounds` times at most.
     hard = [f for f in factors_of(body) if name in f.variables and not is_algebraic(f)]
-    if rounds and [factor.op for factor in hard] == ["exp"]:
-        first = simplified(body / derivative(hard[0].args[0], name), cloud)
-        rest = simplified(body - derivative(first, name), cloud)
-        if second := _guessed(rest, name, cloud, rounds - 1):
-            return first + second
-    return None
+    if not (rounds and len(hard) == 1 and (first := _by_parts(body, hard[0], name, cloud))):
+        return None
+    rest = body - derivative(first, name)
+    if hard[0].op == "exp":
+        rest = simplified(rest / hard[0], cloud) * hard[0]
+    second = _guessed(
+        rest if hard[0].op == "exp" else simplified(rest, cloud), name, cloud, rounds - 1
+    )
+    return second and first + second
+
+
+def _by_parts(body: Term, hard: Term, name: str, cloud: Cloud) -> Term | None:
+    """The product whose derivative is the body and something simpler."""
+    multiple = holding(body, hard, ONE)
+    if hard.op == "erfc":
+        primitive = _guessed(multiple, name, cloud, 0)
+        return primitive and primitive * hard
+    if hard.op != "exp":
+        return None
+    slope = derivative(hard.args[0], name)
+    if len(line := coefficients(slope, name)) == 2:
+        # The multiple's value at the top of a Gaussian stays behind, so that the slope divides.
+        level = multiple.substitute({name: simplified(-line[0] / line[1], None)})
+        body = body - level * hard if cloud.is_defined(level) else body
+    return simplified(body / slope, cloud)
 
 
 def plain_antiderivative(body: Term, name: str, cloud: Cloud) -> Term | None:
@@ -95,9 +137,32 @@ def plain_antiderivative(body: Term, name: str, cloud: Cloud) -> Term | None:
 
 
 def plain_antidifference(body: Term, name: str, cloud: Cloud) -> Term | None:
-    """A term that grows by `body` when the index grows by 1, if the body is geometric."""
-    ratio = unbarred(body.substitute({name: variable(name) + 1}) / body, cloud)
-    return None if name in ratio.variables or ratio is ONE else body / (ratio - 1)
+    """A term that grows by `body` when the index grows by 1, found without sympy."""
+    if whole := _summed(body, name, cloud):
+        return whole
+    parts = summands_of(body)
+    found = [_summed(part, name, cloud) for part in parts] if parts[1:] else [None]
+    return None if None in found else total(list(filter(None, found)))
+
+
+def _summed(body: Term, name: str, cloud: Cloud) -> Term | None:
+    """Sum a constant, or a geometric term. Polynomials among its factors are summed by parts."""
+    if name not in body.variables:
+        return body * variable(name)
+    onward, geometric = {name: variable(name) + 1}, body
+    for factor in factors_of(body):
+        if coefficients(factor, name)[1:]:
+            geometric = holding(geometric, factor, ONE)
+    ratio = unbarred(geometric.substitute(onward) / geometric, cloud)
+    if name in ratio.variables or ratio is ONE:
+        return None
+    if geometric is body:
+        return body / (ratio - 1)
+    rest, found = simplified(body / geometric, None), []
+    for _ in coefficients(rest, name):
+        found.append(rest / (ratio - 1))
+        rest = simplified((rest - rest.substitute(onward)) * ratio / (ratio - 1), None)
+    return simplified(total(found), None) * geometric if found else None
 
 
 class _TooLongError(BaseException):
@@ -167,16 +232,32 @@ def _limit(sympy: Any, expression: Any, t: Any, side: Any, *place: Any) -> Any:
     return sympy.limit(expression, t, towards, "-" if side else "+")
 
 
+def _is_hopeless(body: Term, name: str) -> bool:
+    """Whether sympy would take up to a second to find nothing.
+
+    So it is with gammas, with kinks, and with an exponential of a polynomial times a root, a log
+    or a general power.
+    """
+    if any(p.op in (*_GAMMAS, "min", "max") and name in p.variables for p in subterms([body])):
+        return True
+    moving = [factor for factor in factors_of(body) if name in factor.variables]
+    rising = [f for f in moving if f.op in ("exp", "^") and coefficients(f.args[-1], name)[1:]]
+    others = (f for f in moving if f not in rising)
+    return bool(rising) and any(is_root(f) or f.op in ("log", "^") for f in others)
+
+
 def antiderivative(body: Term, name: str, cloud: Cloud) -> Term | None:
     """A term whose derivative seems to be `body`, at the points of the cloud."""
-    if any(part.op in _GAMMAS and name in part.variables for part in subterms([body])):
-        return None  # sympy takes up to a second to find nothing.
+    if _is_hopeless(body, name):
+        return None
     found = _by_sympy(_integrate, _positive(body, cloud), body, variable(name))
     if found is None:
         return None
     # sympy takes logs of negative numbers freely, as they differ only by a constant.
-    logs = (part for part in subterms([found]) if part.op == "log" and cloud.sign(part.args[0]) < 0)
-    return smoothed(found.replace({log: apply("log", -log.args[0]) for log in logs}), name)
+    # It also leaves in their arguments divisors that cancel.
+    logs = {part: simplified(part.args[0], cloud) for part in subterms([found]) if part.op == "log"}
+    plain = {log: apply("log", -u if cloud.sign(u) < 0 else u) for log, u in logs.items()}
+    return smoothed(found.replace(plain), name)
 
 
 def antidifference(body: Term, name: str, cloud: Cloud) -> Term | None:

@@ -13,8 +13,9 @@ from oipac_verify.errors import UndecidedError
 from oipac_verify.kernel.calculus import derivative
 from oipac_verify.kernel.evidence import Instance, Limit, Monotone, Positive, Summand, Telescope
 from oipac_verify.kernel.sequent import FaultyEvidenceError, Sequent, domain_conditions, is_infinite
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, subterms, variable
+from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Term, apply, subterms, variable
 from oipac_verify.prover.search.clouds import Cloud
+from oipac_verify.prover.search.famous import matches
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
 from oipac_verify.prover.search.limits import End, Range, branch
 from oipac_verify.prover.search.pieces import added_by, binders_of, premises_of
@@ -27,10 +28,10 @@ from oipac_verify.prover.search.primitives import (
     smoothed,
 )
 from oipac_verify.prover.search.roots import roots, simplified, unbarred
-from oipac_verify.prover.search.shapes import factors_of
+from oipac_verify.prover.search.shapes import factors_of, holding, summands_of, total
 from oipac_verify.prover.search.specials import bounding, reduction
 
-__all__ = ["comparisons", "further_comparisons"]
+__all__ = ["aim_of", "comparisons", "further_comparisons", "held", "limits_of"]
 
 #: A range that starts here, or is shorter than its reciprocal, adds so little that a rough bound
 #: is tried first.
@@ -83,35 +84,51 @@ def _tails(whole: Range, body: Term) -> Iterator[Term]:
         yield from (bound * distance * k for k in (1, -1, 4, -4))
 
 
-def _aim(goal: Goal, binder: Term) -> Term | None:
+def aim_of(goal: Goal, binder: Term) -> Term | None:
     """The value of a sum or integral at which the claim would be tight."""
     unknown = variable(next(goal.fresh("s")))
     found = roots(goal.gap.replace({binder: unknown}), unknown.name)
     return next((root for root in found if not binders_of(goal.signed(root))), None)
 
 
-def _holding(term: Term, factor: Term, value: Term) -> Term:
-    """The term with `value` for one of its factors, and the same subterm left alone elsewhere."""
-    if term is factor or factor not in factors_of(term):
-        return value if term is factor else term
-    return term.with_args(_holding(arg, factor, value) for arg in term.args)
+def held(whole: Range, body: Term) -> Iterator[Term]:
+    """The body with one of several moving factors held at its value at an end of the range."""
+    moving = [factor for factor in dict.fromkeys(factors_of(body)) if whole.moves(factor)]
+    for factor, side in product(moving[:4] if moving[1:] else (), (0, 1)):
+        if value := End(whole, side).value(factor):
+            yield holding(body, factor, value)
+
+
+def _powers(whole: Range, power: Term) -> Iterator[Term]:
+    """For a power of a sum: that of its moving part, those of both parts, and 1 + x as exp(x)."""
+    base, *exponent = power.args
+    parts = summands_of(simplified(base, whole.cloud) if base.op == "log" else base)
+    moving, fixed = (total([p for p in parts if whole.moves(p) == m]) for m in (True, False))
+    if ZERO in (moving, fixed):
+        return
+    if whole.cloud.sign(moving) > 0 and whole.cloud.sign(fixed) > 0:
+        first, second = (power.with_args([part, *exponent]) for part in (moving, fixed))
+        yield from (first, first + second)
+    if exponent and exponent[0].variables and fixed is ONE:
+        yield apply("exp", moving * exponent[0])
 
 
 def _stand_ins(whole: Range, body: Term) -> Iterator[Term]:
     """The body, and simpler ones that may lie on one side of it.
 
-    They have one factor held at its value at an end, or a square root replaced by its tangent
-    at the mean that the claim allows, which is Cauchy and Schwarz's inequality.
+    They have one factor held at its value at an end, a simpler power, a tangent for a log, or
+    for a square root its tangent at the mean that the claim allows, as in Cauchy-Schwarz.
     """
     yield body
-    moving = [factor for factor in dict.fromkeys(factors_of(body)) if whole.moves(factor)]
+    yield from held(whole, body)
+    for power in (factor for factor in factors_of(body) if factor.op in ("^", "sqrt")):
+        yield from (holding(body, power, other) for other in _powers(whole, power))
+    if body.op == "log":
+        yield from (simplified(line, None) for line in (body.args[0] - 1, ONE - ONE / body.args[0]))
     ends = [End(whole, side) for side in (0, 1)]
-    for factor, end in product(moving[:4] if moving[1:] else (), ends):
-        if value := end.value(factor):
-            yield _holding(body, factor, value)
     if body.op == "sqrt" and not any(end.is_infinite for end in ends):
         length = ends[1].place - ends[0].place + int(whole.discrete)
-        if aim := _aim(whole.goal, whole.binder):
+        if aim := aim_of(whole.goal, whole.binder):
             mean = simplified(aim / length, whole.goal.cloud)
             yield body.args[0] / (mean * 2) + mean / 2
 
@@ -134,7 +151,10 @@ def _plain_primitives(whole: Range, body: Term) -> Iterator[_Primitive]:
 
 def _other_primitives(whole: Range, body: Term) -> Iterator[_Primitive]:
     """What sympy finds for the bodies that have no plain primitive, and then rough tails."""
-    for simpler in _stand_ins(whole, body) if not whole.cloud.vanishes(body) else ():
+    # No primitive is known of a binomial or Poisson term that keeps its sign.
+    is_counted = any(factor.op in ("binomial", "factorial") for factor in factors_of(body))
+    is_cited = is_counted and whole.cloud.sign(body) and any(matches(whole, body))
+    for simpler in () if is_cited or whole.cloud.vanishes(body) else _stand_ins(whole, body):
         found = _solved(whole, simpler, plain_antidifference, plain_antiderivative)
         if not found or (simpler is body and found[1:]):
             found = _solved(whole, simpler, antidifference, antiderivative)
@@ -168,7 +188,7 @@ def _rough(whole: Range, body: Term) -> Iterator[Term]:
         growth = unbarred(whole.change(by_gamma(body)) / by_gamma(body), whole.cloud)
         rates = (unbarred(growth.substitute({whole.name: end}), cloud) for end in finite)
         yield from (body / rate for rate in rates if cloud.sign(rate, strict=True))
-    elif aim := _aim(whole.goal, whole.binder):
+    elif aim := aim_of(whole.goal, whole.binder):
         for end, claimed in zip(ends, (-aim, aim), strict=True):
             if end.variables and whole.moves(moved := claimed.replace({end: whole.index})):
                 yield smoothed(moved, whole.name)
@@ -187,7 +207,8 @@ def _by_mean_value(whole: Range, curve: Term, lag: Fraction, shown: Sequent) -> 
     return Plan(Instance(assume, show, {width.name: ONE}), (growing, same))
 
 
-def _limits(whole: Range, primitive: Term) -> tuple[Limit | None, Limit | None] | None:
+def limits_of(whole: Range, primitive: Term) -> tuple[Limit | None, Limit | None] | None:
+    """The limit of a primitive at each end where it has no value; None if one is not found."""
     found: list[Limit | None] = []
     for end in (End(whole, side) for side in (0, 1)):
         proper = not end.is_infinite and (whole.discrete or end.is_proper(primitive))
@@ -216,7 +237,7 @@ def _comparison(whole: Range, terms: _Weighted, body: Term, found: _Primitive) -
         or (goal.claim.sign == "==" and not exact)
     ):
         return
-    if (limits := _limits(whole, primitive)) is None:
+    if (limits := limits_of(whole, primitive)) is None:
         return
     relation: Literal["<", "<=", "==", ">=", ">"] = "==" if exact else ">=" if sign > 0 else "<="
     step = Telescope(terms, relation, whole.name, primitive, limits)

@@ -32,6 +32,7 @@ __all__ = [
     "Factor",
     "Shape",
     "factors_of",
+    "holding",
     "is_algebraic",
     "is_root",
     "is_transcendental",
@@ -135,6 +136,13 @@ def factors_of(term: Term) -> list[Term]:
         return [factor for arg in term.args for factor in factors_of(arg)]
     is_whole = term.op == "^" and term.args[1].op == "number"
     return factors_of(term.args[0]) if is_whole else [term]
+
+
+def holding(term: Term, factor: Term, value: Term) -> Term:
+    """The term with `value` for one of its factors, and the same subterm left alone elsewhere."""
+    if term is factor or factor not in factors_of(term):
+        return value if term is factor else term
+    return term.with_args(holding(arg, factor, value) for arg in term.args)
 
 
 def _negated(term: Term) -> Term:

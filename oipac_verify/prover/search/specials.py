@@ -26,7 +26,7 @@ from oipac_verify.kernel.terms import (
 from oipac_verify.prover.search.factoring import logarithms
 from oipac_verify.prover.search.goals import Goal, Plan
 from oipac_verify.prover.search.roots import simplified
-from oipac_verify.prover.search.shapes import summands_of
+from oipac_verify.prover.search.shapes import shape_of, summands_of
 
 __all__ = [
     "approximants",
@@ -36,6 +36,7 @@ __all__ = [
     "duplication",
     "inverses",
     "law",
+    "parted_powers",
     "powers",
     "reduction",
     "stirling_logs",
@@ -291,6 +292,27 @@ def approximants(goal: Goal) -> Iterator[Plan]:
         yield from (
             replace(plan, cost=0.75) for plan in islice(_plans(goal, _approximants(goal, part)), 1)
         )
+
+
+def _parted(goal: Goal, power: Term) -> Iterator[_Bound]:
+    a, b, c = map(variable, "abc")
+    values = dict(zip("abc", (*power.args[0].args, power.args[1]), strict=True))
+    # With a variable for each of its three parts, the claim may be the lemma itself.
+    if any(term.op != "variable" for term in values.values()):
+        for case, relation in (("0 < c <= 1", "<="), ("c >= 1", ">=")):
+            assume = comparisons_at(f"a > 0 and b > 0 and {case}", a, b, c)
+            (lemma,) = comparisons_at(f"(a + b)^c {relation} a^c + b^c", a, b, c)
+            if all(goal.cloud.supports(item.substitute(values)) for item in assume):
+                yield _Bound(power, lemma.right.substitute(values), Instance(assume, lemma, values))
+
+
+def parted_powers(goal: Goal) -> Iterator[Plan]:
+    """Bound general powers of sums by the powers of their parts, if much then cancels."""
+    powers = (p for p in subterms([goal.gap]) if p.op == "^" and p.args[1].variables)
+    found = [bound for p in powers if p.args[0].op == "+" for bound in _parted(goal, p)]
+    rest = goal.gap.replace({bound.part: bound.value for bound in found})
+    if found and shape_of(rest, goal.cloud).difficulty < goal.shape.difficulty / 2:
+        yield from islice(_plans(goal, iter(found)), 1)
 
 
 def _expansion(part: Term) -> Fact | None:

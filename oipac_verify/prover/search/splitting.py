@@ -6,9 +6,20 @@ from collections.abc import Iterator
 from math import ceil, floor
 
 from oipac_verify.kernel.evidence import Algebra, Cases, Have, Instance, Replace, Rewrite
-from oipac_verify.kernel.terms import ONE, ZERO, Comparison, Relation, Term, apply, number, variable
+from oipac_verify.kernel.terms import (
+    ONE,
+    ZERO,
+    Comparison,
+    Relation,
+    Term,
+    apply,
+    number,
+    subterms,
+    variable,
+)
 from oipac_verify.prover.search.clouds import fraction_of
 from oipac_verify.prover.search.goals import Goal, Plan, split_by_sign
+from oipac_verify.prover.search.shapes import is_algebraic
 
 __all__ = ["integrality", "kinks", "relations", "steps"]
 
@@ -78,6 +89,11 @@ def steps(goal: Goal) -> Iterator[Plan]:
     if part is None or not (extremes := _extremes(goal, part)):
         return
     least, most = extremes
+    # Rounding keeps order, so a comparison of the arguments alone may settle the claim.
+    rounded = (t for t in subterms([goal.gap]) if t.op in ("floor", "ceil"))
+    bare = goal.claim.replace({t: t.args[0] for t in rounded})
+    if not is_algebraic(bare.gap) and bare != goal.claim and goal.cloud.supports(bare):
+        yield Plan(Instance(goal.hypotheses, bare), (None, Plan(Algebra(integers=True))))
     if goal.claim.sign == ">=" and goal.sequent.is_whole(goal.gap):
         yield Plan(Have(Comparison(goal.gap + 1, ">", ZERO)))
     if least == most:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from oipac_verify.kernel.sequent import is_infinite
 from oipac_verify.prover.search import (
+    bodies,
     connectives,
     estimates,
     factoring,
@@ -40,10 +41,12 @@ _PREPARING: tuple[Tactic, ...] = (
 _FIRST: tuple[tuple[Tactic, float], ...] = (
     (termwise.tangent_lines, 0),
     (products, 0.5),
+    (famous.single_terms, 0.5),
     (generalizing.named_subterms, 0),
 )
 _ON_INEQUALITIES: tuple[tuple[Tactic, float], ...] = (
     (specials.inverses, 0),
+    (specials.parted_powers, 0),
     (pieces.induction, 0),
     (specials.cited_bounds, 0),
     (specials.stirling_logs, 0),
@@ -73,6 +76,7 @@ _REARRANGING: tuple[Tactic, ...] = (
     factoring.identities,
     pieces.short_ranges,
     pieces.change_of_variable,
+    pieces.reindexing,
     pieces.alignment,
     pieces.known_bounds,
     tidying.equations,
@@ -80,10 +84,13 @@ _REARRANGING: tuple[Tactic, ...] = (
 _ON_RANGES: tuple[Tactic, ...] = (
     *_REARRANGING,
     pieces.kinks,
+    bodies.inner_sums,
+    bodies.moments,
     famous.cited_series,
     pieces.induction,
     series.comparisons,
     famous.cited_values,
+    bodies.cited_bodies,
     pieces.enclosed_heads,
     series.further_comparisons,
     pieces.logarithms,
