@@ -27,11 +27,10 @@ METHOD = """Every tool has 5 s a claim and all cores, and is killed if it overru
 model-labelled, and a verdict is right if it equals the label. z3 and cvc5 get roots as polynomial
 equations, their own exponential, and separate queries for ill-posedness; sympy gets evaluation,
 `solveset`, `ask` and `simplify`. The search was developed against the textbook, paper, pitfalls,
-further and competition claims. The held-out claims were written apart. Of the wider claims, on
-sums, integrals and special functions, it was developed against half. `OIPAC_CLAIMS` may name a
-folder of more claim files to score. Those below (appendices, libraries, olympiad and special) hold
-inequalities from public sources and are not shipped. The search was developed against them too, so
-expect less on fresh claims."""
+further, competition and wider claims. The held-out claims were written apart. `OIPAC_CLAIMS` may
+name a folder of more claim files to score. Those below (appendices, libraries, olympiad and
+special) hold inequalities from public sources and are not shipped. The search was developed against
+them too, so expect less on fresh claims."""
 
 _SECONDS = 5
 _PEERS = ("z3", "cvc5", "sympy")
