@@ -65,6 +65,16 @@ def test_a_date_or_a_duration_is_one_category_in_any_library(start, step, file):
         assert verify(run, data=new)
 
 
+def test_categories_that_became_numbers_are_refused():
+    table = pd.DataFrame(
+        {"wait": pd.to_timedelta(np.arange(90) % 3, "D"), "y": np.arange(90) % 3 % 2}
+    )
+    run = fit(table)
+    with pytest.raises(InputError, match="holds only numbers, but it was fitted with categories"):
+        labels(run, table.assign(wait=table.wait.dt.days))
+    assert len(labels(run, {"wait": ["7", "later", None]})) == 3
+
+
 def test_an_index_or_a_label_is_never_matched_to_a_feature(file):
     nameless, label_first = fit((X.to_numpy(), Y)), fit(pd.concat([Y, X], axis=1), label="y")
     X.to_csv(file)

@@ -16,7 +16,7 @@ from oipac_verify.formats.tables.record import label_key
 from oipac_verify.formats.tables.sample import Levels
 from oipac_verify.formats.tables.selection import chosen_rows, is_nameless, recorded_column
 from oipac_verify.formats.tables.sources import open_table
-from oipac_verify.formats.tables.table import Table, default_name, is_missing
+from oipac_verify.formats.tables.table import Table, default_name, is_missing, looks_numeric
 
 __all__ = ["read_features"]
 
@@ -62,9 +62,22 @@ def read_features(
         points = np.empty((len(chosen), len(features)))
         points[:, numeric] = numbers
         for k, names in texts.items():
-            points[:, k] = places_among(names, Distinct(table.column(features[k])))[chosen]
+            points[:, k] = _categories(table, features[k], names)[chosen]
     table.raise_faults()
     return points
+
+
+def _categories(table: Table, column: int, levels: Sequence[str]) -> NDArray[np.float64]:
+    """Refuse words that have become numbers, as durations do in a workbook. All would be new."""
+    cells = Distinct(table.column(column))
+    filled = [cell for cell in cells.spellings() if not is_missing(cell)]
+    were_words = bool(levels) and not any(map(looks_numeric, levels))
+    if were_words and filled and all(map(looks_numeric, filled)):
+        raise InputError(
+            f"{table.place(column)} holds only numbers, but it was fitted with categories such as "
+            f"{levels[0]!r:.40}; write it as it was written then"
+        )
+    return places_among(levels, cells)
 
 
 def _matching_columns(table: Table, record: TableRecord) -> list[int]:
