@@ -259,12 +259,25 @@ class _Scanner:
 
     def _environment(self, item: Item) -> list[Item]:
         name = joined(self.stream.argument())
+        if name == "array" and item.text == r"\begin" and (cell := self._lone_cell()):
+            return self._loose(cell)
         if name.rstrip("*") in commands.ALIGNMENTS:
             if item.text == r"\begin" and re.match("alignat|alignedat|IEEE|empheq", name):
                 self.stream.option()
                 self.stream.argument()
             return []
         return [item._replace(text=f"{item.text}{{{name}}}")]
+
+    def _lone_cell(self) -> list[Token]:
+        """Take in the rest of an array if it has just one cell, and give that cell."""
+        ahead = Stream(self.stream.waiting[::-1])
+        ahead.option()
+        ahead.argument()
+        cell = ahead.until(r"\end")
+        if any(t.text in ("&", r"\\", r"\cr", r"\begin") for t in cell) or not ahead.argument():
+            return []
+        self.stream.waiting = ahead.waiting if cell else self.stream.waiting
+        return cell
 
     def _text(self, item: Item) -> list[Item]:
         """A name in upright letters, or prose with any formulas that it holds."""
@@ -342,4 +355,24 @@ def _barred(items: list[Item]) -> Items:
         else:
             opened.append(len(done))
             done.append(item)
+    if {done[k].text for k in opened} == {"|", r"\|"}:  # As in ||a| - |b||.
+        single = _single_bars(items)
+        if len(single) > len(items):
+            again = _barred(single)
+            if all(i.inner is not None or i.text not in ("|", r"\|") for i in again):
+                return again
     return tuple(done)
+
+
+def _single_bars(items: list[Item]) -> list[Item]:
+    """The items with two single bars for each double one that begins or ends a term."""
+    found: list[Item] = []
+    for before, item, after in zip(
+        [Item("+"), *items], items, [*items[1:], Item("+")], strict=False
+    ):
+        is_outer = not commands.OPERATORS.isdisjoint((before.text, after.text))
+        if item.text == r"\|" and item.inner is None and is_outer and not item.sub:
+            found += [item.bare._replace(text="|"), item._replace(text="|")]
+        else:
+            found.append(item)
+    return found

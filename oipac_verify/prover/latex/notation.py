@@ -17,6 +17,7 @@ _MAX_NAME = 20
 _RESERVED = re.compile(r"sqrt|log\d*|ln|exp|abs|floor|ceil|min|max|and|or|not|in|oo|e|pi")
 _SPELLED = {"*": "star", "+": "p", "-": "m", r"\mathrm": "", r"\mathcal": "cal", r"\mathbb": ""}
 _INDICES = tuple("cijkst")
+_ITERATE = re.compile(r"\(-?(\d*[A-Za-z]|\d+|\\ell|\\tau)([-+,]\w+)?\)")
 _LABELS = ("*", "+", "-", r"\pm", r"\dagger", r"\circ", r"\pi", r"\mathcal", *commands.NAMED)
 
 
@@ -43,6 +44,8 @@ def is_label(item: Item) -> bool:
     if len(item.sup) != 1:
         return any(part.text == "," for part in item.sup)
     (mark,) = item.sup
+    if item.text == "e" and not item.sub and mark.text in ("(", r"\pi"):
+        return _ITERATE.fullmatch(spell(item.sup)) is not None
     if mark.text == r"\mathrm":
         return len(spell(mark.args[0])) > 1
     indexed = bool(item.sub) and not item.sub[0].is_number and mark.text in _INDICES

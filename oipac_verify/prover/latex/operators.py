@@ -48,9 +48,27 @@ def folded(items: Items) -> Items:
     """
     done: Items = ()
     for item in reversed(items):
+        if item.text == r"\int" and item.inner is None:
+            done = _differential_last(done)
         end = _reach(item, done) if item.inner is None else 0
         done = (item._replace(inner=done[:end]) if end else item, *done[end:])
     return done
+
+
+def _differential_last(rest: Items) -> Items:
+    """The items after an integral sign, with a dx that leads or tops a fraction put after them."""
+    body, dx = rest[2:], rest[:2]
+    if rest and rest[0].text == r"\frac" and not rest[0].sup:
+        above, below = rest[0].args
+        if len(summands(above)) == 1 and spell(below[:1]) != "d":
+            fraction = rest[0]._replace(args=(above[:-2] or (Item("1"),), below))
+            body, dx = (fraction, *rest[1:]), above[-2:]
+    if not body or len(dx) < 2 or spell(dx[:1]) != "d" or not dx[1].is_symbol or dx[1].sup:
+        return rest
+    if body[0].text in commands.OPERATORS or any(spell([item]) == "d" for item in body):
+        return rest
+    end = _mentioning(body, {dx[1].text})
+    return (*body[:end], *dx, *body[end:]) if dx[1].text in _free(body[:end]) else rest
 
 
 def _reach(item: Item, rest: Items) -> int:
@@ -71,7 +89,12 @@ def _reach(item: Item, rest: Items) -> int:
             return 0
     elif item.text not in (*commands.SUMS, r"\arg"):
         return 0
-    runs, bound = summands(rest), indices(item)
+    return _mentioning(rest, indices(item))
+
+
+def _mentioning(rest: Items, bound: set[str]) -> int:
+    """How many items make up the first term, and those as far as the last with a bound letter."""
+    runs = summands(rest)
     last = max((k for k, run in enumerate(runs) if bound & _free(run)), default=0)
     return sum(map(len, runs[: last + 1]))
 

@@ -26,7 +26,7 @@ from oipac_verify.kernel.terms import (
 )
 from oipac_verify.prover.latex import commands, shapes
 from oipac_verify.prover.latex.chains import BREAK, COMMA
-from oipac_verify.prover.latex.ellipses import dotted_sum
+from oipac_verify.prover.latex.ellipses import dotted
 from oipac_verify.prover.latex.items import (
     WORDS,
     Item,
@@ -51,6 +51,7 @@ __all__ = ["CONSTANTS", "Definition", "Reader"]
 CONSTANTS = {"e": "e is Euler's number", "pi": "π is the number"}
 """The doubt about each constant whose letter the text also uses for something of its own."""
 
+_MAX_FACTORS = 12
 _MAX_ITEMS = 1_500
 _MAX_SIZE = 3_000
 _NUMBERED = re.compile(r"\(\d+\)")
@@ -133,6 +134,9 @@ class Reader:
             if len(runs) == 1 and len(parts := split_at(items, sign)) > 1:
                 self.doubts.append(f"{sign} is {op}")
                 return reduce(lambda a, b: apply(op, a, b), map(self._sum, parts))
+        return self._total(runs)
+
+    def _total(self, runs: list[Items]) -> Term:
         total = self._product(runs[0])
         for run in runs[1:]:
             total = apply(run[0].text, total, self._product(run[1:]))
@@ -155,12 +159,34 @@ class Reader:
             and all(r[0].text == "+" for r in runs[1:])
         ):
             *first, last = map(self._product, (*runs[:-2], runs[-1]))
-            if (found := dotted_sum(first, last)) is not None:
+            if (found := dotted("sum", first, last)) is not None:
                 self.doubts.append(f"the dots stand for {found}")
                 return found
+        elif all(run[-1].text != r"\dots" for run in runs):
+            with suppress(UnreadableError):
+                return self._total(runs)
         if items[-1].text == r"\dots" or len(split_at(items, ",")) > 1:
             raise UnreadableError(_REASONS[r"\dots"])
         return self.notation.quantity(items, "dots")
+
+    def _dotted_product(self, before: Items, after: Items) -> Term:
+        """A product whose dots go on from as many of the factors before them as fit a pattern."""
+        first, last = self._factors(before), self._factors(after)
+        # The last factor of 1 · 2 ··· 2n may be 2n, or 2.
+        is_clear = len(last) == 1 or (last and last[0].variables and after[0].inner is not None)
+        for k in range(len(first) if is_clear and len(first) <= _MAX_FACTORS else 0):
+            if (found := dotted("prod", first[k:], last[0])) is not None:
+                self.doubts.append(f"the dots stand for {found}")
+                return reduce(partial(apply, "*"), (*first[:k], found, *last[1:]))
+        raise UnreadableError(_REASONS[r"\dots"])
+
+    def _factors(self, items: Items) -> list[Term]:
+        found = []
+        for rest in split_at(items, *commands.TIMES):
+            while rest:
+                factor, rest = self._factor(rest)
+                found.append(factor)
+        return found
 
     def _product(self, items: Items) -> Term:
         if not items:
@@ -174,6 +200,8 @@ class Reader:
             if not any(map(shapes.is_transposed, items[:-1])):
                 raise UnreadableError("it has a vector, a matrix or a derivative")
             return self.notation.quantity(items, "product")
+        if len(parts := split_at(items, r"\dots")) == 2:
+            return self._dotted_product(*parts)
         term, rest = self._factor(items)
         while rest:
             sign = rest[0].text
@@ -324,6 +352,8 @@ class Reader:
             if argument.rational == 1 and rest[1:] and rest[0].text == "/":
                 divisor, rest = self._run(rest[1:], "the divisor")
                 argument /= divisor
+            elif item.text in (r"\log", r"\ln") and spell(rest[:2]) == r"/\delta":
+                raise UnreadableError("it is unclear whether the logarithm takes in /δ")
             if rest and rest[0].text not in (*commands.FUNCTIONS, *commands.TIMES):
                 self.doubts.append(f"the argument of {item.text} is {argument}")
         term = apply(commands.FUNCTIONS[item.text], argument)
