@@ -18,6 +18,7 @@ _RESERVED = re.compile(r"sqrt|log\d*|ln|exp|abs|floor|ceil|min|max|and|or|not|in
 _SPELLED = {"*": "star", "+": "p", "-": "m", r"\mathrm": "", r"\mathcal": "cal", r"\mathbb": ""}
 _INDICES = tuple("cijkst")
 _ITERATE = re.compile(r"\(-?(\d*[A-Za-z]|\d+|\\ell|\\tau)([-+,]\w+)?\)")
+_POWER = re.compile(r"\(-?(\d+/.+|\\frac.+|1[-+]\\(?!ell|tau)[a-z]+)\)")
 _LABELS = ("*", "+", "-", r"\pm", r"\dagger", r"\circ", r"\pi", r"\mathcal", *commands.NAMED)
 
 
@@ -46,6 +47,8 @@ def is_label(item: Item) -> bool:
     (mark,) = item.sup
     if item.text == "e" and not item.sub and mark.text in ("(", r"\pi"):
         return _ITERATE.fullmatch(spell(item.sup)) is not None
+    if _POWER.fullmatch(spell(item.sup)):
+        return False
     if mark.text == r"\mathrm":
         return len(spell(mark.args[0])) > 1
     indexed = bool(item.sub) and not item.sub[0].is_number and mark.text in _INDICES

@@ -1,13 +1,15 @@
 r"""How far an operator such as ``\sum``, ``\max_x`` or an expectation reaches."""
 
+import re
 from itertools import pairwise
 
 from oipac_verify.prover.latex import commands
-from oipac_verify.prover.latex.items import Item, Items, spell, walk
+from oipac_verify.prover.latex.items import Item, Items, spell, split_at, walk
 
 __all__ = ["folded", "indices", "is_expectation", "is_operator", "summands"]
 
 _BINDING = commands.SUMS | commands.EXTREMES
+_BETWEEN = re.compile(r"\d+≤[a-z]≤\w+([-+]\w+)?")
 
 
 def is_expectation(item: Item) -> bool:
@@ -47,12 +49,23 @@ def folded(items: Items) -> Items:
     the following terms as far as the last that mentions the operator's index.
     """
     done: Items = ()
-    for item in reversed(items):
+    for item in map(_with_plain_ends, reversed(items)):
         if item.text == r"\int" and item.inner is None:
             done = _differential_last(done)
         end = _reach(item, done) if item.inner is None else 0
         done = (item._replace(inner=done[:end]) if end else item, *done[end:])
     return done
+
+
+def _with_plain_ends(item: Item) -> Item:
+    """A sum or product over 1 ≤ i ≤ n, written as one from i = 1 to n."""
+    if item.text not in (r"\sum", r"\prod") or item.sup:
+        return item
+    parts = split_at(item.sub, r"\le")
+    if not _BETWEEN.fullmatch("≤".join(map(spell, parts))):
+        return item
+    low, index, high = parts
+    return item._replace(sub=(*index, Item("="), *low), sup=high)
 
 
 def _differential_last(rest: Items) -> Items:
