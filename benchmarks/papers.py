@@ -43,7 +43,7 @@ TITLE = "Checking papers"
 METHOD = """A formula is read rightly if its signs are those of its model-labelled meaning, and its
 sides have the same values at a random point. sympy's `parse_latex` gets each side of a chain alone,
 without layout commands, and with e, π, Γ and W given their meanings; it has 3 s a formula, and
-uses ANTLR if antlr4-python3-runtime is installed. One number of a step that seems to hold is
+uses ANTLR, which the `peers` extra installs. One number of a step that seems to hold is
 changed by a factor from 0.5 to 2. The change counts if the step then fails at one of 30,000 points,
 ten times as many as `check` draws, and it is found if the step is then suspect or refuted."""
 
@@ -58,7 +58,8 @@ _LAYOUT = re.compile(
 def measure(folder: Path | None = None) -> Iterator[Row]:
     """About two minutes. The folder is by default the one that OIPAC_INPUTS names, if any."""
     folder = folder or Path(os.environ.get("OIPAC_INPUTS", "inputs"))
-    if (labelled := folder / "claims" / "latex-formulas.toml").is_file():
+    labelled = folder / "claims" / "latex-formulas.toml"
+    if labelled.is_file() and find_spec("antlr4"):
         yield formulas(labelled)
     for path in (_EXAMPLE, *sorted(folder.glob("papers/*"))):
         yield from whole(path)
@@ -134,7 +135,7 @@ def _sympy(claim: dict) -> list[Any]:
     from sympy.parsing.latex import parse_latex
 
     def side(text: str) -> Any:
-        read = parse_latex(text.strip(" \n.,"), backend="antlr" if find_spec("antlr4") else "lark")
+        read = parse_latex(text.strip(" \n.,"), backend="antlr")
         for name, meaning in (("Gamma", sympy.gamma), ("W", sympy.LambertW)):
             read = read.replace(sympy.Function(name), meaning)
         names = {s: re.sub("[{}]", "", s.name) for s in read.free_symbols}
